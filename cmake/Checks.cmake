@@ -1,0 +1,66 @@
+# Helpers for the folders of tests/, fuzz/, bench/ and examples/.
+
+function(flockwire_add_folders parent)
+  file(GLOB lists CONFIGURE_DEPENDS ${flockwire_SOURCE_DIR}/${parent}/*/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
+# A program that is not installed: flockwire_program(name SOURCES ... USES layers... NEEDS libraries...).
+function(flockwire_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;NEEDS")
+  add_executable(${name} ${arg_SOURCES})
+  flockwire_configure_target(${name})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${flockwire_BINARY_DIR}/bin)
+  list(TRANSFORM arg_USES PREPEND flockwire::)
+  target_link_libraries(${name} PRIVATE ${arg_USES})
+  foreach(library IN LISTS arg_NEEDS)
+    flockwire_find_dependency(${library})
+    target_link_libraries(${name} PRIVATE flockwire_dep::${library})
+  endforeach()
+endfunction()
+
+# <name>_test, from every *_test.cpp of the calling folder. Takes the arguments of flockwire_program.
+function(flockwire_test name)
+  find_package(GTest REQUIRED)
+  find_package(rapidcheck REQUIRED)
+  include(GoogleTest)
+  file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+  flockwire_program(${name}_test SOURCES ${sources} ${ARGN})
+  target_include_directories(${name}_test PRIVATE ${flockwire_SOURCE_DIR}/tests)
+  target_compile_definitions(${name}_test PRIVATE FLOCKWIRE_SOURCE_DIR="${flockwire_SOURCE_DIR}")
+  target_link_libraries(${name}_test PRIVATE GTest::gmock GTest::gtest_main rapidcheck)
+  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+# A test script that runs the built program, which it gets as its first argument. Exit status 77 means skipped.
+function(flockwire_script_test name script)
+  add_test(NAME ${name} COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:flockwire> ${ARGN})
+  set_tests_properties(${name} PROPERTIES
+    TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT PYTHONPATH=${flockwire_SOURCE_DIR}/tests/support)
+endfunction()
+
+# fuzz_<name>, from <name>.cpp. Its seed inputs are in seeds/<name>/ beside it.
+function(flockwire_fuzzer name)
+  flockwire_program(fuzz_${name} SOURCES ${name}.cpp ${ARGN})
+  target_compile_definitions(fuzz_${name} PRIVATE FLOCKWIRE_SOURCE_DIR="${flockwire_SOURCE_DIR}")
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  if(NOT TARGET fuzzers)
+    add_custom_target(fuzzers)
+  endif()
+  add_dependencies(fuzzers fuzz_${name})
+endfunction()
+
+# bench_<name>, from <name>.cpp, with Google Benchmark available.
+function(flockwire_benchmark name)
+  find_package(benchmark REQUIRED)
+  flockwire_program(bench_${name} SOURCES ${name}.cpp ${ARGN})
+  target_compile_definitions(bench_${name} PRIVATE FLOCKWIRE_SOURCE_DIR="${flockwire_SOURCE_DIR}")
+  target_link_libraries(bench_${name} PRIVATE benchmark::benchmark)
+endfunction()
+
+# Targets that write sources add themselves to this one, so that the linter can have them without a whole build.
+add_custom_target(generated_sources)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <flockwire/core/address.hpp>
+
+#include <string>
+#include <vector>
+
+namespace flockwire::io {
+
+/// Looks up `HOST`, `HOST:PORT` or `[IPV6]:PORT`, preferring IPv4. It can block. The port may be left out only if
+/// there is a default.
+Result<Endpoint> resolve(std::string_view host_and_port, std::uint16_t default_port = 0);
+
+struct Interface {
+  std::string name;
+  unsigned index = 0;
+  std::vector<Address> addresses;
+  bool loopback = false;
+  bool multicast = false;
+};
+
+/// This machine's running network interfaces.
+Result<std::vector<Interface>> list_interfaces();
+
+}  // namespace flockwire::io

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <flockwire/core/time.hpp>
+#include <flockwire/geo/kinematics.hpp>
+
+#include <optional>
+
+namespace flockwire::motion {
+
+/// One report of a thing's motion, as its sender made it.
+struct Sample {
+  /// The sender's clock, whose origin is arbitrary.
+  Duration stamp{};
+  Kinematics state;
+  /// Clear these where the protocol has no such field; the tracker then works it out from earlier samples.
+  bool has_velocity = true;
+  bool has_body_rate = true;
+  /// In world axes. Only for senders that really report it.
+  std::optional<Vec3> acceleration_mps2;
+};
+
+}  // namespace flockwire::motion

@@ -1,0 +1,2 @@
+set(uses io wire)
+set(needs fmt pcap zlib threads)

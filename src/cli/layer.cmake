@@ -1,0 +1,2 @@
+set(uses inspect hub schema)
+set(needs cli11)

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <flockwire/core/bytes.hpp>
+#include <flockwire/core/result.hpp>
+
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace flockwire {
+
+std::string_view trim(std::string_view text);
+std::string to_lower(std::string_view text);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// A file's content as UTF-8 with LF line ends, whether it was saved with a BOM, as UTF-16, or with CRLF or CR.
+std::string normalise_text(std::string_view content);
+
+/// Text from the network, made safe for a terminal or log line: control characters and invalid UTF-8 become `\xNN`.
+std::string printable(std::string_view text);
+
+/// The candidate that `word` is most likely a misspelling of; empty if there are none.
+std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates);
+
+std::string to_hex(ByteView bytes);
+/// Either letter case; white space is skipped.
+Result<Bytes> from_hex(std::string_view text);
+
+/// The whole of `text` as a finite decimal number.
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+}  // namespace flockwire

@@ -1,0 +1,2 @@
+set(uses geo)
+set(needs geographiclib)

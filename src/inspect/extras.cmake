@@ -1,0 +1,1 @@
+flockwire_list_folder(flockwire_inspect protocols ${folder}/protocols)

@@ -1,0 +1,34 @@
+#pragma once
+
+// For the sources of this layer only: Asio is slow to compile.
+
+#include <flockwire/core/address.hpp>
+#include <flockwire/io/event_loop.hpp>
+
+#include <asio/io_context.hpp>
+#include <asio/ip/address.hpp>
+#include <asio/signal_set.hpp>
+
+#include <atomic>
+#include <list>
+
+namespace flockwire::io {
+
+struct EventLoop::Context {
+  asio::io_context asio{1};
+  std::list<asio::signal_set> signals;
+  std::atomic<bool> stopped = false;
+};
+
+inline Address from_asio(const asio::ip::address& address) {
+  if (address.is_v4()) return Address::v4(address.to_v4().to_bytes());
+  return Address::v6(address.to_v6().to_bytes(), static_cast<std::uint32_t>(address.to_v6().scope_id()));
+}
+
+/// An IPv6 socket needs IPv4 addresses in their mapped form.
+inline asio::ip::address to_asio(const Address& address, bool ipv6_socket) {
+  if (address.is_v4() && !ipv6_socket) return asio::ip::address_v4(address.v4_bytes());
+  return asio::ip::address_v6(address.v6_bytes(), address.scope());
+}
+
+}  // namespace flockwire::io

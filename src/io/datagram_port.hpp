@@ -1,0 +1,42 @@
+#pragma once
+
+#include <flockwire/io/udp_socket.hpp>
+
+#include <asio/ip/udp.hpp>
+
+#include <memory>
+#include <span>
+
+namespace flockwire::io {
+
+/// Datagrams for one receiver, laid end to end. All are `segment_size` long, except that the last may be shorter.
+struct SendRun {
+  Endpoint to;
+  ByteView bytes;
+  std::size_t segment_size = 0;
+  std::size_t segments = 1;
+
+  ByteView segment(std::size_t index) const {
+    const ByteView rest = bytes.subspan(index * segment_size);
+    return rest.first(std::min(segment_size, rest.size()));
+  }
+};
+
+/// The system calls that move datagrams: the one place where Linux differs from other systems.
+class DatagramPort {
+ public:
+  static constexpr std::size_t max_runs = 256;
+
+  virtual ~DatagramPort() = default;
+  /// What is waiting, up to a batch. The bytes live until the next call.
+  virtual std::span<const Received> receive() = 0;
+  /// Returns how many datagrams the system refused.
+  virtual std::size_t send(std::span<const SendRun> runs) = 0;
+  virtual bool offloads_segments() const = 0;
+};
+
+std::unique_ptr<DatagramPort> make_portable_port(asio::ip::udp::socket& socket, const UdpOptions& options);
+/// Null on other systems.
+std::unique_ptr<DatagramPort> make_linux_port(asio::ip::udp::socket& socket, const UdpOptions& options);
+
+}  // namespace flockwire::io

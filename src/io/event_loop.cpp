@@ -1,0 +1,127 @@
+#include <flockwire/io/event_loop.hpp>
+
+#include "io/asio_context.hpp"
+
+#include <asio/executor_work_guard.hpp>
+#include <asio/post.hpp>
+#include <asio/steady_timer.hpp>
+
+#include <csignal>
+
+namespace flockwire::io {
+namespace {
+
+using Steady = std::chrono::steady_clock;
+
+Duration steady_to_local() {
+  static const Duration offset = unix_time() - Steady::now().time_since_epoch();
+  return offset;
+}
+
+Steady::time_point to_steady(Time time) {
+  return Steady::time_point{std::max(time, Time{steady_to_local()}).time_since_epoch() - steady_to_local()};
+}
+
+void await_signal(asio::signal_set& signals, std::function<void()> handler) {
+  signals.async_wait([&signals, handler = std::move(handler)](const asio::error_code& error, int /*number*/) {
+    if (error) return;
+    await_signal(signals, handler);
+    handler();
+  });
+}
+
+}  // namespace
+
+Duration unix_time() {
+  return std::chrono::system_clock::now().time_since_epoch();
+}
+
+Time now() {
+  const Duration offset = steady_to_local();
+  return Time{Steady::now().time_since_epoch() + offset};
+}
+
+EventLoop::EventLoop() : context_(std::make_unique<Context>()) {}
+EventLoop::~EventLoop() = default;
+
+void EventLoop::run(Time deadline) {
+  asio::io_context& io = context_->asio;
+  io.restart();
+  if (stopped()) return;
+  const auto keep_running = asio::make_work_guard(io);
+  if (deadline == never) {
+    io.run();
+  } else if (deadline > now()) {
+    io.run_until(to_steady(deadline));
+  } else {
+    // Bounded, so that a flood of datagrams cannot hold up the caller's frame for ever.
+    for (int handled = 0; handled < 256 && io.poll_one() > 0;) ++handled;
+  }
+}
+
+void EventLoop::stop() {
+  context_->stopped = true;
+  context_->asio.stop();
+}
+
+bool EventLoop::stopped() const {
+  return context_->stopped;
+}
+
+void EventLoop::post(std::function<void()> task) {
+  asio::post(context_->asio, std::move(task));
+}
+
+void EventLoop::on_signal(int number, std::function<void()> handler) {
+  await_signal(context_->signals.emplace_back(context_->asio, number), std::move(handler));
+}
+
+void EventLoop::stop_on_interrupt() {
+  for (const int number : {SIGINT, SIGTERM}) on_signal(number, [this] { stop(); });
+}
+
+/// Busy nodes move their deadline with every datagram. Setting the system's timer costs a system call, so it is only
+/// ever moved earlier; if it then fires too soon, it is set again.
+struct Timer::State : std::enable_shared_from_this<State> {
+  State(asio::io_context& io, std::function<void()> on_time) : timer(io), callback(std::move(on_time)) {}
+
+  void arm() {
+    if (wanted >= armed) return;
+    armed = wanted;
+    timer.expires_at(to_steady(armed));
+    timer.async_wait([self = shared_from_this(), serial = ++latest_wait](const asio::error_code& error) {
+      if (!error && serial == self->latest_wait) self->fire();
+    });
+  }
+
+  void fire() {
+    armed = never;
+    if (wanted > now()) {
+      arm();
+      return;
+    }
+    wanted = never;
+    callback();
+  }
+
+  asio::steady_timer timer;
+  std::function<void()> callback;
+  Time wanted = never;
+  Time armed = never;
+  std::uint64_t latest_wait = 0;
+};
+
+Timer::Timer(EventLoop& loop, std::function<void()> callback)
+    : state_(std::make_shared<State>(loop.context().asio, std::move(callback))) {}
+
+Timer::~Timer() {
+  state_->wanted = never;
+  state_->timer.cancel();
+}
+
+void Timer::set(Time when) {
+  state_->wanted = when;
+  state_->arm();
+}
+
+}  // namespace flockwire::io

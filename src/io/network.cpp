@@ -1,0 +1,111 @@
+#include <flockwire/io/network.hpp>
+
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "io/asio_context.hpp"
+
+#include <fmt/core.h>
+#include <asio/ip/udp.hpp>
+
+#include <algorithm>
+#include <cstring>
+
+#ifdef _WIN32
+#include <iphlpapi.h>
+#else
+#include <ifaddrs.h>
+#include <net/if.h>
+#endif
+
+namespace flockwire::io {
+namespace {
+
+void add_address(Interface& to, const sockaddr* address) {
+  if (address == nullptr || (address->sa_family != AF_INET && address->sa_family != AF_INET6)) return;
+  asio::ip::udp::endpoint endpoint;
+  std::memcpy(endpoint.data(), address, address->sa_family == AF_INET ? sizeof(sockaddr_in) : sizeof(sockaddr_in6));
+  to.addresses.push_back(from_asio(endpoint.address()));
+}
+
+Result<Address> look_up(std::string_view host) {
+  if (const auto numeric = Address::parse(host);
+      numeric || host.find_first_not_of("0123456789.") == std::string::npos) {
+    return numeric;
+  }
+  asio::io_context io;
+  asio::error_code error;
+  const auto answers =
+      asio::ip::udp::resolver(io).resolve(std::string(host), "", asio::ip::resolver_base::flags{}, error);
+  if (error || answers.empty())
+    return Error{fmt::format("cannot find host '{}': {}", printable(host), error.message())};
+  const auto v4 = std::find_if(answers.begin(), answers.end(), [](auto& a) { return a.endpoint().address().is_v4(); });
+  return from_asio((v4 == answers.end() ? answers.begin() : v4)->endpoint().address());
+}
+
+}  // namespace
+
+Result<Endpoint> resolve(std::string_view host_and_port, std::uint16_t default_port) {
+  std::string_view host = trim(host_and_port);
+  std::optional<std::uint16_t> port = default_port;
+  const std::size_t colon = host.rfind(':');
+  if (colon != std::string_view::npos && (host.find(':') == colon || host.substr(0, colon).ends_with(']'))) {
+    port = parse_number<std::uint16_t>(host.substr(colon + 1));
+    host = host.substr(0, colon);
+  }
+  if (port.value_or(0) == 0) {
+    return Error{fmt::format("'{}' needs a port from 1 to 65535, as in HOST:5000", printable(host_and_port))};
+  }
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+  const auto address = look_up(host);
+  if (!address) return address.error();
+  return Endpoint{*address, *port};
+}
+
+#ifdef _WIN32
+
+Result<std::vector<Interface>> list_interfaces() {
+  ULONG size = 0;
+  GetAdaptersAddresses(AF_UNSPEC, 0, nullptr, nullptr, &size);
+  std::vector<IP_ADAPTER_ADDRESSES> adapters(size / sizeof(IP_ADAPTER_ADDRESSES) + 1);
+  if (const ULONG error = GetAdaptersAddresses(AF_UNSPEC, 0, nullptr, adapters.data(), &size); error != NO_ERROR) {
+    return Error{fmt::format("cannot list the network interfaces: Windows error {}", error)};
+  }
+  std::vector<Interface> found;
+  for (const IP_ADAPTER_ADDRESSES* adapter = adapters.data(); adapter != nullptr; adapter = adapter->Next) {
+    if (adapter->OperStatus != IfOperStatusUp) continue;
+    const std::u8string name = std::filesystem::path(adapter->FriendlyName).u8string();
+    found.push_back({.name = {name.begin(), name.end()},
+                     .index = adapter->IfIndex != 0 ? adapter->IfIndex : adapter->Ipv6IfIndex,
+                     .loopback = adapter->IfType == IF_TYPE_SOFTWARE_LOOPBACK,
+                     .multicast = (adapter->Flags & IP_ADAPTER_NO_MULTICAST) == 0});
+    for (auto* entry = adapter->FirstUnicastAddress; entry != nullptr; entry = entry->Next) {
+      add_address(found.back(), entry->Address.lpSockaddr);
+    }
+  }
+  return found;
+}
+
+#else
+
+Result<std::vector<Interface>> list_interfaces() {
+  ifaddrs* list = nullptr;
+  if (getifaddrs(&list) != 0) return Error{"cannot list the network interfaces: " + last_system_error()};
+  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> owner(list, freeifaddrs);
+  std::vector<Interface> found;
+  for (const ifaddrs* entry = list; entry != nullptr; entry = entry->ifa_next) {
+    if ((entry->ifa_flags & IFF_RUNNING) == 0) continue;
+    auto known = std::find_if(found.begin(), found.end(), [&](const auto& i) { return i.name == entry->ifa_name; });
+    if (known == found.end()) {
+      known = found.insert(known, {.name = entry->ifa_name,
+                                   .index = if_nametoindex(entry->ifa_name),
+                                   .loopback = (entry->ifa_flags & IFF_LOOPBACK) != 0,
+                                   .multicast = (entry->ifa_flags & IFF_MULTICAST) != 0});
+    }
+    add_address(*known, entry->ifa_addr);
+  }
+  return found;
+}
+
+#endif
+
+}  // namespace flockwire::io

@@ -1,0 +1,219 @@
+#include <flockwire/io/udp_socket.hpp>
+
+#include "io/asio_context.hpp"
+#include "io/datagram_port.hpp"
+
+#include <fmt/core.h>
+#include <asio/ip/multicast.hpp>
+#include <asio/ip/v6_only.hpp>
+#include <asio/post.hpp>
+
+#include <algorithm>
+
+namespace flockwire::io {
+namespace {
+
+using Udp = asio::ip::udp;
+
+constexpr std::size_t send_queue_bytes = 128 * 1024;
+constexpr std::size_t max_udp_payload = 65507;
+constexpr std::size_t max_offloaded_segments = 64;
+
+asio::error_code open_and_bind(Udp::socket& socket, const UdpOptions& options) {
+  Address address = options.bind.address;
+  asio::error_code error;
+  socket.open(address.is_v4() ? Udp::v4() : Udp::v6(), error);
+  if (error && address == Address{}) {
+    address = Address::any_v4();
+    socket.open(Udp::v4(), error);
+  }
+  if (error) return error;
+  asio::error_code optional;
+  if (!address.is_v4()) socket.set_option(asio::ip::v6_only(false), optional);
+  if (options.share_port) {
+    socket.set_option(Udp::socket::reuse_address(true), optional);
+#ifdef SO_REUSEPORT
+    const int on = 1;
+    setsockopt(socket.native_handle(), SOL_SOCKET, SO_REUSEPORT, &on, sizeof on);
+#endif
+  }
+  if (options.buffer_bytes > 0) {
+    socket.set_option(Udp::socket::receive_buffer_size(options.buffer_bytes), optional);
+    socket.set_option(Udp::socket::send_buffer_size(options.buffer_bytes), optional);
+  }
+  socket.non_blocking(true, error);
+  if (!error) socket.bind({to_asio(address, !address.is_v4()), options.bind.port}, error);
+  return error;
+}
+
+Result<asio::ip::address_v4> ipv4_address_of(const Interface& via) {
+  const auto found = std::find_if(via.addresses.begin(), via.addresses.end(), std::mem_fn(&Address::is_v4));
+  if (found == via.addresses.end()) return Error{fmt::format("interface {} has no IPv4 address", via.name)};
+  return asio::ip::address_v4(found->v4_bytes());
+}
+
+}  // namespace
+
+struct UdpSocket::State : std::enable_shared_from_this<State> {
+  explicit State(asio::io_context& io) : socket(io) {}
+
+  void await_input() {
+    // Asio asks the kernel afresh whether the socket is readable, so what one batch leaves is not forgotten.
+    socket.async_wait(Udp::socket::wait_read, [self = shared_from_this()](const asio::error_code& error) {
+      if (!error) self->read_batch();
+      if (self->socket.is_open()) self->await_input();
+    });
+  }
+
+  void read_batch() {
+    if (!socket.is_open()) return;
+    const auto batch = port->receive();
+    if (batch.empty()) return;
+    const Time arrival = now();
+    counters.received += batch.size();
+    if (tap) {
+      for (const Received& datagram : batch) tap(arrival, datagram.from, local, datagram.bytes);
+    }
+    flush_is_due = true;
+    if (handler) handler(batch, arrival);
+    flush_is_due = false;
+    flush();
+  }
+
+  bool extends_last_run(const Endpoint& to, std::size_t size) const {
+    if (runs.empty() || !port->offloads_segments()) return false;
+    const SendRun& run = runs.back();
+    return run.to == to && size > 0 && size <= run.segment_size && run.segments < max_offloaded_segments &&
+           run.bytes.size() == run.segments * run.segment_size && run.bytes.size() + size <= max_udp_payload;
+  }
+
+  void enqueue(const Endpoint& to, ByteView datagram) {
+    if (runs.size() == DatagramPort::max_runs || queued.size() + datagram.size() > send_queue_bytes) flush();
+    // Runs point into `queued`, so it must never move.
+    queued.reserve(send_queue_bytes);
+    queued.insert(queued.end(), datagram.begin(), datagram.end());
+    if (extends_last_run(to, datagram.size())) {
+      runs.back().bytes = ByteView(queued).last(runs.back().bytes.size() + datagram.size());
+      ++runs.back().segments;
+    } else {
+      runs.push_back({to, ByteView(queued).last(datagram.size()), datagram.size()});
+    }
+    ++queued_datagrams;
+  }
+
+  void flush_soon() {
+    if (std::exchange(flush_is_due, true)) return;
+    asio::post(socket.get_executor(), [self = shared_from_this()] {
+      self->flush_is_due = false;
+      self->flush();
+    });
+  }
+
+  void flush() {
+    if (runs.empty()) return;
+    const std::size_t refused = port->send(runs);
+    counters.sent += queued_datagrams - refused;
+    counters.send_failures += refused;
+    runs.clear();
+    queued.clear();
+    queued_datagrams = 0;
+  }
+
+  Udp::socket socket;
+  std::unique_ptr<DatagramPort> port;
+  Endpoint local;
+  Handler handler;
+  Tap tap;
+  UdpCounters counters;
+  Bytes queued;
+  std::vector<SendRun> runs;
+  std::size_t queued_datagrams = 0;
+  bool flush_is_due = false;
+  bool receiving = false;
+};
+
+Result<std::unique_ptr<UdpSocket>> UdpSocket::open(EventLoop& loop, const UdpOptions& options) {
+  auto state = std::make_shared<State>(loop.context().asio);
+  if (const auto error = open_and_bind(state->socket, options)) {
+    return Error{fmt::format("cannot listen on UDP {}: {}", to_string(options.bind), error.message())};
+  }
+  const Udp::endpoint bound = state->socket.local_endpoint();
+  state->local = {from_asio(bound.address()), bound.port()};
+  if (!options.portable) state->port = make_linux_port(state->socket, options);
+  if (!state->port) state->port = make_portable_port(state->socket, options);
+  return std::unique_ptr<UdpSocket>(new UdpSocket(std::move(state)));
+}
+
+UdpSocket::UdpSocket(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+UdpSocket::~UdpSocket() {
+  state_->flush();
+  asio::error_code ignored;
+  state_->socket.close(ignored);
+}
+
+void UdpSocket::on_receive(Handler handler) {
+  state_->handler = std::move(handler);
+  if (!std::exchange(state_->receiving, true)) state_->await_input();
+}
+
+void UdpSocket::set_tap(Tap tap) {
+  state_->tap = std::move(tap);
+}
+
+void UdpSocket::send(const Endpoint& to, ByteView datagram) {
+  if (datagram.size() > max_udp_payload) {
+    ++state_->counters.send_failures;
+    return;
+  }
+  if (state_->tap) state_->tap(now(), state_->local, to, datagram);
+  state_->enqueue(to, datagram);
+  state_->flush_soon();
+}
+
+void UdpSocket::flush() {
+  state_->flush();
+}
+
+Result<> UdpSocket::join_group(const Address& group, const Interface& via) {
+  asio::error_code error;
+  if (group.is_v4()) {
+    const auto own = ipv4_address_of(via);
+    if (!own) return own.error();
+    state_->socket.set_option(asio::ip::multicast::join_group(asio::ip::address_v4(group.v4_bytes()), *own), error);
+  } else {
+    state_->socket.set_option(asio::ip::multicast::join_group(asio::ip::address_v6(group.v6_bytes()), via.index),
+                              error);
+  }
+  if (error) return Error{fmt::format("cannot join {} on {}: {}", to_string(group), via.name, error.message())};
+  return {};
+}
+
+Result<> UdpSocket::send_multicast_via(const Interface& via, int hops) {
+  flush();
+  asio::error_code error;
+  if (state_->local.address.is_v4()) {
+    const auto own = ipv4_address_of(via);
+    if (!own) return own.error();
+    state_->socket.set_option(asio::ip::multicast::outbound_interface(*own), error);
+  } else {
+    state_->socket.set_option(asio::ip::multicast::outbound_interface(via.index), error);
+  }
+  if (!error) state_->socket.set_option(asio::ip::multicast::hops(std::clamp(hops, 0, 255)), error);
+  if (error) return Error{fmt::format("cannot send multicast on {}: {}", via.name, error.message())};
+  return {};
+}
+
+Endpoint UdpSocket::local() const {
+  return state_->local;
+}
+
+bool UdpSocket::offloads_segments() const {
+  return state_->port->offloads_segments();
+}
+
+const UdpCounters& UdpSocket::counters() const {
+  return state_->counters;
+}
+
+}  // namespace flockwire::io

@@ -1,0 +1,42 @@
+#include <flockwire/motion/link_meter.hpp>
+
+namespace flockwire::motion {
+
+void LinkMeter::observe(Duration stamp) {
+  const double gap_s = to_seconds(stamp) - to_seconds(newest_);
+  if (received_ > 0 && gap_s == 0) return;
+  // A long silence or a step of the clock says nothing about the link.
+  const bool continues = received_ > 0 && gap_s > -2 && gap_s < 5;
+  ++received_;
+  if (continues && gap_s < 0) {
+    // It was counted as lost when a later one overtook it.
+    lost_ -= std::min<std::uint64_t>(lost_, 1);
+    recent_lost_ = std::max(0.0, recent_lost_ - 1);
+    return;
+  }
+  newest_ = stamp;
+  if (continues) count_gap(gap_s);
+}
+
+void LinkMeter::count_gap(double gap_s) {
+  const double intervals = interval_s_ > 0 ? gap_s / interval_s_ : 0;
+  const bool usual = intervals > 0.6 && intervals < 1.6;
+  odd_gaps_ = usual ? 0 : odd_gaps_ + 1;
+  if (interval_s_ == 0 || odd_gaps_ >= 6 || (received_ < 6 && intervals <= 0.6)) {
+    interval_s_ = gap_s;  // The first gap, or the sender has changed its rate.
+    odd_gaps_ = 0;
+    return;
+  }
+  if (usual) interval_s_ += (gap_s - interval_s_) / static_cast<double>(std::min<std::uint64_t>(received_ - 1, 32));
+  const double missing = intervals < 1.6 ? 0 : std::min(std::round(intervals) - 1, 1000.0);
+  constexpr double memory = 1 - 1.0 / 200;
+  lost_ += static_cast<std::uint64_t>(missing);
+  recent_lost_ = recent_lost_ * memory + missing;
+  recent_sent_ = recent_sent_ * memory + missing + 1;
+}
+
+double LinkMeter::recent_loss() const {
+  return recent_sent_ > 0 ? recent_lost_ / recent_sent_ : 0;
+}
+
+}  // namespace flockwire::motion
