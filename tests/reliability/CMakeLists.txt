@@ -1,0 +1,1 @@
+flockwire_test(reliability USES reliability wire io)
