@@ -1,0 +1,48 @@
+#pragma once
+
+#include <flockwire/flightgear/message.hpp>
+#include <flockwire/wire/bytes.hpp>
+
+namespace flockwire::flightgear {
+
+inline constexpr std::uint32_t client_magic = 0x46474653;  // "FGFS"
+inline constexpr std::uint32_t relay_magic = 0x53464746;
+inline constexpr std::uint32_t wire_version = 0x00010001;
+
+namespace offset {
+inline constexpr std::size_t magic = 0;
+inline constexpr std::size_t version = 4;
+inline constexpr std::size_t id = 8;
+inline constexpr std::size_t length = 12;
+inline constexpr std::size_t range = 16;
+inline constexpr std::size_t reply_port = 20;
+inline constexpr std::size_t callsign = 24;
+inline constexpr std::size_t model = 32;
+inline constexpr std::size_t motion = 128;
+inline constexpr std::size_t position = 144;
+inline constexpr std::size_t orientation = 168;
+inline constexpr std::size_t pad = 228;
+}  // namespace offset
+
+/// The caller has checked the length.
+template <class T = std::uint32_t>
+T read_at(ByteView bytes, std::size_t at) {
+  return wire::load<T, std::endian::big>(bytes.data() + at);
+}
+
+template <class T>
+void write_at(ByteSpan bytes, std::size_t at, T value) {
+  wire::store<T, std::endian::big>(bytes.data() + at, value);
+}
+
+/// All that is needed of an id to find the end of its record.
+enum class RecordKind : std::uint8_t { unknown, number, text };
+RecordKind record_kind(PropertyId id);
+
+/// The size that the record at the start of `bytes` claims, which may be more than is there; zero for an unknown id.
+std::size_t claimed_record_size(ByteView bytes);
+
+/// False if the record's id, form and value do not agree, or if it does not fit.
+bool write_record(const Record& record, wire::ByteWriter& out);
+
+}  // namespace flockwire::flightgear
