@@ -1,0 +1,2 @@
+set(uses wire)
+set(needs fmt)
