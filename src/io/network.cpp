@@ -8,6 +8,7 @@
 #include <asio/ip/udp.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #ifdef _WIN32
@@ -20,11 +21,12 @@
 namespace flockwire::io {
 namespace {
 
-void add_address(Interface& to, const sockaddr* address) {
+void add_address(Interface& to, const sockaddr* address, unsigned prefix_bits) {
   if (address == nullptr || (address->sa_family != AF_INET && address->sa_family != AF_INET6)) return;
   asio::ip::udp::endpoint endpoint;
   std::memcpy(endpoint.data(), address, address->sa_family == AF_INET ? sizeof(sockaddr_in) : sizeof(sockaddr_in6));
   to.addresses.push_back(from_asio(endpoint.address()));
+  to.prefix_bits.push_back(prefix_bits);
 }
 
 Result<Address> look_up(std::string_view host) {
@@ -79,13 +81,25 @@ Result<std::vector<Interface>> list_interfaces() {
                      .loopback = adapter->IfType == IF_TYPE_SOFTWARE_LOOPBACK,
                      .multicast = (adapter->Flags & IP_ADAPTER_NO_MULTICAST) == 0});
     for (auto* entry = adapter->FirstUnicastAddress; entry != nullptr; entry = entry->Next) {
-      add_address(found.back(), entry->Address.lpSockaddr);
+      add_address(found.back(), entry->Address.lpSockaddr, entry->OnLinkPrefixLength);
     }
   }
   return found;
 }
 
 #else
+
+static unsigned bits_in_mask(const sockaddr* mask) {
+  Interface parsed;
+  add_address(parsed, mask, 0);
+  if (parsed.addresses.empty()) return 128;
+  const Address& address = parsed.addresses.front();
+  unsigned bits = 0;
+  for (const std::uint8_t byte : ByteView(address.v6_bytes()).last(address.is_v4() ? 4 : 16)) {
+    bits += static_cast<unsigned>(std::popcount(byte));
+  }
+  return bits;
+}
 
 Result<std::vector<Interface>> list_interfaces() {
   ifaddrs* list = nullptr;
@@ -101,7 +115,7 @@ Result<std::vector<Interface>> list_interfaces() {
                                    .loopback = (entry->ifa_flags & IFF_LOOPBACK) != 0,
                                    .multicast = (entry->ifa_flags & IFF_MULTICAST) != 0});
     }
-    add_address(*known, entry->ifa_addr);
+    add_address(*known, entry->ifa_addr, bits_in_mask(entry->ifa_netmask));
   }
   return found;
 }

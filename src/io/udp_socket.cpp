@@ -189,7 +189,7 @@ Result<> UdpSocket::join_group(const Address& group, const Interface& via) {
   return {};
 }
 
-Result<> UdpSocket::send_multicast_via(const Interface& via, int hops) {
+Result<> UdpSocket::send_multicast_via(const Interface& via, int hops, bool loop_back) {
   flush();
   asio::error_code error;
   if (state_->local.address.is_v4()) {
@@ -200,6 +200,7 @@ Result<> UdpSocket::send_multicast_via(const Interface& via, int hops) {
     state_->socket.set_option(asio::ip::multicast::outbound_interface(via.index), error);
   }
   if (!error) state_->socket.set_option(asio::ip::multicast::hops(std::clamp(hops, 0, 255)), error);
+  if (!error) state_->socket.set_option(asio::ip::multicast::enable_loopback(loop_back), error);
   if (error) return Error{fmt::format("cannot send multicast on {}: {}", via.name, error.message())};
   return {};
 }

@@ -17,6 +17,10 @@ struct Interface {
   std::vector<Address> addresses;
   bool loopback = false;
   bool multicast = false;
+  /// The length of each address's network prefix, in the order of `addresses`.
+  std::vector<unsigned> prefix_bits;
+
+  bool operator==(const Interface&) const = default;
 };
 
 /// This machine's running network interfaces.

@@ -60,8 +60,8 @@ class UdpSocket final : public DatagramSink {
 
   /// Bind the socket in the group's own family: Address::any_v4() for an IPv4 group.
   Result<> join_group(const Address& group, const Interface& via);
-  /// Chooses the interface and hop limit for multicast sent from now on.
-  Result<> send_multicast_via(const Interface& via, int hops);
+  /// Chooses the interface and hop limit for multicast sent from now on, and whether this machine gets a copy.
+  Result<> send_multicast_via(const Interface& via, int hops, bool loop_back = true);
 
   Endpoint local() const;
   /// False if offload was not asked for, or once the system has refused it.
