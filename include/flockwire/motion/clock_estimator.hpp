@@ -21,7 +21,7 @@ struct ClockEstimate {
   std::optional<Duration> one_way_delay;
 };
 
-/// Relates one remote clock to ours, in constant memory (about 2 kB) and with no allocation after construction.
+/// Relates one remote clock to ours, in constant memory (under 3 kB) and with no allocation after construction.
 ///
 /// One-way stamps cannot reveal the least delay, so until a round trip is observed it is taken as zero: to_local() is
 /// then the time at which the fastest packet with that stamp would have arrived.
@@ -37,6 +37,8 @@ class ClockEstimator {
   /// We asked at `sent`; the peer read `stamp` from its clock and answered. If it held the question for `held`
   /// before that, say so.
   void observe_round_trip(Time sent, Duration stamp, Time arrival, Duration held = {});
+  /// The remote clock is known from other evidence to have been set forward by `step`.
+  void observe_step(Duration step);
 
   /// False before the first observation, when the conversions take the two clocks as equal.
   bool ready() const;

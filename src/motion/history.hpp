@@ -1,0 +1,41 @@
+#pragma once
+
+#include <flockwire/motion/tracker.hpp>
+
+#include <vector>
+
+namespace flockwire::motion {
+
+/// The latest states in order of time, and the smooth path through them.
+class History {
+ public:
+  struct Entry {
+    Duration stamp{};
+    Kinematics state;
+    /// The thing did not travel here from the entry before.
+    bool teleported = false;
+  };
+
+  explicit History(std::size_t capacity) : entries_(capacity) {}
+
+  /// An entry with a known stamp replaces that one. The oldest makes room.
+  void insert(const Entry& entry);
+  void clear() { size_ = 0; }
+  bool contains(Duration stamp) const;
+
+  /// Before the oldest entry the thing stands there. `stamp` must be before the newest.
+  Shown at(Duration stamp) const;
+
+ private:
+  std::size_t slot(std::size_t index) const {
+    return first_ + index < entries_.size() ? first_ + index : first_ + index - entries_.size();
+  }
+  /// How many entries are no later than `stamp`.
+  std::size_t count_until(Duration stamp) const;
+
+  std::vector<Entry> entries_;
+  std::size_t first_ = 0;
+  std::size_t size_ = 0;
+};
+
+}  // namespace flockwire::motion

@@ -1,0 +1,90 @@
+#include "motion/sample_reader.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace flockwire::motion {
+namespace {
+
+std::optional<Vec3> claimed_velocity(const Sample& sample) {
+  return sample.has_velocity ? std::optional(sample.state.velocity_mps) : std::nullopt;
+}
+
+std::optional<Vec3> claimed_body_rate(const Sample& sample) {
+  return sample.has_body_rate ? std::optional(sample.state.body_rate_radps) : std::nullopt;
+}
+
+/// The turn between two attitudes, with as many whole turns added as the body rate suggests.
+Vec3 turn_between(const Quat& from, const Quat& to, const Vec3& expected) {
+  if (glm::length(expected) < 2) return geo::to_rotation_vector(glm::conjugate(from) * to);
+  return expected + geo::to_rotation_vector(glm::conjugate(from * geo::from_rotation_vector(expected)) * to);
+}
+
+}  // namespace
+
+Reading SampleReader::begin(const Sample& sample) {
+  latest_ = sample;
+  latest_pace_.reset();
+  position_.seed(claimed_velocity(sample));
+  attitude_.seed(claimed_body_rate(sample));
+  return reading();
+}
+
+bool SampleReader::is_teleport(const Sample& sample, const Step& step) const {
+  constexpr double hardest_acceleration_mps2 = 100;
+  constexpr double fastest_unannounced_mps = 3000;
+  const Vec3 pace = step.change / step.dt;
+  // Two like steps in a row are motion, however fast, and so is a first step with nothing to judge it by.
+  if (latest_pace_ ? glm::distance(pace, *latest_pace_) < 0.2 * glm::length(pace)
+                   : !sample.has_velocity && glm::length(pace) < fastest_unannounced_mps) {
+    return false;
+  }
+  const double speed = std::max(glm::length(position_.trend().rate), glm::length(step.rate.value_or(Vec3{0})));
+  // A slow thing does not pull 10 g.
+  const double acceleration = std::min(hardest_acceleration_mps2, 10 + speed);
+  return glm::length(step.change) > teleport_m_ + (1.5 * speed + acceleration * step.dt / 2) * step.dt;
+}
+
+Reading SampleReader::next(const Sample& sample) {
+  const double dt = to_seconds(sample.stamp - latest_.stamp);
+  const Step moved{dt, sample.state.position_m - latest_.state.position_m, claimed_velocity(sample)};
+  const Vec3 expected_turn =
+      sample.has_body_rate ? (sample.state.body_rate_radps + latest_.state.body_rate_radps) * (dt / 2) : Vec3{0};
+  const bool unturned = sample.state.attitude == latest_.state.attitude;
+  Step turned{dt, unturned ? Vec3{0} : turn_between(latest_.state.attitude, sample.state.attitude, expected_turn),
+              claimed_body_rate(sample)};
+
+  const bool teleported = is_teleport(sample, moved);
+  // Over a long silence, the way travelled says little about the motion at its end.
+  const bool out_of_touch = dt > 2.5 && sample.has_velocity && sample.state.velocity_mps != latest_.state.velocity_mps;
+  if (teleported && !sample.has_velocity && glm::length(turned.change) < 0.5) {
+    latest_ = sample;  // Moved bodily, and most likely still going as before.
+  } else if (teleported || out_of_touch) {
+    begin(sample);
+  } else {
+    latest_ = sample;
+    position_.update(moved);
+    turned.may_be_parked = position_.standing();
+    attitude_.update(turned);
+  }
+  latest_pace_ = moved.change / dt;
+  Reading result = reading();
+  result.teleported = teleported;
+  return result;
+}
+
+Reading SampleReader::reading() const {
+  const Trend& position = position_.trend();
+  const Trend& attitude = attitude_.trend();
+  const bool paused = position.rate == Vec3{0} && latest_.state.velocity_mps != Vec3{0};
+  const bool reported = latest_.acceleration_mps2 && !paused;
+  return {
+      .state = {latest_.state.position_m + position.correction,
+                latest_.state.attitude * geo::from_rotation_vector(attitude.correction), position.rate, attitude.rate},
+      .acceleration_mps2 = reported ? *latest_.acceleration_mps2 : position.acceleration,
+      .angular_acceleration_radps2 = attitude.acceleration,
+      .acceleration_reported = reported,
+      .abrupt = position.abrupt};
+}
+
+}  // namespace flockwire::motion

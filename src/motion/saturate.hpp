@@ -1,0 +1,13 @@
+#pragma once
+
+#include <flockwire/core/time.hpp>
+
+namespace flockwire::motion {
+
+/// Bounds a stamp from the network as from_seconds() does, so that adding or subtracting two cannot overflow.
+constexpr Duration saturate(Duration stamp) {
+  constexpr Duration limit = std::chrono::seconds{4'000'000'000};
+  return std::clamp(stamp, -limit, limit);
+}
+
+}  // namespace flockwire::motion

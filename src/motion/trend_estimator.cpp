@@ -1,0 +1,184 @@
+#include "motion/trend_estimator.hpp"
+
+#include <glm/matrix.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace flockwire::motion {
+namespace {
+
+/// The share of an old value that is left after `dt`.
+double retained(double dt, double memory_s) {
+  return memory_s > 0 ? std::exp(-dt / memory_s) : 0;
+}
+
+Vec3 miss_of(const Trend& trend, const Step& step) {
+  return step.change - (trend.correction + (trend.rate + trend.acceleration * (step.dt / 2)) * step.dt);
+}
+
+/// A large change of rate that the acceleration before it did not foretell is a kick, and will not carry on.
+bool is_kick(const Vec3& from, const Vec3& to, const Vec3& foretold) {
+  const double change = glm::distance(from, to);
+  return change > 0.3 * std::max(glm::length(from), glm::length(to)) &&
+         glm::distance(to - from, foretold) > 0.9 * change && glm::length(foretold) < 0.1 * change;
+}
+
+}  // namespace
+
+void ReportedTrend::seed(const Vec3& rate) {
+  trend_ = {.rate = rate + bias_};
+  reported_ = rate;
+  clues_ = glm::dmat3{0};
+  steps_ = 0;
+}
+
+Vec3 ReportedTrend::weights() const {
+  // Ridge regression, drawn toward "the acceleration stays as it was".
+  const Vec3 usual{1, 0, 0};
+  glm::dmat3 products = clue_products_;
+  const double overall = products[0][0] + products[1][1] + products[2][2];
+  if (overall < 1e-18) return usual;
+  for (int i = 0; i < 3; ++i) products[i][i] = products[i][i] * 1.02 + overall * 5e-5;
+  const Vec3 learnt = usual + glm::inverse(products / overall) * ((clue_outcomes_ - clue_products_ * usual) / overall);
+  return glm::clamp(learnt, Vec3{0, -0.5, 0}, Vec3{1, 1, 1.5});
+}
+
+void ReportedTrend::update(const Step& step) {
+  const Vec3 reported = step.rate.value_or(Vec3{0});
+  const Vec3 acceleration = (reported - reported_) / step.dt;
+  const Vec3 unexplained = step.change / step.dt - (reported + reported_) / 2.0;
+  const bool kicked = steps_ > 0 && is_kick(reported_, reported, clues_[0] * step.dt);
+  const bool stopped = reported == Vec3{0} && reported_ != Vec3{0};
+  reported_ = reported;
+  if (kicked || stopped) {
+    trend_ = {.rate = stopped ? Vec3{0} : reported + bias_, .abrupt = true};
+    clues_ = glm::dmat3{acceleration, Vec3{0}, Vec3{0}};
+    steps_ = 0;
+    return;
+  }
+
+  if (steps_++ > 1) {
+    constexpr double learning_s = 10;
+    const double kept = retained(step.dt, learning_s);
+    clue_products_ = clue_products_ * kept + glm::transpose(clues_) * clues_;
+    clue_outcomes_ = clue_outcomes_ * kept + acceleration * clues_;
+  }
+  const Vec3 bend = biases_seen_ > 0 ? (bias_ - unexplained) * (6 / step.dt) : Vec3{0};
+  clues_ = {acceleration, steps_ > 1 ? acceleration - clues_[0] : Vec3{0}, bend};
+  bias_ += (unexplained - bias_) * std::max(1 / ++biases_seen_, 1 - retained(step.dt, bias_s_));
+  trend_ = {.correction = (trend_.correction + (bias_ - unexplained) * step.dt) * retained(step.dt, smoothing_s_),
+            .rate = reported + bias_,
+            .acceleration = clues_ * weights()};
+}
+
+void FittedTrend::seed(const Vec3& rate) {
+  trend_ = {.rate = rate};
+  steps_ = 0;
+}
+
+void FittedTrend::update(const Step& step) {
+  const double dt = step.dt;
+  const Vec3 mean_rate = step.change / dt;
+  const double previous_dt = std::exchange(previous_dt_, dt);
+  const bool kicked = steps_ > 0 && is_kick(trend_.rate, mean_rate, trend_.acceleration * (dt / 2));
+  if (steps_++ == 0 || !accelerates_ || (kicked && memory_s_ == 0 && steps_ > 2)) {
+    trend_ = {.rate = mean_rate, .abrupt = kicked};
+    steps_ = 1;
+    return;
+  }
+  const Vec3 miss = miss_of(trend_, step);
+  trend_.rate += trend_.acceleration * dt;
+  trend_.abrupt = false;
+  if (memory_s_ == 0 || steps_ == 2) {
+    // The parabola through the last three samples.
+    const Vec3 bend = miss / (dt * (dt + previous_dt));
+    trend_.rate += bend * (2 * dt + previous_dt);
+    trend_.acceleration += 2.0 * bend;
+    return;
+  }
+  // The gains of the critically damped g-h-k filter.
+  const double kept = retained(dt, memory_s_);
+  const double taken = 1 - kept;
+  trend_.correction = miss * (-kept * kept * kept);
+  trend_.rate += miss * (1.5 * taken * taken * (1 + kept) / dt);
+  trend_.acceleration += miss * (taken * taken * taken / (dt * dt));
+}
+
+std::optional<Vec3> Stillness::update(const Step& step) {
+  const double moved = glm::length(step.change);
+  // Long enough to pass over a sender whose physics runs slower than its network.
+  unchanged_s_ = moved < noise_ * 1e-4 ? unchanged_s_ + step.dt : 0;
+  to_spot_ -= step.change;
+  if (glm::length(to_spot_) > noise_) {
+    reset();
+    return std::nullopt;
+  }
+  near_s_ += step.dt;
+  samples_ = std::min(samples_ + 1, 200.0);
+  to_spot_ *= samples_ / (samples_ + 1);
+  if (unchanged_s_ > 0.045 && (!standing_ || unchanged_s_ > 0.5)) to_spot_ = Vec3{0};
+  // Slow real motion keeps its direction; noise does not.
+  const double kept = retained(step.dt, 2);
+  net_way_ = net_way_ * kept + step.change;
+  whole_way_ = whole_way_ * kept + moved;
+  const bool aimless = step.may_be_parked && glm::length(net_way_) < (standing_ ? 0.7 : 0.3) * whole_way_;
+  standing_ = unchanged_s_ > 0.045 || (aimless && (standing_ || near_s_ > 1));
+  return standing_ ? std::optional(to_spot_) : std::nullopt;
+}
+
+void TrendEstimator::seed(const std::optional<Vec3>& rate) {
+  stillness_.reset();
+  standing_ = false;
+  trend_ = {.rate = rate.value_or(Vec3{0})};
+  seed_readings(trend_.rate);
+}
+
+void TrendEstimator::seed_readings(const Vec3& rate) {
+  for (ReportedTrend& reported : reported_) reported.seed(rate);
+  for (FittedTrend& fitted : fitted_) fitted.seed(rate);
+}
+
+const Trend& TrendEstimator::reading(std::size_t index) const {
+  return index < reported_count ? reported_[index].trend() : fitted_[index - reported_count].trend();
+}
+
+void TrendEstimator::update(const Step& step) {
+  const auto spot = stillness_.update(step);
+  const bool was_standing = std::exchange(standing_, spot.has_value());
+  const Vec3 reported = step.rate.value_or(Vec3{0});
+  if (spot) {
+    seed_readings(reported);
+    trend_ = {.correction = *spot, .abrupt = !was_standing};
+    return;
+  }
+  // A pause begins or ends part-way through an interval, which then says nothing about the sender's honesty.
+  const double claimed = glm::length(reported) * step.dt;
+  const bool stalled = glm::length(step.change) < 0.8 * claimed &&
+                       glm::length(miss_of(reading(0), step)) > 0.2 * claimed &&
+                       (was_standing || (mean_miss_[0] > 0 && mean_miss_[0] < 0.01 * claimed));
+  if (stalled) {
+    seed_readings(reported);
+    trend_ = {.rate = reading(0).rate, .abrupt = true};
+    mean_miss_[0] *= 1.5;
+    return;
+  }
+
+  const double taken = 1 - retained(step.dt, 1.5);
+  for (std::size_t i = 0; i < mean_miss_.size(); ++i) {
+    mean_miss_[i] += (glm::length(miss_of(reading(i), step)) - mean_miss_[i]) * std::min(taken, 0.3);
+  }
+  for (ReportedTrend& reading : reported_) reading.update(step);
+  for (FittedTrend& reading : fitted_) reading.update(step);
+
+  // A reported rate is fresher than any fitted one, so it is dropped only on clear evidence.
+  const auto score = [this](std::size_t i) { return mean_miss_[i] * (i < reported_count ? 1 : 3); };
+  std::size_t best = step.rate ? 0 : reported_count + 1;
+  for (std::size_t i = step.rate ? 0 : reported_count; i < mean_miss_.size(); ++i) {
+    if (score(i) < score(best)) best = i;
+  }
+  trend_ = reading(best);
+}
+
+}  // namespace flockwire::motion
