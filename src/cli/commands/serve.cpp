@@ -1,0 +1,100 @@
+#include "hub/serve.hpp"
+#include "cli/record_options.hpp"
+#include "cli/setting_options.hpp"
+
+namespace flockwire::cli {
+namespace {
+
+struct ServeArguments {
+  hub::ServeOptions options;
+  /// The short flags since the last -c.
+  std::vector<hub::Setting> fgms_flags;
+  std::vector<hub::Setting> own_flags;
+};
+
+void add_own_serve_options(Command& command, ServeArguments& arguments) {
+  hub::ServeOptions& options = arguments.options;
+  auto& flags = arguments.own_flags;
+  command.custom("--config", "FILE", "Configuration: TOML, or an fgms.conf", [&options](const std::string& file) {
+    options.config_file = file;
+    return Result<>{};
+  });
+  add_setting_option<Address>(command, "--bind", "ADDR", "server.bind", flags,
+                              "Address to listen on (default: all, IPv4 and IPv6)");
+  add_setting_option<int>(command, "--port", "N", "server.port", flags,
+                          "UDP port for FlightGear (default 5000); the player list is on the next TCP port")
+      .between(0, 65535);
+  command.option("--native-port", "N", options.native_port,
+                 "UDP port for native clients (default: port + 3; 0 is off)");
+  command.option("--http-port", "N", options.http_port, "Port of the web page (default: port + 4; 0 is off)");
+  command.flag("--xpmp2", options.xpmp2, "Exchange traffic with X-Plane on the LAN");
+  command.flag("--demo", options.demo, "Fly a formation of four that pilots can join");
+  add_setting_option<std::string>(command, "--state-dir", "DIR", "server.state_dir", flags,
+                                  "Folder for bans and keys (default: ~/.local/state/flockwire/PORT)");
+  add_setting_option<std::string>(command, "--admin-socket", "PATH", "server.admin_socket", flags,
+                                  "Local socket for 'flockwire admin' (default: one named after the port)");
+  command.flag("--check", options.check_only, "Report mistakes in the configuration, and stop");
+  add_record_options(command, options.record);
+}
+
+void add_fgms_flags(Command& command, ServeArguments& arguments) {
+  auto& flags = arguments.fgms_flags;
+  command.custom("-c", "FILE", "As in fgms: configuration, which overrides the short flags before it",
+                 [&arguments](const std::string& file) {
+                   auto& before = arguments.options.before_file;
+                   before.insert(before.end(), arguments.fgms_flags.begin(), arguments.fgms_flags.end());
+                   arguments.fgms_flags.clear();
+                   arguments.options.config_file = file;
+                   return Result<>{};
+                 });
+  add_setting_option<int>(command, "-p", "PORT", "server.port", flags, "As in fgms: UDP port").between(0, 65535);
+  add_setting_option<int>(command, "-a", "PORT", "flightgear.list_port", flags, "As in fgms: port of the player list")
+      .between(0, 65535);
+  command.custom("-b", "PORT", "Ignored: 'flockwire admin' replaces the console",
+                 [](const std::string& /*port*/) { return Result<>{}; });
+  add_setting_option<int>(command, "-t", "SECONDS", "flightgear.expire_s", flags,
+                          "As in fgms: expiry of silent pilots");
+  add_setting_option<int>(command, "-o", "NM", "flightgear.range_nm", flags, "As in fgms: default range");
+  add_setting_option<std::string>(command, "-l", "FILE", "server.log_file", flags, "As in fgms: log file");
+  command.custom("-v", "LEVEL", "As in fgms: log threshold, from 1 (all) to 4 (errors)",
+                 [&flags](const std::string& text) -> Result<> {
+                   const auto level = parse_number<int>(text);
+                   if (!level) return Error{"'" + printable(text) + "' is not a whole number"};
+                   constexpr std::array names{"debug", "info", "warning", "error"};
+                   const auto index = static_cast<std::size_t>(std::clamp(*level, 1, 4) - 1);
+                   flags.push_back({"server.log_level", std::string(names[index]), "-v"});
+                   return {};
+                 });
+  for (const bool daemon : {false, true}) {
+    const std::string name = daemon ? "-D" : "-d";
+    const auto take = [&flags, daemon, name](const std::string& /*text*/) {
+      flags.push_back({"server.daemon", daemon, name});
+      return Result<>{};
+    };
+    const char* help = daemon ? "As in fgms: run as a daemon" : "As in fgms: stay in the foreground";
+    command.custom(name, "", help, take).kind = Option::Kind::flag;
+  }
+}
+
+hub::ServeOptions merge_serve_flags(const ServeArguments& arguments) {
+  hub::ServeOptions options = arguments.options;
+  // A command line that fgms would have taken also finds its file as fgms does.
+  options.find_fgms_conf = options.config_file.empty() && arguments.own_flags.empty() && !options.demo;
+  (options.find_fgms_conf ? options.before_file : options.after_file) = arguments.fgms_flags;
+  options.after_file.insert(options.after_file.end(), arguments.own_flags.begin(), arguments.own_flags.end());
+  return options;
+}
+
+}  // namespace
+
+void add_serve_command(Command& program) {
+  Command& command = program.subcommand("serve", "Run the server, which can take the place of fgms");
+  command.examples = {"flockwire serve --demo", "flockwire serve --config flockwire.toml",
+                      "flockwire serve -c fgms.conf -d"};
+  auto& arguments = command.arguments<ServeArguments>();
+  add_own_serve_options(command, arguments);
+  add_fgms_flags(command, arguments);
+  command.action = [&arguments] { return hub::serve(merge_serve_flags(arguments)); };
+}
+
+}  // namespace flockwire::cli

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "capture/recorder.hpp"
+#include "cli/command.hpp"
+
+namespace flockwire::cli {
+
+/// `--overwrite`, `--rotate-mb` and `--rotate-minutes`, for a command that names its file in its own way.
+void add_recorder_options(Command& command, capture::RecorderOptions& options);
+
+/// `--record FILE` and those three. The path stays empty unless it is given.
+void add_record_options(Command& command, capture::RecorderOptions& options);
+
+}  // namespace flockwire::cli

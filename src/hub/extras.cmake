@@ -1,0 +1,1 @@
+flockwire_list_folder(flockwire_hub services ${folder}/services)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "hub/bans.hpp"
+#include "hub/config/config.hpp"
+#include "hub/config/server_settings.hpp"
+#include "hub/log.hpp"
+#include "hub/refusals.hpp"
+#include "hub/report.hpp"
+
+#include <flockwire/io/udp_socket.hpp>
+#include <flockwire/world/world.hpp>
+
+namespace flockwire::hub {
+
+/// What the services of one server share. It outlives them. All but `log` belongs to the loop's thread.
+struct Context {
+  io::EventLoop& loop;
+  world::World& world;
+  Log& log;
+  const Bans& bans;
+  Refusals& refusals;
+  /// As read at start-up, but for `name` and `blacklist`, which follow reloads.
+  const ServerSettings& server;
+  /// For UdpSocket::set_tap(). Empty unless the server records.
+  io::Tap tap;
+  /// Asks every service.
+  std::function<Report(Detail)> report;
+};
+
+/// One part of the server, such as a protocol. services/NAME.cpp defines
+/// `std::unique_ptr<Service> make_NAME_service(Context&)`, and is found by its file name.
+class Service {
+ public:
+  virtual ~Service() = default;
+
+  /// Reads and keeps its settings, and acts on none: the file may yet prove bad. It must ask for every key it knows,
+  /// even when switched off, because keys that nobody asks for are reported as mistakes.
+  virtual void read(Config& config) = 0;
+  /// Once, after the first read(). A failure stops the server.
+  virtual Result<> start() = 0;
+  /// After each later read(), if the whole file was good.
+  virtual void reload() {}
+
+  /// The bans have changed: remove those who are now banned, by address or by name.
+  virtual void enforce_bans() {}
+  virtual void report(Report& report) const = 0;
+};
+
+}  // namespace flockwire::hub

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <flockwire/core/result.hpp>
+
+#include <filesystem>
+#include <functional>
+#include <string_view>
+
+namespace flockwire::io {
+
+/// Gives a file new content, for its owner's eyes only. After a crash or power cut it holds either the old or the new.
+/// Missing folders are made.
+Result<> replace_file(const std::filesystem::path& path, std::string_view content);
+
+/// Goes on in a detached child process; call it before starting any thread. The parent exits with status 0 when the
+/// child calls the function returned, which also closes its standard streams, or with 1 if the child ends first.
+Result<std::function<void()>> become_daemon();
+
+}  // namespace flockwire::io

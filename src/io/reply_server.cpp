@@ -1,0 +1,208 @@
+#include "io/asio_context.hpp"
+#include "io/streams.hpp"
+
+#include <fmt/core.h>
+#include <asio/basic_socket_acceptor.hpp>
+#include <asio/generic/stream_protocol.hpp>
+#include <asio/ip/tcp.hpp>
+#include <asio/ip/v6_only.hpp>
+#include <asio/local/stream_protocol.hpp>
+#include <asio/read.hpp>
+#include <asio/read_until.hpp>
+#include <asio/steady_timer.hpp>
+#include <asio/write.hpp>
+
+#include <deque>
+#include <filesystem>
+
+namespace flockwire::io {
+namespace {
+
+using Stream = asio::generic::stream_protocol;
+
+constexpr std::size_t max_reply_connections = 64;
+constexpr std::size_t max_request_bytes = 4096;
+
+Result<Stream::endpoint> local_endpoint(std::string path) {
+  if (path.size() >= sizeof(asio::detail::sockaddr_un_type::sun_path)) {
+    return Error{fmt::format("the path {} is too long for a socket", path)};
+  }
+  if (path.starts_with('@')) path[0] = '\0';
+  return Stream::endpoint(asio::local::stream_protocol::endpoint(path));
+}
+
+/// Elsewhere the socket is a file, whose permissions decide.
+bool peer_is_trusted([[maybe_unused]] Stream::socket& socket) {
+#ifdef __linux__
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  return getsockopt(socket.native_handle(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+         (peer.uid == 0 || peer.uid == geteuid());
+#else
+  return true;
+#endif
+}
+
+/// A crash leaves a socket file that nobody listens on.
+void remove_dead_socket(asio::io_context& io, const std::string& path, const Stream::endpoint& endpoint) {
+  std::error_code error;
+  if (!std::filesystem::is_socket(path, error)) return;
+  Stream::socket(io).connect(endpoint, error);
+  if (error == asio::error::connection_refused) std::filesystem::remove(path, error);
+}
+
+struct Exchange : std::enable_shared_from_this<Exchange> {
+  explicit Exchange(Stream::socket accepted) : socket(std::move(accepted)), deadline(socket.get_executor()) {}
+
+  void limit_time() {
+    deadline.expires_after(std::chrono::seconds{10});
+    deadline.async_wait([weak = weak_from_this()](const asio::error_code& /*error*/) {
+      if (const auto self = weak.lock()) self->close();
+    });
+  }
+
+  void answer(ReplyServer::Reply text) {
+    reply = std::move(text);
+    asio::async_write(socket, asio::buffer(*reply), [self = shared_from_this()](asio::error_code error, std::size_t) {
+      self->reply.reset();
+      self->socket.shutdown(Stream::socket::shutdown_send, error);
+      // Closing with unread input would reset the connection, and the peer could lose the end of the reply.
+      asio::async_read(self->socket, asio::dynamic_buffer(self->request, max_request_bytes),
+                       [self](const asio::error_code& /*error*/, std::size_t /*size*/) {});
+    });
+  }
+
+  void close() {
+    asio::error_code ignored;
+    socket.close(ignored);
+  }
+
+  Stream::socket socket;
+  asio::steady_timer deadline;
+  std::string request;
+  ReplyServer::Reply reply;
+};
+
+}  // namespace
+
+struct ReplyServer::State : std::enable_shared_from_this<State> {
+  State(asio::io_context& io, Handler on_request) : acceptor(io), pause(io), handler(std::move(on_request)) {}
+
+  asio::error_code listen(const Stream::endpoint& endpoint) {
+    asio::error_code error;
+    acceptor.bind(endpoint, error);
+    if (!error && !file.empty()) {
+      std::filesystem::permissions(file, std::filesystem::perms::owner_all, error);
+    }
+    if (!error) acceptor.listen(asio::socket_base::max_listen_connections, error);
+    if (!error) accept();
+    return error;
+  }
+
+  void accept() {
+    acceptor.async_accept([self = shared_from_this()](const asio::error_code& error, Stream::socket socket) {
+      if (!self->acceptor.is_open()) return;
+      if (!error) self->serve(std::move(socket));
+      // The pause bounds what a flood of connections can take from the loop, and outlasts a lack of descriptors.
+      self->pause.expires_after(std::chrono::milliseconds{error ? 100 : 1});
+      self->pause.async_wait([self](const asio::error_code& /*error*/) { self->accept(); });
+    });
+  }
+
+  void serve(Stream::socket socket) {
+    if (is_local && !peer_is_trusted(socket)) return;
+    std::erase_if(exchanges, [](const auto& exchange) { return exchange.expired(); });
+    if (exchanges.size() >= max_reply_connections) {
+      exchanges.front().lock()->close();
+      exchanges.pop_front();
+    }
+    const auto exchange = std::make_shared<Exchange>(std::move(socket));
+    exchanges.push_back(exchange);
+    exchange->limit_time();
+    if (!is_local) return exchange->answer(handler(""));
+    asio::async_read_until(exchange->socket, asio::dynamic_buffer(exchange->request, max_request_bytes), '\n',
+                           [self = shared_from_this(), exchange](const asio::error_code& error, std::size_t size) {
+                             if (error || !self->acceptor.is_open()) return;
+                             exchange->answer(self->handler(std::string_view(exchange->request).substr(0, size - 1)));
+                           });
+  }
+
+  asio::basic_socket_acceptor<Stream> acceptor;
+  asio::steady_timer pause;
+  Handler handler;
+  bool is_local = false;
+  std::string file;
+  std::deque<std::weak_ptr<Exchange>> exchanges;
+};
+
+Result<std::unique_ptr<ReplyServer>> ReplyServer::open_tcp(EventLoop& loop, const Endpoint& bind, Handler handler) {
+  auto state = std::make_shared<State>(loop.context().asio, std::move(handler));
+  Address address = bind.address;
+  asio::error_code error;
+  state->acceptor.open(address.is_v4() ? asio::ip::tcp::v4() : asio::ip::tcp::v6(), error);
+  if (error && address == Address{}) {
+    address = Address::any_v4();
+    state->acceptor.open(asio::ip::tcp::v4(), error);
+  }
+  asio::error_code optional;
+  if (!address.is_v4()) state->acceptor.set_option(asio::ip::v6_only(false), optional);
+  state->acceptor.set_option(asio::socket_base::reuse_address(true), optional);
+  if (!error) error = state->listen(asio::ip::tcp::endpoint(to_asio(address, !address.is_v4()), bind.port));
+  if (error) return Error{fmt::format("cannot listen on TCP {}: {}", to_string(bind), error.message())};
+  return std::unique_ptr<ReplyServer>(new ReplyServer(std::move(state)));
+}
+
+Result<std::unique_ptr<ReplyServer>> ReplyServer::open_local(EventLoop& loop, const std::string& path,
+                                                             Handler handler) {
+  const auto endpoint = local_endpoint(path);
+  if (!endpoint) return endpoint.error();
+  auto state = std::make_shared<State>(loop.context().asio, std::move(handler));
+  state->is_local = true;
+  asio::error_code error;
+  if (!path.starts_with('@')) {
+    state->file = path;
+    std::filesystem::create_directories(std::filesystem::path(path).parent_path(), error);
+    remove_dead_socket(loop.context().asio, path, *endpoint);
+  }
+  state->acceptor.open(endpoint->protocol(), error);
+  if (!error) error = state->listen(*endpoint);
+  if (error) return Error{fmt::format("cannot listen on the local socket {}: {}", path, error.message())};
+  return std::unique_ptr<ReplyServer>(new ReplyServer(std::move(state)));
+}
+
+ReplyServer::ReplyServer(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+ReplyServer::~ReplyServer() {
+  asio::error_code ignored;
+  state_->acceptor.close(ignored);
+  if (!state_->file.empty()) std::filesystem::remove(state_->file, ignored);
+}
+
+std::string default_local_socket(const std::string& name, [[maybe_unused]] const std::string& folder) {
+#ifdef __linux__
+  return '@' + name;
+#else
+  return (std::filesystem::path(folder) / name).string();
+#endif
+}
+
+Result<std::string> ask_local(const std::string& path, std::string_view request) {
+  const auto endpoint = local_endpoint(path);
+  if (!endpoint) return endpoint.error();
+  asio::io_context io;
+  Stream::socket socket(io);
+  asio::error_code error;
+  socket.connect(*endpoint, error);
+  if (error) return Error{fmt::format("cannot connect to {}: {}", path, error.message())};
+  asio::write(socket, asio::buffer(std::string(request) + '\n'), error);
+  std::string reply;
+  error = asio::error::timed_out;
+  asio::async_read(socket, asio::dynamic_buffer(reply, 256 << 20),
+                   [&](const asio::error_code& outcome, std::size_t /*size*/) { error = outcome; });
+  io.run_for(std::chrono::seconds{15});
+  if (error == asio::error::eof && !reply.empty()) return reply;
+  if (error == asio::error::timed_out) return Error{fmt::format("{} does not answer", path)};
+  return Error{fmt::format("{} hung up; it answers only the user that it runs as, and root", path)};
+}
+
+}  // namespace flockwire::io

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <flockwire/core/address.hpp>
+#include <flockwire/io/event_loop.hpp>
+
+#include <functional>
+#include <memory>
+#include <string>
+
+namespace flockwire::io {
+
+/// Answers each connection once and closes it. It keeps at most 64, each for at most 10 s, and never blocks.
+class ReplyServer {
+ public:
+  /// Shared, so that many slow readers of one text cost no more memory than one.
+  using Reply = std::shared_ptr<const std::string>;
+  using Handler = std::function<Reply(std::string_view request)>;
+
+  /// Answers at once, without a request.
+  static Result<std::unique_ptr<ReplyServer>> open_tcp(EventLoop& loop, const Endpoint& bind, Handler handler);
+  /// Reads a line of up to 4096 bytes first, and only from this user or root. `@NAME` is an abstract socket of Linux.
+  static Result<std::unique_ptr<ReplyServer>> open_local(EventLoop& loop, const std::string& path, Handler handler);
+  ~ReplyServer();
+  ReplyServer(const ReplyServer&) = delete;
+  ReplyServer& operator=(const ReplyServer&) = delete;
+
+ private:
+  struct State;
+  explicit ReplyServer(std::shared_ptr<State> state);
+  std::shared_ptr<State> state_;
+};
+
+/// Where a local socket of this name goes unless told otherwise: `@name` on Linux, else a file in `folder`.
+std::string default_local_socket(const std::string& name, const std::string& folder);
+
+/// Sends a line to a local ReplyServer, and waits up to 15 s for its whole reply.
+Result<std::string> ask_local(const std::string& path, std::string_view request);
+
+/// A TCP connection that we open. Destroying it closes it and ends its calls.
+class TcpClient {
+ public:
+  struct Events {
+    std::function<void()> connected;
+    std::function<void(std::string_view bytes)> received;
+    /// The last call. It also comes when connecting fails, or when 4 MiB wait to be sent.
+    std::function<void(const Error& why)> closed;
+  };
+
+  TcpClient(EventLoop& loop, const Endpoint& to, Events events);
+  ~TcpClient();
+  TcpClient(const TcpClient&) = delete;
+  TcpClient& operator=(const TcpClient&) = delete;
+
+  /// Only once connected.
+  void write(std::string_view bytes);
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+/// Looks up one name, as io::resolve() does, without holding up the loop. Destroying it ends its call.
+class Lookup {
+ public:
+  Lookup(EventLoop& loop, std::string host_and_port, std::uint16_t default_port,
+         std::function<void(const Result<Endpoint>&)> done);
+  ~Lookup();
+  Lookup(const Lookup&) = delete;
+  Lookup& operator=(const Lookup&) = delete;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace flockwire::io
