@@ -32,7 +32,7 @@ struct ClockEstimator::State {
     const double doubt =
         observed < young
             ? 1e10
-            : 5 * (std::sqrt(fit.variance) + fit.slope.spread * std::min(unseen_s, 600.0)) + changes.jitter_s();
+            : 5 * (std::sqrt(fit.variance) + fit.slope.spread * std::min(unseen_s, 600.0)) + changes.jitter_s() / 4;
     const auto verdict = changes.judge(transit, lateness, doubt);
     if (verdict.since_change > 0) {
       restart(verdict.since_change);
@@ -47,11 +47,9 @@ struct ClockEstimator::State {
 
   void restart(std::size_t packets) {
     // The crystal is the same one, whatever has become of the route or the clock's setting.
-    const SlopeBelief before{std::abs(fit.slope.mean - prior.mean) < 3 * fit.slope.spread
-                                 ? prior
-                                 : SlopeBelief{fit.slope.mean, fit.slope.spread + 2e-5}};
+    const SlopeBelief before{past_slopes[0].mean, std::min(past_slopes[0].spread + 2e-5, prior.spread + 2e-5)};
     prior = changes.other_rate(fit.slope.mean).value_or(before);
-    fit.slope = prior;
+    fit.slope = past_slopes[0] = past_slopes[1] = prior;
     inbound = outbound = {};
     const Transit newest = changes.latest(1)[0];
     for (const Transit& transit : changes.latest(packets)) {
@@ -64,6 +62,10 @@ struct ClockEstimator::State {
 
   void refit() {
     fit = fit_floors(inbound, outbound, prior, fit.slope, latest_stamp);
+    if (std::abs(latest_stamp - slope_noted_at) > 5) {
+      past_slopes = {past_slopes[1], fit.slope};
+      slope_noted_at = latest_stamp;
+    }
     if (!outbound.buckets().empty()) one_way_s = std::max(0.0, (fit.inbound + fit.outbound) / 2);
   }
 
@@ -76,6 +78,9 @@ struct ClockEstimator::State {
   std::uint32_t jumps = 0;
   SlopeBelief prior;
   FloorFit fit;
+  /// The older one dates from before any change that is being noticed now could bend the fit.
+  std::array<SlopeBelief, 2> past_slopes;
+  double slope_noted_at = 0;
   std::optional<double> one_way_s;
   ChangeDetector changes;
   DelayFloor inbound;

@@ -29,7 +29,10 @@ struct Follower::State {
     const bool moved_on = by_place - newest > 5ms;
     const bool fits_better = std::abs(to_seconds(by_arrival - by_place) - jitter_s) < stamp_miss_s / 2;
     const Duration step = sample.stamp - by_place;
-    return moved_on && fits_better && std::chrono::abs(step) > 25ms ? std::optional(step) : std::nullopt;
+    constexpr Duration most = std::chrono::years{100};
+    const bool representable = std::chrono::abs(step) < most && std::chrono::abs(stepped + step) < most;
+    return moved_on && fits_better && representable && std::chrono::abs(step) > 25ms ? std::optional(step)
+                                                                                     : std::nullopt;
   }
 
   /// A stamp that keeps coming is a stopped clock, as in FlightGear's replay. Arrival times then stand in for it.
@@ -41,8 +44,8 @@ struct Follower::State {
   void receive_fresh(const Sample& sample, Time arrival) {
     if (const auto step = clock_step(sample, arrival)) {
       clock.observe_step(*step);
-      stepped = saturate(stepped + saturate(*step));
-      newest = saturate(newest + saturate(*step));
+      stepped = stepped + *step;
+      newest = saturate(newest + *step);
     }
     const std::uint32_t jumps = clock.jumps();
     clock.observe(sample.stamp, arrival);

@@ -89,8 +89,12 @@ struct Tracker::State {
     history.insert({sample.stamp, sample.state});
   }
 
-  void fade_from(const Kinematics& before, const Reading& reading) {
+  void fade_from(const Kinematics& before, const Kinematics& expected, const Reading& reading) {
     const Kinematics after = estimate(*last_shown).state;
+    // With nothing new to hide, a running fade is left to reach its end.
+    if (after.position_m == expected.position_m && after.velocity_mps == expected.velocity_mps &&
+        after.attitude == expected.attitude)
+      return;
     const Vec3 offset = before.position_m - after.position_m;
     faded_from = *last_shown;
     position_fade = attitude_fade = {};
@@ -139,13 +143,14 @@ void Tracker::push(const Sample& given) {
 
   const bool on_screen = s.started && s.last_shown && !(late && *s.last_shown >= s.newest);
   const Kinematics before = on_screen ? s.faded(*s.last_shown).state : Kinematics{};
+  const Kinematics expected = on_screen ? s.estimate(*s.last_shown).state : Kinematics{};
   Reading reading;
   if (late) {
     s.accept_late(sample);
   } else {
     reading = s.accept_newest(sample);
   }
-  if (on_screen) s.fade_from(before, reading);
+  if (on_screen) s.fade_from(before, expected, reading);
 }
 
 Shown Tracker::show(Duration stamp) {

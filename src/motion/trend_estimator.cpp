@@ -18,6 +18,14 @@ Vec3 miss_of(const Trend& trend, const Step& step) {
   return step.change - (trend.correction + (trend.rate + trend.acceleration * (step.dt / 2)) * step.dt);
 }
 
+/// The mean of a rate that turns evenly from one value to another, which is a little longer than their midpoint.
+Vec3 mean_on_arc(const Vec3& from, const Vec3& to) {
+  const Vec3 middle = (from + to) / 2.0;
+  const Vec3 across = glm::cross(from, to);
+  const double angle_squared = glm::dot(across, across) / (std::pow(glm::dot(middle, middle), 2) + 1e-30);
+  return middle * (1 + std::min(angle_squared, 1.0) / 12);
+}
+
 /// A large change of rate that the acceleration before it did not foretell is a kick, and will not carry on.
 bool is_kick(const Vec3& from, const Vec3& to, const Vec3& foretold) {
   const double change = glm::distance(from, to);
@@ -48,7 +56,7 @@ Vec3 ReportedTrend::weights() const {
 void ReportedTrend::update(const Step& step) {
   const Vec3 reported = step.rate.value_or(Vec3{0});
   const Vec3 acceleration = (reported - reported_) / step.dt;
-  const Vec3 unexplained = step.change / step.dt - (reported + reported_) / 2.0;
+  const Vec3 unexplained = step.change / step.dt - mean_on_arc(reported_, reported);
   const bool kicked = steps_ > 0 && is_kick(reported_, reported, clues_[0] * step.dt);
   const bool stopped = reported == Vec3{0} && reported_ != Vec3{0};
   reported_ = reported;
@@ -136,6 +144,7 @@ void TrendEstimator::seed(const std::optional<Vec3>& rate) {
 }
 
 void TrendEstimator::seed_readings(const Vec3& rate) {
+  steps_ = 0;
   for (ReportedTrend& reported : reported_) reported.seed(rate);
   for (FittedTrend& fitted : fitted_) fitted.seed(rate);
 }
@@ -161,11 +170,12 @@ void TrendEstimator::update(const Step& step) {
   if (stalled) {
     seed_readings(reported);
     trend_ = {.rate = reading(0).rate, .abrupt = true};
-    mean_miss_[0] *= 1.5;
+    mean_miss_[0] += 0.004 * claimed;  // So that a sender who keeps it up is found out.
     return;
   }
 
-  const double taken = 1 - retained(step.dt, 1.5);
+  // The fitted readings need two steps before they can be judged.
+  const double taken = ++steps_ > 2 ? 1 - retained(step.dt, 1.5) : 0;
   for (std::size_t i = 0; i < mean_miss_.size(); ++i) {
     mean_miss_[i] += (glm::length(miss_of(reading(i), step)) - mean_miss_[i]) * std::min(taken, 0.3);
   }

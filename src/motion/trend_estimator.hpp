@@ -5,6 +5,7 @@
 #include <glm/ext/matrix_double3x3.hpp>
 
 #include <array>
+#include <cstdint>
 #include <optional>
 
 namespace flockwire::motion {
@@ -48,7 +49,7 @@ class ReportedTrend {
   Vec3 reported_{0};
   Vec3 bias_{0};
   double biases_seen_ = 0;
-  int steps_ = 0;
+  std::uint64_t steps_ = 0;
   /// Columns: the last interval's acceleration, its change from the one before, and its change within the interval.
   glm::dmat3 clues_{0};
   glm::dmat3 clue_products_{0};
@@ -68,7 +69,7 @@ class FittedTrend {
   double memory_s_;
   bool accelerates_;
   Trend trend_;
-  int steps_ = 0;
+  std::uint64_t steps_ = 0;
   double previous_dt_ = 0;
 };
 
@@ -114,6 +115,7 @@ class TrendEstimator {
 
   Trend trend_;
   Stillness stillness_;
+  std::uint64_t steps_ = 0;
   bool standing_ = false;
   // Each kind runs from trusting every sample to smoothing heavily, for senders with noisy places or stamps.
   std::array<ReportedTrend, reported_count> reported_{{{0, 0.2}, {0.4, 3}}};

@@ -1,0 +1,1 @@
+flockwire_test(motion USES motion io)
