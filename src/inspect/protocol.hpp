@@ -70,6 +70,10 @@ class Stage {
   virtual double speed() const = 0;
   /// The Unix time at which a moment of the capture is played. It keeps rising from one lap of a loop to the next.
   virtual Time playback_time(Time capture_time) const = 0;
+  /// The same moment as a FlightGear-like clock: UTC since the midnight before the replay began.
+  virtual Duration time_of_day(Time capture_time) const { return playback_time(capture_time).time_since_epoch(); }
+  /// When, on the capture's clock, a packet with this Sighting's stamp would have arrived without jitter.
+  virtual std::optional<Time> sent_at(std::string_view /*id*/, Duration /*stamp*/) const { return std::nullopt; }
   /// Whether to send at the sender's own pace, in place of the recorded arrival times.
   virtual bool removes_jitter() const = 0;
   /// Sends at playback_time(capture_time), which may be up to a second before the current datagram's. Each distinct

@@ -118,7 +118,7 @@ void Follower::receive(const Sample& given, Time arrival) {
 
 Shown Follower::show(Time now) {
   Shown shown = state_->tracker.show(state_->playhead.advance(now));
-  const double pace = state_->playhead.pace();
+  const double pace = state_->playhead.steered_pace();
   shown.state.velocity_mps *= pace;
   shown.state.body_rate_radps *= pace;
   shown.acceleration_mps2 *= pace * pace;

@@ -28,8 +28,9 @@ class Playhead {
   }
 
   Duration advance(Time now) {
-    const Duration stamp =
-        saturate(target(now) + from_seconds(fade_.offset_at(std::max(0.0, to_seconds(now - faded_from_)))));
+    const double faded_s = std::max(0.0, to_seconds(now - faded_from_));
+    const Duration stamp = saturate(target(now) + from_seconds(fade_.offset_at(faded_s)));
+    steering_ = fade_.rate_at(faded_s);
     shown_stamp_ = shown_time_ ? std::max(stamp, shown_stamp_) : stamp;
     shown_time_ = now;
     return shown_stamp_;
@@ -37,6 +38,8 @@ class Playhead {
 
   Duration shown_stamp() const { return shown_stamp_; }
   double pace() const { return pace_; }
+  /// The pace at the latest advance(), with the steering.
+  double steered_pace() const { return std::max(0.0, pace_ + steering_); }
 
  private:
   Duration target(Time time) const {
@@ -46,6 +49,7 @@ class Playhead {
   Time target_time_{};
   Duration target_stamp_{};
   double pace_ = 1;
+  double steering_ = 0;
   std::optional<Time> shown_time_;
   Duration shown_stamp_{};
   Time faded_from_{};

@@ -1,0 +1,26 @@
+#include "inspect/decode.hpp"
+#include "cli/capture_input.hpp"
+
+#include <iostream>
+
+namespace flockwire::cli {
+
+void add_decode_command(Command& program) {
+  struct Arguments {
+    inspect::Source source;
+    std::string format = "text";
+  };
+  Command& command = program.subcommand("decode", "Print a capture's messages");
+  command.examples = {"flockwire decode flight.pcap",
+                      "flockwire decode region.pcapng --template message_template.msg --format jsonl"};
+  auto& given = command.arguments<Arguments>();
+  add_capture_options(command, given.source);
+  command.option("--format", "", given.format, "Output format (default: text)").one_of({"text", "jsonl"});
+  command.action = [&given] {
+    const auto format = given.format == "jsonl" ? inspect::DecodeFormat::jsonl : inspect::DecodeFormat::text;
+    return scan_capture(given.source, true,
+                        [format](inspect::Scanner& scanner) { inspect::decode(scanner, format, std::cout); });
+  };
+}
+
+}  // namespace flockwire::cli

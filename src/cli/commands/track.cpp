@@ -1,0 +1,41 @@
+#include "inspect/track.hpp"
+#include "cli/capture_input.hpp"
+
+#include <iostream>
+
+namespace flockwire::cli {
+
+void add_track_command(Command& program) {
+  struct Arguments {
+    inspect::Source source;
+    double rate_hz = inspect::TrackOptions{}.rate_hz;
+    double lead_s = 0;
+    std::string format = "csv";
+  };
+  Command& command = program.subcommand("track", "Write what a receiver would have shown, frame by frame");
+  command.examples = {"flockwire track flight.pcap --rate 60 --lead 0.06 > flight.csv",
+                      "flockwire track flight.pcap --lead -0.5 --format acmi > flight.txt.acmi"};
+  auto& given = command.arguments<Arguments>();
+  add_capture_options(command, given.source);
+  command.option("--rate", "HZ", given.rate_hz, "Frames a second (default: 10)").between(0.001, 10000);
+  command
+      .option("--lead", "SECONDS", given.lead_s,
+              "How far ahead of the fastest-arriving packets to show: the one-way delay gives the present, a negative "
+              "value the past (default: 0)")
+      .between(-60, 60);
+  command.option("--format", "", given.format, "Output format; acmi is Tacview's (default: csv)")
+      .one_of({"csv", "acmi", "kml"});
+  command.action = [&given] {
+    const auto make_writer = given.format == "csv"
+                                 ? inspect::make_csv_writer
+                                 : (given.format == "acmi" ? inspect::make_acmi_writer : inspect::make_kml_writer);
+    std::vector<std::string> warnings;
+    auto scanned = scan_capture(given.source, true, [&](inspect::Scanner& scanner) {
+      warnings = inspect::track(scanner, {given.rate_hz, from_seconds(given.lead_s)}, *make_writer(std::cout));
+    });
+    warn(warnings);
+    return scanned;
+  };
+}
+
+}  // namespace flockwire::cli

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "capture/reader.hpp"
+#include "inspect/protocol.hpp"
+
+#include <vector>
+
+namespace flockwire::inspect {
+
+/// What to read, and how.
+struct Source {
+  /// One capture, or the parts of one in order.
+  std::vector<std::string> paths;
+  /// Empty tells the protocols apart by their content.
+  std::string protocol;
+  ProtocolOptions options;
+  /// Told now and then what share of the current file has been read.
+  std::function<void(double)> on_progress;
+};
+
+/// Reads a capture and pairs each datagram with the dissector that knows it.
+class Scanner {
+ public:
+  struct Item {
+    capture::Datagram datagram;
+    const Protocol* protocol;
+    Dissector* dissector;
+  };
+
+  static Result<Scanner> open(Source source);
+
+  /// Skips other traffic. The datagram's bytes live until the next call.
+  std::optional<Item> next();
+
+  /// What the user should know of the part read so far.
+  std::vector<std::string> warnings() const;
+  std::uint64_t unrecognised() const { return unrecognised_; }
+
+ private:
+  Scanner(Source source, capture::Reader reader) : source_(std::move(source)), reader_(std::move(reader)) {}
+  std::optional<capture::Datagram> next_datagram();
+
+  Source source_;
+  capture::Reader reader_;
+  std::size_t part_ = 0;
+  std::vector<std::pair<const Protocol*, std::unique_ptr<Dissector>>> dissectors_;
+  std::vector<std::string> earlier_warnings_;
+  std::uint64_t recognised_ = 0;
+  std::uint64_t unrecognised_ = 0;
+};
+
+}  // namespace flockwire::inspect

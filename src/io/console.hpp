@@ -1,0 +1,58 @@
+#pragma once
+
+#include <flockwire/io/event_loop.hpp>
+
+#include <cstdio>
+#include <string>
+#include <vector>
+
+namespace flockwire::io {
+
+bool is_terminal(std::FILE* stream);
+
+/// Lines at the foot of a terminal that are redrawn in place. Where the stream is no terminal it draws nothing.
+class LivePanel {
+ public:
+  explicit LivePanel(std::FILE* stream) : stream_(is_terminal(stream) ? stream : nullptr) {}
+
+  bool visible() const { return stream_ != nullptr; }
+  /// Shows as many lines as fit.
+  void draw(const std::vector<std::string>& lines);
+  /// Call before printing anything else.
+  void erase() { draw({}); }
+
+ private:
+  std::FILE* stream_;
+  std::size_t drawn_ = 0;
+};
+
+/// On standard error, once the work has lasted long enough to need one.
+class ProgressBar {
+ public:
+  void show(double share);
+  void erase() { panel_.erase(); }
+
+ private:
+  LivePanel panel_{stderr};
+  Time next_draw_ = now() + std::chrono::milliseconds{100};
+};
+
+/// Calls back from the loop for each key typed, if standard input is a terminal that this process may read.
+class Keyboard {
+ public:
+  Keyboard(EventLoop& loop, std::function<void(char)> on_key);
+  ~Keyboard();
+  Keyboard(const Keyboard&) = delete;
+  Keyboard& operator=(const Keyboard&) = delete;
+
+  bool available() const { return restore_ != nullptr; }
+
+ private:
+  void poll_keys();
+
+  std::function<void(char)> on_key_;
+  std::function<void()> restore_;
+  Timer timer_;
+};
+
+}  // namespace flockwire::io
