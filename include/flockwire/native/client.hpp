@@ -1,0 +1,82 @@
+#pragma once
+
+#include <flockwire/native/keys.hpp>
+#include <flockwire/native/peer.hpp>
+
+#include <functional>
+
+namespace flockwire::native {
+
+struct ServerInfo {
+  Key key{};
+  /// The server made its key for this run only, so there is no use in remembering it.
+  bool key_is_temporary = false;
+  bool needs_secret = false;
+  bool on_globe = false;
+  double position_step_m = 0.01;
+  double rate_hz = 20;
+  std::uint32_t max_message_bytes = 0;
+};
+
+struct ClientOptions {
+  /// At most 64 bytes.
+  std::string name;
+  /// Without one, the client is a new party each time.
+  std::optional<KeyPair> key;
+  std::string secret;
+  /// Pins the server: any other is refused.
+  std::optional<Key> server_key;
+  /// Decides on a server that is not pinned, before anything about the client is revealed. With neither, any server is
+  /// trusted, which keeps out eavesdroppers but not impostors.
+  std::function<Result<>(const ServerInfo&)> trust;
+
+  schema::Template messages;
+  /// Joins whatever the server's template is, as a viewer does. Typed payloads then arrive as plain bytes.
+  bool any_template = false;
+
+  Interest interest;
+  Duration connect_timeout = std::chrono::seconds{10};
+  /// Silence after which the server is gone.
+  Duration timeout = std::chrono::seconds{15};
+  bool report_updates = false;
+};
+
+/// One connection to a Server, begun at the first advance(). It has no socket: drive it as any Node, or use
+/// session::Guest.
+class Client : public Peer {
+ public:
+  enum class Status : std::uint8_t { connecting, connected, closing, closed };
+
+  explicit Client(const Endpoint& server, const ClientOptions& options = {});
+
+  void receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) override;
+  void advance(Time now, DatagramSink& out) override;
+  Time next_deadline() const override;
+
+  Status status() const;
+  /// Why it is closed.
+  const std::string& reason() const;
+  /// These three have meaning once connected.
+  ClientId id() const;
+  const ServerInfo& server() const;
+  LinkStats link() const;
+
+  /// Fails if not connected, if the message is too long, or if too much is queued.
+  Result<> send(const Payload& message, Delivery delivery = {});
+  template <schema::GeneratedMessage M>
+  Result<> send(const M& message, Delivery delivery = {}) {
+    const auto packed = pack(message);
+    return packed ? send(**packed, delivery) : packed.error();
+  }
+
+  /// Cheap enough for every frame. Fails if a value is not finite or the range is negative.
+  Result<> set_interest(const Interest& interest);
+  /// Queued messages get a second to arrive first; keep driving the client until it is closed.
+  void disconnect();
+
+ private:
+  class State;
+  State& state() const;
+};
+
+}  // namespace flockwire::native

@@ -1,0 +1,169 @@
+#pragma once
+
+#include <flockwire/core/node.hpp>
+#include <flockwire/native/payload.hpp>
+#include <flockwire/world/entity.hpp>
+
+#include <memory>
+
+namespace flockwire::native {
+
+/// The same on every side, and never zero.
+enum class EntityId : std::uint64_t {};
+enum class ClientId : std::uint32_t { server = 0 };
+
+/// The latest that is known of an entity. The numbers are quantised, and the same to the last bit on every side.
+struct Entity {
+  EntityId id{};
+  ClientId owner{};
+  world::Identity identity;
+  Kinematics state;
+  /// When the owner measured `state`, on our clock.
+  Time sampled_at{};
+  world::Controls controls;
+  Payload custom;
+};
+
+struct Event {
+  enum class Kind : std::uint8_t {
+    /// For clients only. `reason` says why a connection ended or was never made.
+    connected,
+    disconnected,
+    /// `name` is the client's. A server also learns the `reason` for leaving.
+    joined,
+    left,
+    /// Another side's entity. `client` is its owner.
+    appeared,
+    vanished,
+    /// New motion, controls or custom state; only if `report_updates` is set.
+    updated,
+    /// `client` is the new owner.
+    transferred,
+    /// The server has removed or refused one of this client's entities; `reason` says why.
+    revoked,
+    /// From `client`.
+    message,
+  };
+
+  Kind kind{};
+  ClientId client{};
+  EntityId entity{};
+  /// From the network: escape it before showing it.
+  std::string name;
+  /// Safe to print.
+  std::string reason;
+  /// For events about an entity: its motion as of the event.
+  Kinematics state;
+  Time sampled_at{};
+  /// For a message.
+  std::uint8_t channel = 0;
+  Payload payload;
+};
+
+/// Reliable messages arrive once, in the order of their channel. Unreliable ones arrive at most once, in any order.
+struct Delivery {
+  static constexpr std::uint8_t channels = 8;
+  static constexpr std::size_t max_unreliable_bytes = 1024;
+
+  std::uint8_t channel = 0;
+  bool reliable = true;
+};
+
+/// Which entities a client is sent, besides its own.
+struct Interest {
+  /// Nothing means every entity.
+  std::optional<double> range_m;
+  Vec3 centre_m{0};
+  /// While this entity exists, it is the centre.
+  EntityId around{};
+
+  bool operator==(const Interest&) const = default;
+};
+
+struct LinkStats {
+  Duration round_trip{};
+  /// The share of recent packets that were not acknowledged in time.
+  double loss = 0;
+  /// UDP payload since the handshake.
+  std::uint64_t bytes_sent = 0;
+  std::uint64_t bytes_received = 0;
+  /// Reliable messages that await sending or acknowledgement.
+  std::size_t bytes_queued = 0;
+};
+
+struct Counters {
+  // Datagrams dropped, by reason.
+  std::uint64_t malformed = 0;
+  std::uint64_t unknown_connection = 0;
+  std::uint64_t unauthentic = 0;
+  std::uint64_t replayed = 0;
+  std::uint64_t rate_limited = 0;
+
+  std::uint64_t refused_clients = 0;
+  /// Changes that a client made to an entity that is not, or may not be, its own.
+  std::uint64_t refused_changes = 0;
+  /// Events lost because 65536 were waiting for poll(). Reliable messages wait at their sender instead.
+  std::uint64_t lost_events = 0;
+  std::uint64_t updates_sent = 0;
+  std::uint64_t updates_received = 0;
+};
+
+/// What Server and Client have in common. Every Time is on the caller's own clock.
+class Peer : public Node {
+ public:
+  Peer(const Peer&) = delete;
+  Peer& operator=(const Peer&) = delete;
+  ~Peer() override;
+
+  /// The next thing that happened, or null. It is valid until the next poll().
+  const Event* poll();
+
+  /// Only an entity's owner may change it. These fail if a value is not finite or a text is too long: 64 bytes for the
+  /// name, 255 for the model, 32 for type and airline. A client's spawn() also fails beyond what the server allows.
+  Result<EntityId> spawn(const world::Identity& identity, const Kinematics& state, Time sampled_at);
+  /// Give true velocities: others predict from them, and zero says that the entity is at rest.
+  Result<> update(EntityId id, const Kinematics& state, Time sampled_at);
+  Result<> set_identity(EntityId id, const world::Identity& identity);
+  Result<> set_controls(EntityId id, const world::Controls& controls);
+  /// At most 500 bytes when packed.
+  Result<> set_custom(EntityId id, const Payload& custom);
+  template <schema::GeneratedMessage M>
+  Result<> set_custom(EntityId id, const M& custom) {
+    const auto packed = pack(custom);
+    return packed ? set_custom(id, **packed) : packed.error();
+  }
+  /// A server may remove any entity.
+  Result<> remove(EntityId id);
+
+  /// Valid until the next call that adds or removes entities, which includes receive() and advance().
+  const Entity* find(EntityId id) const;
+  std::span<const Entity* const> entities() const;
+
+  /// What to draw this frame: predicted up to `now`, with corrections faded in.
+  std::optional<Kinematics> pose(EntityId id, Time now);
+  /// The best estimate for any time within the entity's last 32 updates or after them, as a hit check needs.
+  std::optional<Kinematics> pose_at(EntityId id, Time when) const;
+
+  /// The server's clock minus ours.
+  Duration clock_offset() const;
+  const Counters& counters() const;
+
+  struct State;
+
+ protected:
+  explicit Peer(std::unique_ptr<State> state);
+  State& common() const { return *state_; }
+
+  template <schema::GeneratedMessage M>
+  Result<const Payload*> pack(const M& message) {
+    packed_.clock_offset = clock_offset();
+    if (auto written = packed_.write(message); !written) return written.error();
+    return &packed_;
+  }
+
+ private:
+  std::unique_ptr<State> state_;
+  Payload packed_;
+};
+
+}  // namespace flockwire::native

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <flockwire/native/keys.hpp>
+#include <flockwire/native/peer.hpp>
+
+#include <functional>
+#include <vector>
+
+namespace flockwire::native {
+
+struct ClientInfo {
+  ClientId id{};
+  /// The client's own choice: it proves nothing, and needs escaping before it is shown.
+  std::string name;
+  /// Proven by the handshake.
+  Key key{};
+  Endpoint address;
+};
+
+/// What one client may do.
+struct Allowance {
+  bool may_spawn = true;
+  /// Owned at one time, spawned or transferred; at most 32768.
+  std::uint32_t max_entities = 64;
+  /// For the entity updates sent to it.
+  double bytes_per_s = 128'000;
+  /// Caps the range of its Interest.
+  std::optional<double> max_range_m;
+};
+
+struct ServerOptions {
+  /// Without one, the server makes a key for this run, and tells clients not to remember it.
+  std::optional<KeyPair> key;
+  /// If not empty, clients must know it.
+  std::string secret;
+  /// The template. Clients must have the same.
+  schema::Template messages;
+  /// If not empty, the server answers searches of the LAN under this name, of at most 64 bytes.
+  std::string lan_name;
+
+  /// Tells clients whether positions are ECEF or in a local frame.
+  bool on_globe = false;
+  /// Positions are rounded to this, and velocities to twice this a second.
+  double position_step_m = 0.01;
+  /// Rounds of replication a second, from 1 to 240.
+  double rate_hz = 20;
+  /// About the usual range of interest. It affects only speed.
+  double cell_m = 1000;
+
+  std::uint32_t max_clients = 1024;
+  std::uint32_t max_clients_per_address = 64;
+  std::uint32_t max_entities = 65536;
+  /// The longest reliable message, either way; at most 16 MiB. Four times this, or 1 MiB, may wait for each client.
+  std::uint32_t max_message_bytes = 1 << 20;
+  /// Silence after which a client has left.
+  Duration timeout = std::chrono::seconds{15};
+
+  Allowance allowance;
+  /// May refuse a client, who is told the reason, or change its allowance. It must not call the server.
+  std::function<Result<>(const ClientInfo&, Allowance&)> admit;
+  /// Whether clients hear of each other joining and leaving.
+  bool announce_clients = true;
+  bool report_updates = false;
+};
+
+/// The authority of one world. It has no socket: drive it as any Node, or use session::Host.
+class Server : public Peer {
+ public:
+  /// Throws std::invalid_argument, naming the option, if one is out of range.
+  explicit Server(const ServerOptions& options = {});
+
+  void receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) override;
+  void advance(Time now, DatagramSink& out) override;
+  Time next_deadline() const override;
+
+  const Key& public_key() const;
+  std::vector<ClientInfo> clients() const;
+  std::optional<LinkStats> link(ClientId client) const;
+
+  /// Fails if the client is gone, the message is too long, or too much is queued.
+  Result<> send(ClientId to, const Payload& message, Delivery delivery = {});
+  template <schema::GeneratedMessage M>
+  Result<> send(ClientId to, const M& message, Delivery delivery = {}) {
+    const auto packed = pack(message);
+    return packed ? send(to, **packed, delivery) : packed.error();
+  }
+  /// To every client that can take it. It fails if any could not.
+  Result<> broadcast(const Payload& message, Delivery delivery = {});
+  template <schema::GeneratedMessage M>
+  Result<> broadcast(const M& message, Delivery delivery = {}) {
+    const auto packed = pack(message);
+    return packed ? broadcast(**packed, delivery) : packed.error();
+  }
+
+  /// From this call on, only `to` can change the entity. When a client leaves, the entities that it spawned and still
+  /// owns go with it, and any others it owns pass to the server.
+  Result<> transfer(EntityId id, ClientId to);
+  /// An entity's share of a tight budget, from 0.01 to 100; the default is 1.
+  Result<> set_priority(EntityId id, double priority);
+  /// Overrides the client's own wishes from now on.
+  Result<> set_interest(ClientId client, const Interest& interest);
+  /// Queued messages get a second to arrive first. The client is told the reason.
+  void disconnect(ClientId client, std::string_view reason);
+
+ private:
+  class State;
+  State& state() const;
+};
+
+}  // namespace flockwire::native

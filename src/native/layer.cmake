@@ -1,0 +1,2 @@
+set(uses reliability schema wire world)
+set(needs fmt sodium)

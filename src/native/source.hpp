@@ -1,0 +1,82 @@
+#pragma once
+
+#include "native/history.hpp"
+
+#include <flockwire/native/peer.hpp>
+
+#include <algorithm>
+
+namespace flockwire::native {
+
+/// The parts of an entity besides its motion. Replication treats each as plain bytes.
+enum Part : std::uint8_t { description_part, controls_part, custom_part };
+inline constexpr std::size_t part_count = 3;
+inline constexpr unsigned all_parts = (1U << part_count) - 1;
+/// With these, any record fits one datagram.
+inline constexpr std::array<std::size_t, part_count> max_part_bytes{400, 9, 504};
+
+/// Bytes that remember when each last changed, so a receiver can be sent just what it lacks without old copies kept.
+struct Attribute {
+  Bytes bytes;
+  std::vector<Tick> byte_changed;
+  Tick resized = 0;
+  Tick changed = 0;
+
+  void assign(ByteView value, Tick tick) {
+    if (value.size() != bytes.size()) {
+      bytes.assign(value.begin(), value.end());
+      byte_changed.assign(value.size(), tick);
+      resized = changed = tick;
+    }
+    for (std::size_t i = 0; i < value.size(); ++i) {
+      if (std::exchange(bytes[i], value[i]) != value[i]) byte_changed[i] = changed = tick;
+    }
+  }
+};
+
+/// An entity as its sender holds it, once for all receivers. Changes carry the tick of the next round.
+struct Source {
+  Tick changed = 0;
+  Tick parts_changed = 0;
+  /// Once it has acknowledged this round, the owner is sent nothing more: it knows best.
+  Tick handed_over = 0;
+  ClientId owner{};
+  float priority = 1;
+  bool removed = false;
+  /// Scratch for a pass over one receiver's entities.
+  std::uint64_t mark = 0;
+  Vec3 position_m{0};
+  History history;
+  EntityId id{};
+  /// Its name in a server's InterestIndex.
+  std::optional<std::uint32_t> key;
+  std::array<Attribute, part_count> parts;
+
+  void move(const Motion& motion, Tick tick) {
+    history.put({tick, motion});
+    changed = tick;
+  }
+
+  void assign(Part part, ByteView bytes, Tick tick) {
+    parts[part].assign(bytes, tick);
+    if (parts[part].changed == tick) changed = parts_changed = tick;
+  }
+
+  /// The last owner was not sent its own changes, so every part counts as new.
+  void hand_over(ClientId to, Tick tick) {
+    owner = to;
+    changed = parts_changed = handed_over = tick;
+    for (Attribute& part : parts) part.resized = part.changed = tick;
+  }
+};
+
+/// An entity as a receiver holds it.
+struct Replica {
+  EntityId id{};
+  History history;
+  std::array<Bytes, part_count> parts;
+  /// For the receiver's owner: the latest tenure that it has acted on.
+  std::optional<std::uint32_t> handled_tenure;
+};
+
+}  // namespace flockwire::native
