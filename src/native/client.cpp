@@ -80,8 +80,8 @@ class Client::State final : public Mirror {
     if (status == Status::connecting) deadline = give_up_at_ ? *give_up_at_ : Time::min();
     if (dialler_) deadline = std::min(deadline, next_question_);
     if (!connection) return deadline;
-    return std::min({deadline, connection->next_deadline(), round_deadline(),
-                     connection->open() ? clock_.next_ping() : never});
+    return std::min(
+        {deadline, connection->next_deadline(), round_deadline(), connection->open() ? clock_.next_ping() : never});
   }
 
   void disconnect() {
@@ -145,7 +145,8 @@ class Client::State final : public Mirror {
     const Duration interval = from_seconds(1 / server.rate_hz);
     next_round_ = std::max(next_round_, now_ - interval / 2) + interval;
     if (std::exchange(interest_changed, false)) connection->send_control(control::encode(options.interest));
-    for (const control::Remove& removal : std::exchange(removals, {})) connection->send_control(control::encode(removal));
+    for (const control::Remove& removal : std::exchange(removals, {}))
+      connection->send_control(control::encode(removal));
     begin_round(connection->snapshots());
   }
 

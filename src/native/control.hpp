@@ -44,7 +44,8 @@ struct Remove {
   std::uint32_t tenure = 0;
 };
 
-/// The first byte is the alternative's index plus one. A client sends the last two; its first Interest says it is ready.
+/// The first byte is the alternative's index plus one. A client sends the last two; its first Interest says it is
+/// ready.
 using Message = std::variant<Accept, Refuse, Mismatch, Roster, Revoke, Interest, Remove>;
 
 Bytes encode(const Message& message);

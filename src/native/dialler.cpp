@@ -43,8 +43,8 @@ Result<bool> Dialler::take_welcome(ByteView message) {
 
 Result<> Dialler::check_trust(const ServerInfo& server) const {
   if (options_.server_key && *options_.server_key != server.key) {
-    return Error{fmt::format("the server's key is {}, not the pinned {}", key_text(server.key),
-                             key_text(*options_.server_key))};
+    return Error{
+        fmt::format("the server's key is {}, not the pinned {}", key_text(server.key), key_text(*options_.server_key))};
   }
   if (server.needs_secret && options_.secret.empty()) return Error{"the server requires a shared secret"};
   if (!server.needs_secret && !options_.secret.empty()) return Error{"a secret was given, but the server has none"};

@@ -12,9 +12,10 @@ enum RecordFlag : std::uint8_t { record_on_globe = 1, record_removed = 2 };
 /// The thirteen numbers of a Kinematics, in the record's order.
 template <class State>
 auto numbers_of(State& s) {
-  return std::array{&s.position_m.x,   &s.position_m.y,      &s.position_m.z,      &s.attitude.w,       &s.attitude.x,
-                    &s.attitude.y,     &s.attitude.z,        &s.velocity_mps.x,    &s.velocity_mps.y,   &s.velocity_mps.z,
-                    &s.body_rate_radps.x, &s.body_rate_radps.y, &s.body_rate_radps.z};
+  return std::array{&s.position_m.x,     &s.position_m.y,   &s.position_m.z,      &s.attitude.w,
+                    &s.attitude.x,       &s.attitude.y,     &s.attitude.z,        &s.velocity_mps.x,
+                    &s.velocity_mps.y,   &s.velocity_mps.z, &s.body_rate_radps.x, &s.body_rate_radps.y,
+                    &s.body_rate_radps.z};
 }
 
 }  // namespace
@@ -41,7 +42,8 @@ std::optional<EntityRecord> decode_record(ByteView datagram) {
   const std::uint8_t flags = in.u8();
   record.on_globe = (flags & record_on_globe) != 0;
   record.removed = (flags & record_removed) != 0;
-  record.stamp = std::chrono::microseconds{std::clamp(in.be<std::int64_t>(), -Motion::max_stamp_us, Motion::max_stamp_us)};
+  record.stamp =
+      std::chrono::microseconds{std::clamp(in.be<std::int64_t>(), -Motion::max_stamp_us, Motion::max_stamp_us)};
   for (double* number : numbers_of(record.state)) *number = in.be<double>();
   auto description = decode_description(bytes_of(get_text(in, max_part_bytes[description_part])));
   record.controls = decode_controls(bytes_of(get_text(in, max_part_bytes[controls_part])));

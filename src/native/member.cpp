@@ -120,7 +120,8 @@ void Member::own(const Item& item) {
 
 void Member::disown(const Item& item) {
   // From the back, where release_entities() takes them.
-  const auto index = static_cast<std::size_t>(owned_.rend() - std::find(owned_.rbegin(), owned_.rend(), item.entity.id)) - 1;
+  const auto index =
+      static_cast<std::size_t>(owned_.rend() - std::find(owned_.rbegin(), owned_.rend(), item.entity.id)) - 1;
   owned_[index] = owned_.back();
   owned_keys_[index] = owned_keys_.back();
   owned_.pop_back();
@@ -161,7 +162,8 @@ void Member::on_change(Replica& replica, SnapshotReceiver::Change change) {
     description->owner = id();
     if (first) replica.handled_tenure = description->tenure;
     description->tenure = *replica.handled_tenure;
-    if (first && description->tenure == 0 && authority_.find(replica.id) == nullptr) return spawn(replica, *description);
+    if (first && description->tenure == 0 && authority_.find(replica.id) == nullptr)
+      return spawn(replica, *description);
   }
   Item* item = owned_item(replica.id, replica.handled_tenure);
   if (item == nullptr) {

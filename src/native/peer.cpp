@@ -173,7 +173,8 @@ Result<> Peer::set_custom(EntityId id, const Payload& custom) {
   const auto item = state_->find_owned(id);
   if (!item) return item.error();
   if (custom.bytes.size() > max_custom_bytes) {
-    return Error{fmt::format("the custom state has {} bytes, and the limit is {}", custom.bytes.size(), max_custom_bytes)};
+    return Error{
+        fmt::format("the custom state has {} bytes, and the limit is {}", custom.bytes.size(), max_custom_bytes)};
   }
   if (auto encoded = encode_payload(custom, state_->messages, state_->scratch); !encoded) return encoded;
   state_->set_part(**item, custom_part, state_->scratch);
