@@ -1,0 +1,40 @@
+#include "hub/flightgear/source_limits.hpp"
+
+namespace flockwire::hub::fg {
+namespace {
+
+Address subscriber_of(const Address& address) {
+  return address.is_v4() ? address : address.prefix(64);
+}
+
+}  // namespace
+
+void SourceLimits::configure(const Settings& settings) {
+  fresh_bucket_ = TokenBucket(settings.max_address_rate_hz, 2 * settings.max_address_rate_hz);
+  for (auto& entry : sources_) entry.second.messages = fresh_bucket_;
+}
+
+std::size_t SourceLimits::pilots_at(const Address& address) const {
+  const auto found = sources_.find(subscriber_of(address));
+  return found == sources_.end() ? 0 : found->second.pilots;
+}
+
+void SourceLimits::add_pilot(const Address& address) {
+  ++sources_.try_emplace(subscriber_of(address), Source{0, fresh_bucket_}).first->second.pilots;
+}
+
+void SourceLimits::remove_pilot(const Address& address) {
+  const auto found = sources_.find(subscriber_of(address));
+  if (--found->second.pilots == 0) sources_.erase(found);
+}
+
+bool SourceLimits::allow_message(const Address& address, Time now) {
+  const auto found = sources_.find(subscriber_of(address));
+  return found == sources_.end() || found->second.messages.take(now);
+}
+
+bool SourceLimits::allow_ping(const Address& address, Time now) {
+  return pings_[std::hash<Address>{}(subscriber_of(address)) % pings_.size()].take(now);
+}
+
+}  // namespace flockwire::hub::fg
