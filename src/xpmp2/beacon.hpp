@@ -1,0 +1,53 @@
+#pragma once
+
+#include <flockwire/core/time.hpp>
+
+#include <optional>
+
+namespace flockwire::xpmp2 {
+
+/// Decides when a receiver calls for traffic.
+class BeaconTimer {
+ public:
+  explicit BeaconTimer(std::optional<Duration> interval) : interval_(interval), due_(interval ? Time::min() : never) {}
+
+  /// Aircraft are flowing, so no beacon is needed until they stop. The first one goes out regardless.
+  void heard_traffic(Time now) {
+    if (interval_ && sent_ > 0 && !asking_) due_ = now + *interval_;
+  }
+
+  /// A sender that answers beacons has aircraft that we lack. Asking again slows down, for it burdens the whole LAN.
+  void ask(Time now) {
+    if (!interval_ || asking_ || sent_ == 0) return;
+    if (now - sent_at_ > 2 * longest_patience) patience_ = first_pause;
+    asking_ = true;
+    due_ = sent_at_ + patience_;
+    patience_ = std::min(2 * patience_, longest_patience);
+  }
+
+  /// Whether to send one now.
+  bool take(Time now) {
+    if (!interval_ || now < due_) return false;
+    due_ = now + (sent_ < quick_beacons - 1 ? first_pause * (1 << sent_) : *interval_);
+    sent_ = std::min(sent_ + 1, quick_beacons);
+    sent_at_ = now;
+    asking_ = false;
+    return true;
+  }
+
+  Time deadline() const { return due_; }
+
+ private:
+  static constexpr int quick_beacons = 4;
+  static constexpr Duration first_pause = std::chrono::milliseconds{250};
+  static constexpr Duration longest_patience = std::chrono::seconds{4};
+
+  std::optional<Duration> interval_;
+  Time due_;
+  Time sent_at_{};
+  Duration patience_ = first_pause;
+  int sent_ = 0;
+  bool asking_ = false;
+};
+
+}  // namespace flockwire::xpmp2

@@ -1,0 +1,2 @@
+set(uses wire geodesy world)
+set(needs fmt)

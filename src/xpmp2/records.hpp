@@ -1,0 +1,31 @@
+#pragma once
+
+// Sizes and conversions that the codec, the sender and replay share.
+
+#include <flockwire/xpmp2/codec.hpp>
+
+#include <optional>
+
+namespace flockwire::xpmp2 {
+
+inline constexpr std::size_t settings_size = 32;
+inline constexpr std::size_t position_size = 20;
+inline constexpr std::size_t removal_size = 4;
+
+constexpr std::size_t details_size(std::uint8_t version) {
+  return version == 0 ? 136 : 288;
+}
+
+constexpr std::size_t animation_size(std::size_t values) {
+  return 6 + 2 * values;
+}
+
+/// Finite, and no further out than the Moon.
+bool is_on_globe(const geo::Geodetic& place);
+
+void set_place(Details& details, const geo::Geodetic& place);
+
+/// Fills in the differences that lead from one place to the other, unless they overflow.
+bool set_steps(PositionChange& change, const geo::Geodetic& from, const geo::Geodetic& to);
+
+}  // namespace flockwire::xpmp2

@@ -1,0 +1,1 @@
+flockwire_test(xpmp2 USES xpmp2 capture)

@@ -1,0 +1,131 @@
+#pragma once
+
+// A virtual LAN, and aircraft to put on it.
+
+#include <flockwire/io/virtual_network.hpp>
+#include <flockwire/xpmp2/receiver.hpp>
+#include <flockwire/xpmp2/sender.hpp>
+
+#include <gtest/gtest.h>
+
+#include <map>
+
+namespace flockwire::xpmp2 {
+
+using namespace std::chrono_literals;
+
+inline Endpoint host(std::uint8_t number) {
+  return {Address::v4({192, 0, 2, number}), default_group.port};
+}
+
+inline Bytes encoded(const Message& message) {
+  Bytes bytes;
+  encode(message, bytes);
+  return bytes;
+}
+
+inline const Bytes stock_beacon(header_size, 0);
+
+struct Discard final : DatagramSink {
+  void send(const Endpoint& /*to*/, ByteView /*datagram*/) override {}
+};
+
+inline double metres_between(const geo::Geodetic& a, const geo::Geodetic& b) {
+  return glm::distance(geo::to_ecef(a), geo::to_ecef(b));
+}
+
+/// A gently climbing right turn of 3 degrees a second near Frankfurt.
+inline Pose circling(Time time, double speed_mps, AircraftId id = 0) {
+  const double seconds = to_seconds(time.time_since_epoch());
+  const double rate_radps = geo::radians(3);
+  const double angle = rate_radps * seconds + id;
+  const geo::Geodetic centre{50, 8.5, 2000};
+  const Vec3 ned_m = Vec3{std::sin(angle), -std::cos(angle), -0.02 * rate_radps * seconds} * (speed_mps / rate_radps);
+  return {geo::to_geodetic(geo::to_ecef(centre) + geo::ned_to_ecef(centre) * ned_m), {geo::degrees(angle), 1, 15}};
+}
+
+inline Aircraft parked(AircraftId id, std::string_view label = "PARKED") {
+  return {.id = id, .pose = {.place = {50.04, 8.56, 111}}, .description = {.type = "A320", .label = label}};
+}
+
+/// Keeps every message that it hears.
+struct Listener final : Node {
+  struct Heard {
+    Time time;
+    Endpoint from;
+    std::size_t size = 0;
+    Message message;
+  };
+
+  void receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& /*out*/) override {
+    heard.push_back({now, from, datagram.size(), {}});
+    EXPECT_TRUE(decode(datagram, heard.back().message));
+  }
+  void advance(Time /*now*/, DatagramSink& /*out*/) override {}
+  Time next_deadline() const override { return never; }
+
+  std::vector<double> seconds_of(MessageType type) const {
+    std::vector<double> seconds;
+    for (const Heard& one : heard) {
+      if (one.message.header.type == type) seconds.push_back(to_seconds(one.time.time_since_epoch()));
+    }
+    return seconds;
+  }
+
+  template <class Record>
+  std::vector<Record> all(std::vector<Record> Message::*records) const {
+    std::vector<Record> found;
+    for (const Heard& one : heard)
+      found.insert(found.end(), (one.message.*records).begin(), (one.message.*records).end());
+    return found;
+  }
+
+  std::vector<Heard> heard;
+};
+
+/// The stock receiver's rules, from its description: it needs settings first, sums differences blindly, and gives up
+/// for good on an aircraft that is silent for a second while its sender is not.
+struct StockReceiver final : Node {
+  struct Held {
+    geo::Geodetic place;
+    Time heard_at;
+    bool killed = false;
+  };
+
+  void receive(const Endpoint& /*from*/, ByteView datagram, Time now, DatagramSink& /*out*/) override {
+    Message message;
+    ASSERT_LE(datagram.size(), 8192U);
+    ASSERT_TRUE(decode(datagram, message));
+    has_settings = has_settings || message.header.type == MessageType::settings;
+    if (!has_settings || message.header.type == MessageType::beacon) return;
+    sender_heard_at = now;
+    for (const Details& details : message.details) {
+      aircraft[details.id].place = details.place();
+      aircraft[details.id].heard_at = now;
+    }
+    for (const PositionChange& change : message.positions) {
+      if (!aircraft.contains(change.id)) continue;
+      Held& held = aircraft[change.id];
+      held.place.lat_deg += change.lat_steps * 1e-8;
+      held.place.lon_deg += change.lon_steps * 1e-8;
+      held.place.alt_m += change.alt_steps * 0.003048;
+      held.heard_at = now;
+    }
+    for (const AircraftId id : message.removals) aircraft.erase(id);
+  }
+
+  void advance(Time now, DatagramSink& out) override {
+    if (!std::exchange(called, true)) out.send(default_group, stock_beacon);
+    for (auto& entry : aircraft) {
+      if (now - entry.second.heard_at > 1s && now - sender_heard_at < 500ms) entry.second.killed = true;
+    }
+  }
+  Time next_deadline() const override { return never; }
+
+  std::map<AircraftId, Held> aircraft;
+  Time sender_heard_at;
+  bool has_settings = false;
+  bool called = false;
+};
+
+}  // namespace flockwire::xpmp2
