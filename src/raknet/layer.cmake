@@ -1,0 +1,2 @@
+set(uses wire reliability motion)
+set(needs fmt sodium)
