@@ -173,6 +173,8 @@ void Reckoner::finish(const Attitude& attitude, double span_s, bool continuous) 
   } else if (span_s > shortest_measure_s) {
     state.body_rate_radps = geo::to_rotation_vector(glm::conjugate(before) * state.attitude) / span_s;
   }
+  // Until two velocities can be compared, take it that the path turns as the nose does.
+  if (measurements_ == 1) acceleration_mps2_ = glm::cross(state.attitude * state.body_rate_radps, measured_mps_);
   state.velocity_mps = velocity_after(0);
   sample_.stamp = from_seconds(clock_.stamp_s());
   sample_.has_velocity = sample_.has_body_rate = measurements_ > 0;

@@ -1,0 +1,1 @@
+flockwire_benchmark(xpmp2 USES xpmp2 io)

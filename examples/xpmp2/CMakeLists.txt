@@ -1,0 +1,1 @@
+flockwire_program(xpmp2_circuit SOURCES circuit.cpp USES xpmp2 io)
