@@ -28,6 +28,10 @@ void add_own_serve_options(Command& command, ServeArguments& arguments) {
                  "UDP port for native clients (default: port + 3; 0 is off)");
   command.option("--http-port", "N", options.http_port, "Port of the web page (default: port + 4; 0 is off)");
   command.flag("--xpmp2", options.xpmp2, "Exchange traffic with X-Plane on the LAN");
+  add_setting_option<std::string>(command, "--xpmp2-interface", "NAME", "xpmp2.interface", flags,
+                                  "Network interface for --xpmp2 (default: every suitable one)");
+  add_setting_option<std::string>(command, "--xpmp2-prf", "PATH", "xpmp2.preferences", flags,
+                                  "XPMP2.prf or X-Plane's folder, for --xpmp2 (default: look for it)");
   command.flag("--demo", options.demo, "Fly a formation of four that pilots can join");
   add_setting_option<std::string>(command, "--state-dir", "DIR", "server.state_dir", flags,
                                   "Folder for bans and keys (default: ~/.local/state/flockwire/PORT)");
