@@ -1,0 +1,4 @@
+flockwire_benchmark(flightgear USES hub)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  flockwire_program(fg_load SOURCES fg_load.cpp)
+endif()
