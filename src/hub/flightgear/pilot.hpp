@@ -2,12 +2,9 @@
 
 #include "core/token_bucket.hpp"
 #include "hub/flightgear/drop.hpp"
+#include "hub/flightgear/link_monitor.hpp"
 #include "hub/flightgear/neighbours.hpp"
 #include "hub/flightgear/peers.hpp"
-
-#include <flockwire/motion/clock_estimator.hpp>
-#include <flockwire/motion/link_meter.hpp>
-#include <flockwire/world/entity.hpp>
 
 namespace flockwire::hub::fg {
 
@@ -50,7 +47,6 @@ struct Pilot {
   Time distant_at{};
   TokenBucket rate{0, 0};
   std::uint64_t received = 0;
-  DropCounts drops{};
 
   /// Where it sent from until its port changed, and when that was.
   std::optional<Endpoint> earlier_endpoint;
@@ -60,9 +56,8 @@ struct Pilot {
   Time rival_at{};
 
   std::optional<world::EntityId> entity;
-  /// Made once the pilot has stayed a moment: it is most of a pilot's memory.
-  std::optional<motion::ClockEstimator> clock;
-  motion::LinkMeter meter;
+  LinkMonitor link;
+  DropCounts drops{};
 };
 
 }  // namespace flockwire::hub::fg

@@ -16,7 +16,8 @@ using flightgear::MessageView;
 /// Longer pings are answered only for addresses that have a pilot, so that we reflect little for strangers.
 constexpr std::size_t max_strangers_ping = 256;
 constexpr double max_distance_from_earth_m = 1e10;
-constexpr std::uint64_t messages_before_clock = 3;
+/// Up to this many pilots, every message refines the estimate of its sender's clock.
+constexpr std::size_t closely_timed_pilots = 400;
 
 /// `text` is a field of `width` bytes, read up to its terminator or last byte.
 bool is_clean_field(std::string_view text, std::size_t width) {
@@ -126,10 +127,7 @@ Result<Pilot*, Drop> Server::find_sender(const Origin& origin, const MessageView
 
 void Server::take_position(Pilot& pilot, const MessageView& message, Time now) {
   const flightgear::Motion motion = message.motion();
-  const Duration stamp = from_seconds(motion.time_s);
-  if (!pilot.clock && pilot.received >= messages_before_clock) pilot.clock.emplace();
-  if (pilot.clock) pilot.clock->observe(stamp, now);
-  pilot.meter.observe(stamp);
+  pilot.link.observe(from_seconds(motion.time_s), now, 1 + roster_.size() / closely_timed_pilots);
 
   // Only servers reverse the bytes of the range. One that is not valid leaves the range as it was.
   const flightgear::Header header = message.header();
@@ -151,14 +149,8 @@ void Server::publish(Pilot& pilot, const MessageView& message, Time now) {
   if (new_model) pilot.model = message.model();
   if (pilot.is_observer()) return;
 
-  world::Update update{flightgear::to_sample(pilot.motion), now, read_controls(message)};
-  update.link.loss = pilot.meter.recent_loss();
-  if (pilot.clock) {
-    const motion::ClockEstimate estimate = pilot.clock->estimate();
-    update.sampled_at = std::min(now, pilot.clock->to_local(update.sample.stamp));
-    update.link.jitter = estimate.jitter;
-    update.link.drift_ppm = estimate.drift_ppm;
-  }
+  const world::Update update{flightgear::to_sample(pilot.motion), pilot.link.sampled_at(), read_controls(message),
+                             pilot.link.quality()};
   const auto identity = [&] { return world::Identity{std::string(pilot.callsign.text()), pilot.model}; };
   if (pilot.entity && new_model) around_.world.redefine(*pilot.entity, owner_of(pilot), identity());
   if (pilot.entity && around_.world.update(*pilot.entity, update, now)) return;
