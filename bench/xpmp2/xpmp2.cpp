@@ -66,8 +66,10 @@ void run_sender(const Load& load) {
   const Time start = io::now();
   sender.on_tick([&](xpmp2::Aircraft& aircraft, Time now) { fly(aircraft, to_seconds(now - start), load.speed_mps); });
   const auto socket = join_on_loopback(loop);
+  // As if another receiver were there already, so that ours joins a running sender.
+  sender.receive({}, Bytes(xpmp2::header_size), start, *socket);
   socket->run(sender);
-  loop.run(start + warm_up);
+  loop.run(start + 1s + warm_up);
   const std::uint64_t bytes = sender.counters().bytes;
   const double percent = percent_of_a_core(loop, load.seconds);
   std::printf("sender:   %.2f%% of a core, %.0f bytes a second for each aircraft\n", percent,
@@ -91,7 +93,7 @@ void run_receiver(const Load& load) {
   });
   const auto socket = join_on_loopback(loop);
   socket->run(receiver);
-  loop.run(start + warm_up / 2);
+  loop.run(start + warm_up);
   updates = 0;
   const double percent = percent_of_a_core(loop, load.seconds);
   std::printf("receiver: %.2f%% of a core, %.0f updates a second, %llu gaps\n", percent,

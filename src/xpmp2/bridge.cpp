@@ -73,7 +73,9 @@ void Bridge::on_update(const world::Entity& entity) {
   const AircraftId id = enrol(entity);
   if (!options_.to_lan) return;
   Pilot& pilot = pilots_.at(id);
-  pilot.follower.receive(entity.latest.sample, entity.latest.sampled_at);
+  motion::Sample local = entity.latest.sample;
+  local.stamp = std::min(entity.latest.sampled_at, entity.heard_at).time_since_epoch();
+  pilot.tracker.push(local);
   pilot.controls = entity.latest.controls;
   if (is_on_lan_already(entity)) {
     sender_.remove(id);
@@ -99,7 +101,7 @@ AircraftId Bridge::enrol(const world::Entity& entity) {
   for (auto attempt = static_cast<unsigned>(entity.id); pilots_.contains(id); ++attempt) {
     id = stable_id(entity.identity.name, attempt);
   }
-  pilots_.emplace(id, Pilot{entity.id, entity.identity, motion::Follower({.history = 8}), {}});
+  pilots_.emplace(id, Pilot{entity.id, entity.identity, motion::Tracker({.history = 4}), {}});
   pilots_by_name_.emplace(entity.identity.name, entity.id);
   return pilot_ids_[entity.id] = id;
 }
@@ -126,7 +128,7 @@ bool Bridge::is_on_lan_already(const world::Entity& entity) {
 
 void Bridge::bring_up_to_date(Aircraft& aircraft, Time now) {
   Pilot& pilot = pilots_.at(aircraft.id);
-  const Kinematics state = pilot.follower.show(now).state;
+  const Kinematics state = pilot.tracker.show(now.time_since_epoch()).state;
   aircraft.pose.place = geo::to_geodetic(state.position_m);
   aircraft.pose.angles = geo::to_euler(aircraft.pose.place, state.attitude);
   apply_controls(pilot.controls, glm::length(state.velocity_mps), aircraft);

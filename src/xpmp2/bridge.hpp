@@ -2,7 +2,6 @@
 
 #include "xpmp2/type_table.hpp"
 
-#include <flockwire/motion/follower.hpp>
 #include <flockwire/world/world.hpp>
 #include <flockwire/xpmp2/receiver.hpp>
 #include <flockwire/xpmp2/sender.hpp>
@@ -51,7 +50,8 @@ class Bridge final : public Node, private world::Observer {
   struct Pilot {
     world::EntityId entity{};
     world::Identity identity;
-    motion::Follower follower;
+    /// On the local clock.
+    motion::Tracker tracker;
     world::Controls controls;
   };
 

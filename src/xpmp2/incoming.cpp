@@ -3,9 +3,9 @@
 namespace flockwire::xpmp2 {
 
 Incoming::Incoming(const Details& first, const Arrival& arrival, const ReceiverOptions& options)
-    : reckoner(first, arrival), waiting(options.wait_for_velocity) {
+    : reckoner(first, arrival), waiting(options.wait_for_velocity), lead_(options.lead) {
   remote.reported.id = first.id;
-  if (options.track_motion) follower_.emplace(tracker_options).set_lead(options.lead);
+  if (options.track_motion) tracker_.emplace(tracker_options);
 }
 
 void Incoming::describe(const Details& details) {
@@ -20,15 +20,19 @@ void Incoming::animate(const AnimationChange& change) {
   }
 }
 
-void Incoming::moved(Time now) {
+void Incoming::moved(Time now, Duration least_spacing) {
   present = !waiting;
   remote.reported.pose = reckoner.pose();
   remote.sample = reckoner.sample();
-  remote.sampled_at = std::min(now, reckoner.clock().usual_arrival());
+  remote.sampled_at = reckoner.clock().sampled_at();
   remote.heard_at = now;
   remote.jitter = from_seconds(reckoner.clock().jitter_s());
   remote.loss = reckoner.loss();
-  if (follower_ && !waiting) follower_->receive(remote.sample, now);
+  if (!tracker_ || waiting || now < tracked_at_ + least_spacing) return;
+  tracked_at_ = now;
+  motion::Sample local = remote.sample;
+  local.stamp = remote.sampled_at.time_since_epoch();
+  tracker_->push(local);
 }
 
 std::optional<ShownAircraft> Incoming::show(Time now) {
@@ -37,8 +41,8 @@ std::optional<ShownAircraft> Incoming::show(Time now) {
                       .pose = remote.reported.pose,
                       .motion = {.state = remote.sample.state, .basis = motion::Basis::stale},
                       .animation = remote.reported.animation};
-  if (follower_) {
-    shown.motion = follower_->show(now);
+  if (tracker_) {
+    shown.motion = tracker_->show((now + lead_).time_since_epoch());
     shown.pose.place = geo::to_geodetic(shown.motion.state.position_m);
     shown.pose.angles = geo::to_euler(shown.pose.place, shown.motion.state.attitude);
   }

@@ -2,7 +2,6 @@
 
 #include "xpmp2/reckoner.hpp"
 
-#include <flockwire/motion/follower.hpp>
 #include <flockwire/xpmp2/receiver.hpp>
 
 namespace flockwire::xpmp2 {
@@ -18,8 +17,8 @@ class Incoming {
   /// Takes the description and animation of a full record.
   void describe(const Details& details);
   void animate(const AnimationChange& change);
-  /// Takes the reckoner's newest sample.
-  void moved(Time now);
+  /// Takes the reckoner's newest sample. The tracker skips it if it had one within `least_spacing`.
+  void moved(Time now, Duration least_spacing);
   std::optional<ShownAircraft> show(Time now);
 
   RemoteAircraft remote;
@@ -30,7 +29,10 @@ class Incoming {
   bool waiting;
 
  private:
-  std::optional<motion::Follower> follower_;
+  /// On the local clock, since the reckoner has related the two already.
+  std::optional<motion::Tracker> tracker_;
+  Duration lead_;
+  Time tracked_at_ = Time::min();
   std::optional<Time> shown_at_;
   /// Only the angles that we turn ourselves are used.
   Animation turned_;

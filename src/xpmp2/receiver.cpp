@@ -13,6 +13,9 @@ namespace {
 
 constexpr Duration sweep_interval = std::chrono::milliseconds{250};
 constexpr Duration velocity_wait = std::chrono::milliseconds{500};
+/// Trackers take most of the CPU, so in a large fleet they get about five samples a second, however many come.
+constexpr Duration tracking_cost = std::chrono::microseconds{100};
+constexpr Duration most_tracking_spacing = std::chrono::milliseconds{175};
 constexpr double metres_per_priority = 10 * geo::metres_per_nautical_mile;
 
 struct Peer {
@@ -122,7 +125,7 @@ struct Receiver::State {
   }
 
   void report(Incoming& incoming, Time now) const {
-    incoming.moved(now);
+    incoming.moved(now, std::min(tracking_cost * static_cast<Duration::rep>(aircraft.size()), most_tracking_spacing));
     if (incoming.present && updated) updated(incoming.remote);
   }
 

@@ -59,6 +59,7 @@ TickClock::Step TickClock::advance(double interval_s, Time arrival, double known
   // Queues have long tails, so a very late arrival says little about the clock.
   step.revision_s += correct(seen_in_arrival, late_s, jitter_variance_ * std::max(1.0, surprise / 4));
 
+  earliest_s_ = std::min(earliest_s_ * (1 - 1 / averaged_records), lateness());
   arrivals_ = std::min(arrivals_ + 1, averaged_records);
   jitter_variance_ *= 1 + (std::min(surprise, squared(outlier_sigmas)) - 1) / arrivals_;
   jitter_variance_ = std::clamp(jitter_variance_, squared(least_jitter_s), 1.0);
@@ -122,6 +123,7 @@ double TickClock::correct(const glm::dvec3& sensitivity, double innovation_s, do
   const glm::dvec3 gain = spread / (glm::dot(sensitivity, spread) + noise_variance);
   covariance_ -= glm::outerProduct(gain, spread);
   offset_s_ += gain[offset_state] * innovation_s;
+  earliest_s_ = std::min(earliest_s_ - gain[offset_state] * innovation_s, 0.0);
   drift_ = std::clamp(drift_ + gain[drift_state] * innovation_s, -0.01, 0.01);
   stamp_s_ += gain[error_state] * innovation_s;
   return gain[error_state] * innovation_s;

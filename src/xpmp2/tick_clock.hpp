@@ -28,8 +28,8 @@ class TickClock {
   double observe_error(double error_s, double sigma_s);
 
   double stamp_s() const { return stamp_s_; }
-  /// When the newest record would have arrived with the usual delay.
-  Time usual_arrival() const { return origin_ + from_seconds(stamp_s_ + offset_s_); }
+  /// When the newest record would have arrived with the least delay.
+  Time sampled_at() const { return origin_ + from_seconds(stamp_s_ + offset_s_ + earliest_s_); }
   double jitter_s() const;
   double usual_interval_s() const { return interval_s_; }
 
@@ -44,6 +44,8 @@ class TickClock {
   double stamp_s_ = 0;
   double offset_s_ = 0;
   double drift_ = 0;
+  /// The offset is that of the average arrival. The earliest of late came this much after it, which is negative.
+  double earliest_s_ = 0;
   /// Of offset, drift and the stamp's error.
   glm::dmat3 covariance_{0};
   double jitter_variance_;

@@ -35,7 +35,8 @@ class Decode(unittest.TestCase):
             lines = subprocess.check_output([sys.executable, "-B", program.SHARED / "tools/xpmp2_decode.py", capture])
             ours = [{**message, **record} for message in decoded(capture) for record in message.get("records", [{}])]
             for record, line in zip(ours, lines.splitlines(), strict=True):
-                expected = {key: value for key, value in json.loads(line).items() if key not in ("time", "datagram", "src")}
+                expected = json.loads(line)
+                del expected["time"], expected["datagram"], expected["src"]
                 if expected["type"] == "details" and expected["version"] == 0:
                     expected["draw_label"] = True  # The flag did not exist yet, and labels were always drawn.
                 self.assertEqual({key: record[key] for key in expected}, expected, capture.name)
@@ -43,7 +44,7 @@ class Decode(unittest.TestCase):
 
 class Track(unittest.TestCase):
     def test_shows_each_aircraft_where_it_was(self):
-        truth = [row for row in csv.DictReader((CAPTURES / "basic.truth.csv").read_text().splitlines())]
+        truth = list(csv.DictReader((CAPTURES / "basic.truth.csv").read_text().splitlines()))
         rows = tracked("basic.pcap")
         self.assertEqual({row["id"] for row in rows}, {row["id"] for row in truth})
         circling = [row for row in truth if row["id"] == "11259375"]

@@ -45,8 +45,9 @@ class OnLan(unittest.TestCase):
     def serve(self, *flags, port=5000, config=""):
         file = self.folder / f"{port}.toml"
         file.write_text(config)
-        return self.start("serve", "--xpmp2", "--bind", "127.0.0.1", "--port", port, "--native-port", 0, "--http-port", 0,
-                          "--state-dir", self.folder / str(port), "--config", file, *flags, ready="flockwire is ready")
+        return self.start("serve", "--xpmp2", "--bind", "127.0.0.1", "--port", port, "--native-port", 0,
+                          "--http-port", 0, "--state-dir", self.folder / str(port), "--config", file, *flags,
+                          ready="flockwire is ready")
 
     def pilot(self, callsign=b"ALPHA", port=5000):
         pilot = self.stack.enter_context(FlightGear(callsign, port))

@@ -18,7 +18,7 @@ struct ReceiverOptions {
   bool track_motion = true;
   /// Keeps a new aircraft back until its second update, or for half a second, so that it appears in motion.
   bool wait_for_velocity = true;
-  /// As in motion::Follower::set_lead.
+  /// How far ahead of the fastest arrivals to show. Down to about -0.7 s, the past is interpolated.
   Duration lead{};
   /// A silent aircraft vanishes after this long, and returns with its next update.
   Duration stale_after = std::chrono::seconds{3};
@@ -51,7 +51,7 @@ struct RemoteAircraft {
   Aircraft reported;
   /// The same in ECEF, with velocity and rates from the second update on. Each aircraft has its own clock.
   motion::Sample sample;
-  /// When `sample` would have arrived with the usual delay.
+  /// When `sample` would have arrived with the least delay.
   Time sampled_at{};
   Time heard_at{};
   Duration jitter{};
