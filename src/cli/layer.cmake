@@ -1,2 +1,2 @@
-set(uses inspect hub schema)
+set(uses proxy inspect hub schema)
 set(needs cli11)

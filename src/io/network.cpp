@@ -46,6 +46,11 @@ Result<Address> look_up(std::string_view host) {
 
 }  // namespace
 
+Endpoint any_port_toward(const Endpoint& peer) {
+  if (peer.address.is_v4()) return {peer.address.is_loopback() ? Address::loopback() : Address::any_v4(), 0};
+  return {peer.address.is_loopback() ? peer.address : Address{}, 0};
+}
+
 Result<Endpoint> resolve(std::string_view host_and_port, std::uint16_t default_port) {
   std::string_view host = trim(host_and_port);
   std::optional<std::uint16_t> port = default_port;

@@ -11,6 +11,9 @@ namespace flockwire::io {
 /// there is a default.
 Result<Endpoint> resolve(std::string_view host_and_port, std::uint16_t default_port = 0);
 
+/// What to bind in order to talk to `peer`: a free port, and loopback alone if that is enough.
+Endpoint any_port_toward(const Endpoint& peer);
+
 struct Interface {
   std::string name;
   unsigned index = 0;

@@ -1,0 +1,36 @@
+#include "cli/arguments.hpp"
+
+#include "core/text.hpp"
+
+#include <flockwire/io/network.hpp>
+
+namespace flockwire::cli {
+
+Option& add_listen_option(Command& command, Endpoint& endpoint, std::string help) {
+  return command.custom("--listen", "ADDR:PORT", std::move(help), [&endpoint](const std::string& text) -> Result<> {
+    if (const auto port = parse_number<std::uint16_t>(text)) {
+      endpoint.port = *port;
+      return {};
+    }
+    const auto numeric = Endpoint::parse(text);
+    const auto parsed = numeric ? numeric : io::resolve(text);
+    if (!parsed) return parsed.error();
+    endpoint = *parsed;
+    return {};
+  });
+}
+
+std::pair<std::string, std::string> split_assignment(const std::string& text) {
+  const std::size_t sign = text.rfind('=');
+  if (sign == std::string::npos) return {"", std::string(trim(text))};
+  return {std::string(trim(text.substr(0, sign))), std::string(trim(text.substr(sign + 1)))};
+}
+
+Result<> append_list(const std::string& text, std::vector<std::string>& items) {
+  for (const std::string_view item : split(text, ',')) {
+    if (!trim(item).empty()) items.emplace_back(trim(item));
+  }
+  return {};
+}
+
+}  // namespace flockwire::cli

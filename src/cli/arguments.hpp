@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+#include <flockwire/core/address.hpp>
+
+namespace flockwire::cli {
+
+/// `--listen ADDR:PORT`. A bare port keeps the address that `endpoint` already has.
+Option& add_listen_option(Command& command, Endpoint& endpoint, std::string help);
+
+/// Splits `NAME=VALUE` at its last equals sign. The name is empty if there is none.
+std::pair<std::string, std::string> split_assignment(const std::string& text);
+
+/// Appends the parts of a comma-separated list.
+Result<> append_list(const std::string& text, std::vector<std::string>& items);
+
+}  // namespace flockwire::cli

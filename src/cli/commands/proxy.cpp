@@ -1,0 +1,73 @@
+#include "cli/arguments.hpp"
+#include "cli/record_options.hpp"
+#include "cli/recording.hpp"
+#include "core/text.hpp"
+#include "proxy/run.hpp"
+
+namespace flockwire::cli {
+namespace {
+
+Result<> take_pilot_delay(const std::string& text, proxy::View& view) {
+  const auto [callsign, value] = split_assignment(text);
+  const double ms = parse_number<double>(value).value_or(-1);
+  if (callsign.empty() || ms < 0 || ms > 2000)
+    return Error{"expected a callsign and 0 to 2000 milliseconds, as in LEAD=40"};
+  view.delays.emplace(view.delays.begin(), callsign, from_seconds(ms / 1e3));
+  return {};
+}
+
+}  // namespace
+
+void add_proxy_command(Command& program) {
+  struct Arguments {
+    proxy::RunOptions run{.listen = {Address::loopback(), 5001}};
+    std::string server;
+    std::string present;
+    double within_km = proxy::View{}.within_m / 1e3;
+    capture::RecorderOptions recording;
+    bool record_shown = false;
+  };
+  static const std::vector<std::string> modes{"nearby", "wingmen", "everyone", "nobody"};
+  Command& command = program.subcommand("proxy", "Show a pilot's FlightGear the other aircraft where they are now");
+  command.examples = {
+      "flockwire proxy --listen 127.0.0.1:5001 --server mp.example.org:5000",
+      "flockwire proxy --server mp.example.org --present wingmen --wingman LEAD,TANKER --record sortie.pcap"};
+  auto& given = command.arguments<Arguments>();
+  add_listen_option(command, given.run.listen, "Where FlightGear sends to (default: 127.0.0.1:5001)");
+  command.option("--server", "HOST:PORT", given.server, "The multiplayer server (default port: 5000)").required();
+  command
+      .option("--present", "", given.present,
+              "Who is shown in the present; the rest are slightly in the past, and smooth (default: nearby)")
+      .one_of(modes);
+  command.option("--within", "KM", given.within_km, "How near is nearby (default: 5)").between(0, 20000);
+  command
+      .custom("--wingman", "CALLSIGN,...", "In the present at any distance",
+              [&given](const std::string& text) { return append_list(text, given.run.view.wingmen); })
+      .kind = Option::Kind::repeated;
+  command
+      .custom("--delay", "CALLSIGN=MS", "That pilot's one-way delay to the server, in place of the estimate",
+              [&given](const std::string& text) { return take_pilot_delay(text, given.run.view); })
+      .kind = Option::Kind::repeated;
+  add_record_options(command, given.recording);
+  command.flag("--record-shown", given.record_shown,
+               "Record what FlightGear was shown, in place of the server's traffic");
+
+  command.action = [&given]() -> Result<> {
+    if (given.present == "wingmen" && given.run.view.wingmen.empty())
+      return usage_error("--present wingmen needs --wingman");
+    const auto server = io::resolve(given.server, flightgear::default_port);
+    if (!server) return server.error();
+    given.run.server = *server;
+    given.run.view.within_m = given.within_km * 1e3;
+    if (!given.present.empty()) {
+      given.run.view.present =
+          static_cast<proxy::Present>(std::find(modes.begin(), modes.end(), given.present) - modes.begin());
+    }
+    return with_recording(given.recording, [&given](const io::Tap& tap) {
+      (given.record_shown ? given.run.simulator_tap : given.run.server_tap) = tap;
+      return proxy::run(given.run);
+    });
+  };
+}
+
+}  // namespace flockwire::cli

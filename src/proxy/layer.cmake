@@ -1,0 +1,2 @@
+set(uses flightgear io)
+set(needs fmt)
