@@ -40,8 +40,7 @@ std::string double_literal(double value) {
 std::string member_type(const Variable& variable) {
   if (variable.type == Type::fixed) return fmt::format("std::array<std::uint8_t, {}>", variable.size);
   if (variable.type != Type::ranged) return std::string(facts_of(variable.type).cpp_type);
-  const bool small = std::in_range<std::int32_t>(variable.min) && std::in_range<std::int32_t>(variable.max);
-  return small ? "std::int32_t" : "std::int64_t";
+  return needs_64_bits(variable) ? "std::int64_t" : "std::int32_t";
 }
 
 std::string member_default(const Variable& variable) {

@@ -5,7 +5,9 @@
 #include <flockwire/schema/description.hpp>
 
 #include <array>
+#include <cmath>
 #include <string>
+#include <utility>
 
 namespace flockwire::schema {
 
@@ -66,6 +68,24 @@ struct NumberRange {
 constexpr NumberRange numbers_of(Frequency frequency) {
   if (frequency == Frequency::fixed) return {0xffffff00, 0xffffffff};
   return {1, frequency == Frequency::low ? 0xfeffU : 0xfeU};
+}
+
+/// The reverse of wire_id().
+constexpr std::pair<Frequency, std::uint32_t> split_wire_id(std::uint32_t id) {
+  if (id >= numbers_of(Frequency::fixed).first) return {Frequency::fixed, id};
+  for (const Frequency frequency : {Frequency::low, Frequency::medium}) {
+    if (id >= wire_id(frequency, 0)) return {frequency, id - wire_id(frequency, 0)};
+  }
+  return {Frequency::high, id};
+}
+
+constexpr bool needs_64_bits(const Variable& ranged) {
+  return !std::in_range<std::int32_t>(ranged.min) || !std::in_range<std::int32_t>(ranged.max);
+}
+
+/// False for a finite value that would round to infinity.
+inline bool fits_float(double value) {
+  return !std::isfinite(value) || std::abs(value) < 0x1.ffffffp127;
 }
 
 bool is_identifier(std::string_view word);

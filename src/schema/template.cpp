@@ -73,10 +73,8 @@ const Message* Template::find(Frequency frequency, std::uint32_t number) const {
 }
 
 const Message* Template::find_wire_id(std::uint32_t id) const {
-  if (id < wire_id(Frequency::medium, 0)) return find(Frequency::high, id);
-  if (id < wire_id(Frequency::low, 0)) return find(Frequency::medium, id - wire_id(Frequency::medium, 0));
-  if (id < numbers_of(Frequency::fixed).first) return find(Frequency::low, id - wire_id(Frequency::low, 0));
-  return find(Frequency::fixed, id);
+  const auto [frequency, number] = split_wire_id(id);
+  return find(frequency, number);
 }
 
 std::string Template::canonical_text() const {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <flockwire/core/result.hpp>
+#include <flockwire/schema/any_value.hpp>
+#include <flockwire/schema/description.hpp>
+
+namespace flockwire::schema {
+
+/// Appends the value's plain encoding, or says why it does not suit the variable.
+Result<> append_value(const Variable& variable, const AnyValue& value, Bytes& out);
+
+}  // namespace flockwire::schema
