@@ -1,0 +1,2 @@
+flockwire_generate(flockwire_lludp TEMPLATE ${flockwire_SOURCE_DIR}/templates/lludp.msg
+  NAMESPACE flockwire::lludp::builtin HEADER lludp_builtin.hpp)

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <flockwire/lludp/packet.hpp>
+
+namespace flockwire::lludp {
+
+/// Flags, sequence number and the length of the extra header.
+inline constexpr std::size_t header_bytes = 6;
+inline constexpr std::size_t ack_bytes = 4;
+
+/// Zero for an id that no frequency has.
+constexpr std::size_t number_bytes(std::uint32_t wire_id) {
+  if (wire_id < 0xff) return 1;
+  if (wire_id >= 0xff00 && wire_id < 0xffff) return 2;
+  return wire_id >= 0xffff0000 ? 4 : 0;
+}
+
+/// The size of a datagram with no extra header and no acks. `body` has at most max_packet_bytes.
+std::size_t packet_size(std::uint32_t wire_id, ByteView body, bool zerocoded);
+
+}  // namespace flockwire::lludp

@@ -1,0 +1,2 @@
+set(uses schema reliability motion)
+set(needs fmt)
