@@ -1,0 +1,83 @@
+// Messages per CPU second, from datagram to values and back, on the vectors that node-metaverse can read too.
+// node_metaverse.js measures that library on the same ones.
+
+#include "core/files.hpp"
+#include "core/random.hpp"
+#include "core/text.hpp"
+#include "lludp/linden_codec.hpp"
+
+#include <flockwire/lludp/packet.hpp>
+
+#include <benchmark/benchmark.h>
+
+namespace {
+
+using namespace flockwire;
+
+struct Mix {
+  Mix() {
+    const std::string folder = FLOCKWIRE_SOURCE_DIR "/../shared/lludp/";
+    messages = *schema::Template::load(folder + "templates/viewer-2025.msg");
+    const std::string lines = *read_text_file(folder + "vectors.jsonl", 64 << 20);
+    for (const std::string_view line : split(lines, '\n')) {
+      if (line.find(R"("cross_check":"agree")") != std::string_view::npos)
+        datagrams.push_back(*from_hex(split(line, '"').at(3)));
+    }
+    // In the file, the vectors of one message stand together, which would flatter the branch predictor.
+    Random random(1);
+    for (std::size_t i = datagrams.size(); i > 1; --i) std::swap(datagrams[i - 1], datagrams[random.below(i)]);
+  }
+
+  schema::Template messages;
+  std::vector<Bytes> datagrams;
+  lludp::PacketReader packets;
+  schema::Reader reader;
+};
+
+/// `handle` gets each packet. A failed Result throws, so nothing is timed that did not work.
+template <class Handle>
+void run_mix(benchmark::State& state, Handle handle) {
+  static Mix mix;
+  while (state.KeepRunningBatch(std::ssize(mix.datagrams))) {
+    for (const Bytes& datagram : mix.datagrams) handle(mix, *mix.packets.read(datagram));
+  }
+  state.SetItemsProcessed(state.iterations());
+}
+
+void generated_decode(benchmark::State& state) {
+  run_mix(state, [](Mix&, const lludp::Packet& packet) {
+    benchmark::DoNotOptimize(*test::linden_codec(packet.wire_id)->decode(packet.body));
+  });
+}
+
+void reader_decode_every_value(benchmark::State& state) {
+  run_mix(state, [](Mix& mix, const lludp::Packet& packet) {
+    const schema::Message& message = *mix.messages.find_wire_id(packet.wire_id);
+    benchmark::DoNotOptimize(*mix.reader.read(message, packet.body));
+    for (std::size_t block = 0; block < message.blocks.size(); ++block) {
+      for (std::size_t entry = 0; entry < mix.reader.count(block); ++entry) {
+        for (std::size_t i = 0; i < message.blocks[block].variables.size(); ++i)
+          benchmark::DoNotOptimize(mix.reader.value(block, i, entry));
+      }
+    }
+  });
+}
+
+void generated_decode_and_encode(benchmark::State& state) {
+  Bytes body(lludp::max_packet_bytes);
+  Bytes datagram(lludp::max_packet_bytes);
+  run_mix(state, [&](Mix&, lludp::Packet packet) {
+    const test::GeneratedCodec& codec = *test::linden_codec(packet.wire_id);
+    benchmark::DoNotOptimize(*codec.decode(packet.body));
+    packet.body = ByteView(body).first(*codec.encode(body));
+    benchmark::DoNotOptimize(*write_packet(packet, datagram));
+  });
+}
+
+BENCHMARK(generated_decode);
+BENCHMARK(reader_decode_every_value);
+BENCHMARK(generated_decode_and_encode);
+
+}  // namespace
+
+BENCHMARK_MAIN();

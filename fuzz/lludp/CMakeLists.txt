@@ -1,0 +1,5 @@
+flockwire_fuzzer(schema_parser USES schema)
+flockwire_fuzzer(lludp_datagram USES inspect NEEDS json)
+flockwire_generate(fuzz_lludp_datagram TEMPLATE ${flockwire_SOURCE_DIR}/tests/data/schema/game.msg)
+target_include_directories(fuzz_lludp_datagram PRIVATE ${flockwire_SOURCE_DIR}/tests)
+flockwire_fuzzer(lludp_host USES lludp)

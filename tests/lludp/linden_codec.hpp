@@ -1,0 +1,22 @@
+#pragma once
+
+// The code generated from Linden's template, behind an interface that is quick to compile.
+
+#include "support/schema_values.hpp"
+
+#include <flockwire/schema/plain.hpp>
+
+namespace flockwire::test {
+
+/// Works on one reused struct.
+struct GeneratedCodec {
+  const schema::Message* description = nullptr;
+  Result<schema::Extent, schema::Fault> (*decode)(ByteView body) = nullptr;
+  Result<std::size_t, schema::Fault> (*encode)(ByteSpan buffer) = nullptr;
+  void (*collect)(ValueCollector& collector) = nullptr;
+};
+
+/// Null for an unknown id.
+const GeneratedCodec* linden_codec(std::uint32_t wire_id);
+
+}  // namespace flockwire::test
