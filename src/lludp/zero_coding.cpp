@@ -15,7 +15,7 @@ std::size_t bytes_before_zero(std::uint64_t word) {
 template <class Visit>
 void for_each_zero_run(ByteView plain, Visit visit) {
   while (!plain.empty()) {
-    const std::size_t others = std::min(text_of(plain).find('\0'), plain.size());
+    const auto others = static_cast<std::size_t>(std::find(plain.begin(), plain.end(), 0) - plain.begin());
     std::size_t end = others;
     while (end < plain.size() && plain[end] == 0 && end - others < 255) ++end;
     visit(plain.first(others), end - others);
