@@ -1,5 +1,6 @@
 // The CPU that each end needs for a large fleet, over real multicast on the loopback interface.
-//   bench_xpmp2 [AIRCRAFT [SPEED_MPS [SECONDS]]]
+//   bench_xpmp2 [AIRCRAFT [SPEED_MPS [SECONDS [full]]]]
+// `full` sends fast aircraft as full records at the plain rate, as the stock sender does.
 // Run it in a network namespace of its own, as docs/xpmp2.md shows. The two ends are separate processes.
 
 #include "core/text.hpp"
@@ -24,6 +25,7 @@ struct Load {
   unsigned aircraft = 2000;
   double speed_mps = 80;
   double seconds = 10;
+  bool full_records = false;
 };
 
 constexpr Duration warm_up = 2s;
@@ -57,7 +59,7 @@ void fly(xpmp2::Aircraft& aircraft, double seconds, double speed_mps) {
 
 void run_sender(const Load& load) {
   io::EventLoop loop;
-  xpmp2::Sender sender;
+  xpmp2::Sender sender({.faster_when_fast = !load.full_records});
   for (xpmp2::AircraftId id = 1; id <= load.aircraft; ++id) {
     if (const auto put = sender.put({.id = id, .description = {.type = "A320"}}); !put) {
       throw std::runtime_error(put.error().message);
@@ -114,6 +116,7 @@ int main(int argc, char** argv) {
   if (argc > 1) load.aircraft = parse_number<unsigned>(argv[1]).value_or(load.aircraft);
   if (argc > 2) load.speed_mps = parse_number<double>(argv[2]).value_or(load.speed_mps);
   if (argc > 3) load.seconds = parse_number<double>(argv[3]).value_or(load.seconds);
+  load.full_records = argc > 4;
   if (fork() == 0) {
     run_sender(load);
     return 0;
