@@ -14,7 +14,7 @@ include(cmake/Layers.cmake)
 
 # A layer may use only layers that stand before it here.
 flockwire_add_layers(core wire geo geodesy reliability schema motion world flightgear xpmp2 lludp raknet native
-                     io proxy capture inspect hub cli)
+                     io session proxy capture inspect hub cli)
 
 if(FLOCKWIRE_TESTS OR FLOCKWIRE_FUZZERS)
   enable_testing()

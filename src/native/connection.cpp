@@ -50,6 +50,7 @@ void Connection::receive(const Endpoint& from, ByteView datagram, Time now, Data
   const bool newest = number >= seen_.next();
   seen_.insert(number);
   heard_ = now;
+  ++packets_received_;
   bytes_received_ += datagram.size();
 
   wire::ByteReader in(*text);
@@ -282,7 +283,14 @@ void Connection::say_goodbye(Time now, DatagramSink& out) {
 }
 
 LinkStats Connection::stats() const {
-  return {flight_.round_trip().smoothed(), flight_.loss(), bytes_sent_, bytes_received_, outbox_.queued_bytes()};
+  return {flight_.round_trip().smoothed(),
+          flight_.loss(),
+          heard_,
+          static_cast<std::uint64_t>(flight_.next_number()),
+          packets_received_,
+          bytes_sent_,
+          bytes_received_,
+          outbox_.queued_bytes()};
 }
 
 }  // namespace flockwire::native

@@ -126,6 +126,7 @@ class Connection {
   Duration patience_{};
   std::optional<Time> drain_until_;
   Time heard_;
+  std::uint64_t packets_received_ = 0;
   std::uint64_t bytes_sent_ = 0;
   std::uint64_t bytes_received_ = 0;
 };

@@ -66,7 +66,7 @@ Member::Member(Authority& authority, ClientInfo client, const Connection::Setup&
     : authority_(authority), info_(std::move(client)), connection_(setup, *this, authority.counters, authority.now) {}
 
 ClientInfo Member::info() const {
-  return {info_.id, info_.name, info_.key, connection_.peer()};
+  return {info_.id, info_.name, info_.key, connection_.peer(), allowance_};
 }
 
 void Member::accept(const Allowance& allowance) {

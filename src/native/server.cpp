@@ -140,7 +140,8 @@ class Server::State final : public Authority {
     do {
       ++last_client_;
     } while (last_client_ == 0 || ready_members.contains(ClientId{last_client_}));
-    const ClientInfo info{ClientId{last_client_}, admission.greeting.name, admission.client_key, from};
+    const ClientInfo info{ClientId{last_client_}, admission.greeting.name, admission.client_key, from,
+                          options.allowance};
     const Connection::Setup setup{.id = admission.connection,
                                   .keys = admission.keys,
                                   .peer = from,
@@ -271,6 +272,11 @@ std::vector<ClientInfo> Server::clients() const {
   std::vector<ClientInfo> all;
   for (const auto& entry : state().ready_members) all.push_back(entry.second->info());
   return all;
+}
+
+std::optional<ClientInfo> Server::client(ClientId id) const {
+  const Member* member = state().find_member(id);
+  return member != nullptr ? std::optional(member->info()) : std::nullopt;
 }
 
 std::optional<LinkStats> Server::link(ClientId client) const {

@@ -84,7 +84,10 @@ struct LinkStats {
   Duration round_trip{};
   /// The share of recent packets that were not acknowledged in time.
   double loss = 0;
-  /// UDP payload since the handshake.
+  Time heard_at{};
+  /// Since the handshake. Bytes are UDP payload.
+  std::uint64_t packets_sent = 0;
+  std::uint64_t packets_received = 0;
   std::uint64_t bytes_sent = 0;
   std::uint64_t bytes_received = 0;
   /// Reliable messages that await sending or acknowledgement.

@@ -8,15 +8,6 @@
 
 namespace flockwire::native {
 
-struct ClientInfo {
-  ClientId id{};
-  /// The client's own choice: it proves nothing, and needs escaping before it is shown.
-  std::string name;
-  /// Proven by the handshake.
-  Key key{};
-  Endpoint address;
-};
-
 /// What one client may do.
 struct Allowance {
   bool may_spawn = true;
@@ -26,6 +17,16 @@ struct Allowance {
   double bytes_per_s = 128'000;
   /// Caps the range of its Interest.
   std::optional<double> max_range_m;
+};
+
+struct ClientInfo {
+  ClientId id{};
+  /// The client's own choice: it proves nothing, and needs escaping before it is shown.
+  std::string name;
+  /// Proven by the handshake.
+  Key key{};
+  Endpoint address;
+  Allowance allowance;
 };
 
 struct ServerOptions {
@@ -75,6 +76,7 @@ class Server : public Peer {
 
   const Key& public_key() const;
   std::vector<ClientInfo> clients() const;
+  std::optional<ClientInfo> client(ClientId id) const;
   std::optional<LinkStats> link(ClientId client) const;
 
   /// Fails if the client is gone, the message is too long, or too much is queued.

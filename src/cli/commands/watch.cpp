@@ -1,0 +1,39 @@
+#include "inspect/watch.hpp"
+#include "cli/command.hpp"
+
+namespace flockwire::cli {
+
+void add_watch_command(Command& program) {
+  struct Arguments {
+    inspect::WatchOptions options;
+    std::string format = "table";
+    std::optional<double> seconds;
+  };
+  Command& command = program.subcommand("watch", "Show live entities from a native server or the LAN");
+  command.examples = {"flockwire watch", "flockwire watch 127.0.0.1:5003 --format jsonl --seconds 10",
+                      "flockwire watch example.org --range 50000 --centre 37.62,-122.38", "flockwire watch --xpmp2"};
+  auto& given = command.arguments<Arguments>();
+  inspect::WatchOptions& options = given.options;
+  command.option("server", "HOST[:PORT]", options.server,
+                 "A native server (default: this machine's on port 5003, or else the first found on the LAN)");
+  command.flag("--xpmp2", options.xpmp2, "Watch the LAN's XPMP2 Remote traffic; a server too, if one is named");
+  command.option("--format", "", given.format, "A table each second, or a JSON line for each update (default: table)")
+      .one_of({"table", "jsonl"});
+  command.option("--seconds", "N", given.seconds, "Stop after this long (default: when interrupted)").between(0, 1e9);
+  command.option("--interface", "NAME", options.interface_name, "The network interface for --xpmp2 (default: all)");
+  command.option("--key", "HEX", options.key, "Accept only the server with this key (default: trust on first use)");
+  command.option("--secret-file", "FILE", options.secret_file, "Holds the server's shared secret; - is standard input");
+  command.option("--range", "METRES", options.range_m, "Only entities this near to --centre (default: all)")
+      .between(0, 1e12);
+  command.option("--centre", "LAT,LON|X,Y,Z", options.centre, "The centre for --range");
+  command.action = [&given]() -> Result<> {
+    if (given.options.range_m.has_value() == given.options.centre.empty()) {
+      return usage_error("--range and --centre go together");
+    }
+    given.options.jsonl = given.format == "jsonl";
+    if (given.seconds) given.options.duration = from_seconds(*given.seconds);
+    return inspect::watch(given.options);
+  };
+}
+
+}  // namespace flockwire::cli

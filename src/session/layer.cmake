@@ -1,0 +1,2 @@
+set(uses native io)
+set(needs fmt)
