@@ -213,7 +213,7 @@ Result<> serve(ServeOptions options) {
   if (auto checked = hub.read(*config); !checked) return checked;
   if (options.check_only) {
     for (const std::string& warning : config->warnings()) fmt::print(stderr, "warning: {}\n", printable(warning));
-    fmt::print(stderr, "the configuration is good\n");
+    fmt::print(stderr, "no mistakes in {}\n", options.config_file.empty() ? "the flags" : options.config_file.string());
     return {};
   }
   if (auto started = hub.start(*config); !started) return started;

@@ -1,0 +1,1 @@
+flockwire_test(flightgear USES flightgear capture NEEDS json)

@@ -1,0 +1,93 @@
+"""The server under malformed datagrams, and on both address families, in a network namespace of its own."""
+
+import contextlib
+import os
+import random
+import re
+import struct
+import unittest
+from pathlib import Path
+
+import program
+from pilots import Pilot, Server, position, wait_until_seen
+
+DATAGRAMS = int(os.environ.get("FLOCKWIRE_FLOOD", 1_000_000))
+
+
+def malformed(rng):
+    """A datagram that no receiver should get, under a callsign that is in use or a new one."""
+    good = bytearray(position(rng.choice(["ALPHA", f"X{rng.randrange(99999)}"]), records=bytes(rng.randrange(4, 900))))
+    patches = [
+        (rng.randrange(8), b"\xee"),  # magic or version
+        (0, b"SFGF"),
+        (12, struct.pack(">I", len(good) + rng.choice([-1, 1, 1 << 31]))),
+        (24, rng.choice([b"\0", b"\n", b"NOENDING"])),
+        (32, rng.choice([b"\x1b", b"x" * 96])),
+        (rng.randrange(128, 168, 8), b"\x7f\xf8"),
+        (rng.randrange(168, 228, 4), b"\xff\x80\0\0"),
+        (232, struct.pack(">HH", 10002, rng.randrange(1000, 65536))),
+    ]
+    kind = rng.randrange(len(patches) + 3)
+    if kind < len(patches):
+        at, patch = patches[kind]
+        good[at:at + len(patch)] = patch
+        return bytes(good)
+    return [bytes(good[:rng.randrange(len(good))]), bytes(good) + bytes(1200), rng.randbytes(100)][kind - len(patches)]
+
+
+def resident_kb(process):
+    return int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[0])
+
+
+class Flood(unittest.TestCase):
+    def setUp(self):
+        self.server = Server(self.enterContext(contextlib.ExitStack()))
+
+    def test_malformed_datagrams_are_all_counted_and_none_is_forwarded(self):
+        config = self.server.write("a.toml", "[flightgear]\nmax_pilot_rate_hz = 100000\n")
+        self.server.start("--config", config)
+        alpha, bravo = Pilot("ALPHA", self.server.endpoint, clock=1), Pilot("BRAVO", self.server.endpoint)
+        wait_until_seen(alpha, bravo)
+        bravo.socket.settimeout(20)
+        marker = position("ALPHA", clock=2)
+        alpha.socket.sendto(marker, self.server.endpoint)
+        while bravo.socket.recv(2000) != marker:
+            pass
+
+        rng = random.Random(1)
+        pool = [malformed(rng) for _ in range(20_000)]
+        sources = [alpha.socket] + [self.enterContext(program.udp_socket(f"127.0.1.{i}")) for i in range(1, 200)]
+        batch, early_kb = 50, None
+        for sent in range(0, DATAGRAMS, batch):
+            source = rng.choice(sources)
+            for datagram in rng.choices(pool, k=batch):
+                source.sendto(datagram, self.server.endpoint)
+            # Waiting for a good message paces the flood, so that the kernel drops none of it.
+            bravo.send()
+            good = position("ALPHA", clock=3 + sent)
+            alpha.socket.sendto(good, self.server.endpoint)
+            self.assertEqual(bravo.socket.recv(2000), good)
+            if not early_kb and sent >= DATAGRAMS // 10:
+                early_kb = resident_kb(self.server.process)
+
+        growth_kb = resident_kb(self.server.process) - early_kb
+        drops = sum(row["value"] for row in self.server.rows("stats") if row["name"] == "flightgear_dropped_total")
+        print(f"{drops} dropped; resident memory grew by {growth_kb} kB from {early_kb} kB")
+        self.assertEqual(drops, DATAGRAMS)
+        self.assertEqual(self.server.callsigns(), ["BRAVO", "ALPHA"])
+        self.assertLess(growth_kb, 1024)
+
+    def test_by_default_it_joins_ipv4_and_ipv6(self):
+        try:
+            modern = Pilot("SIX", ("::1", self.server.port), "::1")
+        except OSError:
+            self.skipTest("this machine has no IPv6")
+        self.server.start("--port", self.server.port, bind=None)
+        classic = Pilot("FOUR", self.server.endpoint)
+        wait_until_seen(modern, classic)
+        wait_until_seen(classic, modern)
+
+
+if __name__ == "__main__":
+    program.enter_private_network()
+    program.main()
