@@ -34,7 +34,7 @@ inline std::uint32_t get_u24(wire::ByteReader& in) {
 }
 
 /// Every other datagram starts with "FLKW", its kind, the version and a token that pairs answers with questions.
-enum class Kind : std::uint8_t { hello = 1, challenge, welcome, confirm, refusal, search, offer, record };
+enum class DatagramKind : std::uint8_t { hello = 1, challenge, welcome, confirm, refusal, search, offer, record };
 using Token = std::array<std::uint8_t, 8>;
 
 inline constexpr std::string_view envelope_magic = "FLKW";
@@ -43,7 +43,7 @@ inline constexpr std::size_t envelope_bytes = 14;
 inline constexpr std::size_t question_bytes = 160;
 
 struct Envelope {
-  Kind kind{};
+  DatagramKind kind{};
   std::uint8_t version = wire_version;
   Token token{};
   ByteView body;
@@ -52,12 +52,12 @@ struct Envelope {
 inline std::optional<Envelope> open_envelope(ByteView datagram) {
   wire::ByteReader in(datagram);
   if (datagram.size() > max_datagram_bytes || text_of(in.bytes(4)) != envelope_magic) return std::nullopt;
-  const Envelope envelope{in.be<Kind>(), in.u8(), get_array<8>(in), in.rest()};
-  if (!in.ok() || envelope.kind < Kind::hello || envelope.kind > Kind::record) return std::nullopt;
+  const Envelope envelope{in.be<DatagramKind>(), in.u8(), get_array<8>(in), in.rest()};
+  if (!in.ok() || envelope.kind < DatagramKind::hello || envelope.kind > DatagramKind::record) return std::nullopt;
   return envelope;
 }
 
-inline void put_envelope(wire::ByteWriter& out, Kind kind, const Token& token) {
+inline void put_envelope(wire::ByteWriter& out, DatagramKind kind, const Token& token) {
   out.bytes(bytes_of(envelope_magic));
   out.be(kind);
   out.u8(wire_version);

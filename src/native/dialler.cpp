@@ -9,18 +9,18 @@ Dialler::Dialler(const ClientOptions& options, const KeyPair& own, const KeyPair
       noise_(start_noise(Noise::Role::initiator, own, ephemeral, options.secret)),
       first_message_(noise_.write({}).value_or(Bytes{})) {
   std::copy_n(ephemeral.public_key.begin(), token_.size(), token_.begin());
-  question_ = make_datagram(Kind::hello, token_, {cookie_, first_message_}, question_bytes);
+  question_ = make_datagram(DatagramKind::hello, token_, {cookie_, first_message_}, question_bytes);
 }
 
 Result<bool> Dialler::receive(const Envelope& envelope) {
   if (envelope.token != token_) return false;
-  if (envelope.kind == Kind::refusal) return take_refusal(envelope);
+  if (envelope.kind == DatagramKind::refusal) return take_refusal(envelope);
   if (welcome_ || envelope.version != wire_version) return false;
-  if (envelope.kind == Kind::welcome) return take_welcome(envelope.body);
-  if (envelope.kind != Kind::challenge || envelope.body.size() != cookie_.size()) return false;
+  if (envelope.kind == DatagramKind::welcome) return take_welcome(envelope.body);
+  if (envelope.kind != DatagramKind::challenge || envelope.body.size() != cookie_.size()) return false;
   if (std::ranges::equal(envelope.body, cookie_)) return false;
   std::ranges::copy(envelope.body, cookie_.begin());
-  question_ = make_datagram(Kind::hello, token_, {cookie_, first_message_}, question_bytes);
+  question_ = make_datagram(DatagramKind::hello, token_, {cookie_, first_message_}, question_bytes);
   return true;
 }
 
@@ -36,7 +36,7 @@ Result<bool> Dialler::take_welcome(ByteView message) {
   if (!options_.any_template) greeting.template_digest = template_digest(options_.messages);
   const auto last_message = noise_.write(encode_greeting(greeting));
   if (!last_message) return Error{"the server's key is unusable"};
-  question_ = make_datagram(Kind::confirm, token_, {*last_message});
+  question_ = make_datagram(DatagramKind::confirm, token_, {*last_message});
   welcome_ = welcome;
   return true;
 }

@@ -6,12 +6,12 @@
 namespace flockwire::native {
 
 Bytes make_search(const Token& token) {
-  return make_datagram(Kind::search, token, {}, question_bytes);
+  return make_datagram(DatagramKind::search, token, {}, question_bytes);
 }
 
 Bytes make_offer(const Token& token, const Offer& offer) {
   return make_bytes(question_bytes, [&](wire::ByteWriter& out) {
-    put_envelope(out, Kind::offer, token);
+    put_envelope(out, DatagramKind::offer, token);
     out.bytes(offer.key);
     out.u8(offer.needs_secret ? 1 : 0);
     put_varint(out, offer.clients);
@@ -22,7 +22,8 @@ Bytes make_offer(const Token& token, const Offer& offer) {
 
 std::optional<Offer> read_offer(ByteView datagram, const Token& token) {
   const auto envelope = open_envelope(datagram);
-  if (!envelope || envelope->kind != Kind::offer || envelope->version != wire_version || envelope->token != token) {
+  if (!envelope || envelope->kind != DatagramKind::offer || envelope->version != wire_version ||
+      envelope->token != token) {
     return std::nullopt;
   }
   wire::ByteReader in(envelope->body);

@@ -24,7 +24,7 @@ Bytes encode_record(const EntityRecord& record) {
   return make_bytes(max_datagram_bytes, [&](wire::ByteWriter& out) {
     Token id{};
     wire::ByteWriter(id).be(record.id);
-    put_envelope(out, Kind::record, id);
+    put_envelope(out, DatagramKind::record, id);
     out.u8(static_cast<std::uint8_t>((record.on_globe ? record_on_globe : 0) | (record.removed ? record_removed : 0)));
     out.be(to_stamp_us(record.stamp));
     for (const double* number : numbers_of(record.state)) out.be(*number);
@@ -36,7 +36,7 @@ Bytes encode_record(const EntityRecord& record) {
 
 std::optional<EntityRecord> decode_record(ByteView datagram) {
   const auto envelope = open_envelope(datagram);
-  if (!envelope || envelope->kind != Kind::record || envelope->version != wire_version) return std::nullopt;
+  if (!envelope || envelope->kind != DatagramKind::record || envelope->version != wire_version) return std::nullopt;
   wire::ByteReader in(envelope->body);
   EntityRecord record{.id = wire::ByteReader(envelope->token).be<EntityId>()};
   const std::uint8_t flags = in.u8();

@@ -26,7 +26,7 @@ std::optional<Gate::Admission> Gate::receive(const Endpoint& from, const Envelop
     pending_.erase(expiries_.front().second);
   }
   const Caller caller{from, envelope.token};
-  if (envelope.kind == Kind::confirm) return take_confirm(caller, envelope.body, now, out);
+  if (envelope.kind == DatagramKind::confirm) return take_confirm(caller, envelope.body, now, out);
   if (envelope.body.size() < question_bytes - envelope_bytes) {
     ++counters_.malformed;
   } else if (envelope.version != wire_version) {
@@ -44,7 +44,7 @@ void Gate::take_hello(const Caller& caller, ByteView body, Time now, DatagramSin
   if (!equal_in_constant_time(offered, cookie) && !equal_in_constant_time(offered, make_cookie(caller, period - 1))) {
     std::array<std::uint8_t, envelope_bytes + sizeof(Cookie)> challenge{};
     wire::ByteWriter writer(challenge);
-    put_envelope(writer, Kind::challenge, caller.second);
+    put_envelope(writer, DatagramKind::challenge, caller.second);
     writer.bytes(cookie);
     return out.send(caller.first, challenge);
   }
@@ -63,7 +63,8 @@ void Gate::take_hello(const Caller& caller, ByteView body, Time now, DatagramSin
     ++counters_.unauthentic;
     return;
   }
-  const Pending& added = pending_[caller] = {noise, connection, make_datagram(Kind::welcome, caller.second, {*answer})};
+  const Pending& added =
+      pending_[caller] = {noise, connection, make_datagram(DatagramKind::welcome, caller.second, {*answer})};
   expiries_.emplace_back(now + pending_lifetime, caller);
   out.send(caller.first, added.welcome);
 }
@@ -118,7 +119,7 @@ bool Gate::may_exchange_keys(const Address& address, Time now) {
 void Gate::refuse(const Caller& caller, Refusal refusal, DatagramSink& out) {
   ++counters_.refused_clients;
   const std::array reason{static_cast<std::uint8_t>(refusal)};
-  out.send(caller.first, make_datagram(Kind::refusal, caller.second, {reason}));
+  out.send(caller.first, make_datagram(DatagramKind::refusal, caller.second, {reason}));
 }
 
 }  // namespace flockwire::native

@@ -67,7 +67,8 @@ std::optional<Greeting> decode_greeting(ByteView bytes) {
   return greeting;
 }
 
-Bytes make_datagram(Kind kind, const Token& token, std::initializer_list<ByteView> parts, std::size_t min_bytes) {
+Bytes make_datagram(DatagramKind kind, const Token& token, std::initializer_list<ByteView> parts,
+                    std::size_t min_bytes) {
   return make_bytes(max_datagram_bytes, [&](wire::ByteWriter& out) {
     put_envelope(out, kind, token);
     for (const ByteView part : parts) out.bytes(part);

@@ -39,7 +39,8 @@ Bytes encode_greeting(const Greeting& greeting);
 std::optional<Greeting> decode_greeting(ByteView bytes);
 
 /// An envelope around `parts`, padded with zeros to `min_bytes`.
-Bytes make_datagram(Kind kind, const Token& token, std::initializer_list<ByteView> parts, std::size_t min_bytes = 0);
+Bytes make_datagram(DatagramKind kind, const Token& token, std::initializer_list<ByteView> parts,
+                    std::size_t min_bytes = 0);
 
 // The bounds of ServerOptions, which a client checks too.
 inline constexpr double min_position_step_m = 1e-6;

@@ -34,7 +34,7 @@ std::optional<Motion> quantise(const Kinematics& state, Duration stamp, double p
   const Quat& q = state.attitude;
   const Vec3 rodrigues = Vec3{q.x, q.y, q.z} / std::copysign(glm::length(q) + std::abs(q.w), q.w);
   Motion motion{.stamp_us = to_stamp_us(stamp)};
-  if (round_into(motion.position, state.position_m / position_step_m, Motion::max_position) &&
+  if (std::isfinite(q.w) && round_into(motion.position, state.position_m / position_step_m, Motion::max_position) &&
       round_into(motion.velocity, state.velocity_mps / (2 * position_step_m), Motion::max_velocity) &&
       round_into(motion.attitude, rodrigues * unit, Motion::attitude_unit + 1) &&
       round_into(motion.rate, state.body_rate_radps * double{Motion::rate_steps_per_radps}, Motion::max_rate)) {

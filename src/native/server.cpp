@@ -60,9 +60,9 @@ class Server::State final : public Authority {
       return schedule(*member);
     }
     const auto envelope = open_envelope(datagram);
-    if (envelope && (envelope->kind == Kind::hello || envelope->kind == Kind::confirm)) {
+    if (envelope && (envelope->kind == DatagramKind::hello || envelope->kind == DatagramKind::confirm)) {
       if (const auto admission = gate_.receive(from, *envelope, now, out)) admit(from, *admission);
-    } else if (envelope && envelope->kind == Kind::search && datagram.size() >= question_bytes) {
+    } else if (envelope && envelope->kind == DatagramKind::search && datagram.size() >= question_bytes) {
       answer_search(from, envelope->token, out);
     } else {
       ++counters.malformed;

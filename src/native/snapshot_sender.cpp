@@ -8,6 +8,8 @@ namespace {
 constexpr std::uint16_t usual_introduction_bits = 400;
 /// A packet's header, acknowledgements and tag count against the budget too.
 constexpr std::size_t usual_packet_overhead = packet_header_bytes + 6 + tag_bytes;
+/// On a budget too small for this each round, rounds are skipped, or headers would eat it.
+constexpr double least_worthwhile_bytes = 160;
 
 void write_part(wire::BitWriter& out, const Attribute& part, Tick acked) {
   const auto is_new = [acked](Tick changed) { return changed > acked; };
@@ -157,7 +159,10 @@ std::size_t SnapshotSender::write(wire::ByteWriter& out, CarriedRecords& carried
   std::array<std::uint8_t, max_datagram_bytes> buffer;
   Frame frame{wire::BitWriter(ByteSpan(buffer).first(out.remaining()))};
   carried.tick = tick_;
-  for (const std::size_t end = arrange_batch(8 * out.remaining()); next_ < end; ++next_) {
+  const auto wanted_bits = 8 * static_cast<std::size_t>(std::min(std::max(credit_bytes_, least_worthwhile_bytes),
+                                                                 static_cast<double>(out.remaining())));
+  for (const std::size_t end = arrange_batch(wanted_bits); next_ < end && frame.out.size_bits() < wanted_bits;
+       ++next_) {
     Slot& slot = slots_[queue_[next_]];
     // Since the round began, an acknowledgement may have freed the slot. A new owner must start from the state at the
     // handover, which only the next round has.

@@ -65,7 +65,7 @@ Result<std::unique_ptr<io::MulticastSocket>> answer_searches(io::EventLoop& loop
   (*group)->on_receive([&server, &socket](std::span<const io::Received> batch, Time now) {
     for (const io::Received& datagram : batch) {
       const auto envelope = native::open_envelope(datagram.bytes);
-      if (envelope && envelope->kind == native::Kind::search)
+      if (envelope && envelope->kind == native::DatagramKind::search)
         server.receive(datagram.from, datagram.bytes, now, socket);
     }
   });

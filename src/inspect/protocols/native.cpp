@@ -76,8 +76,9 @@ class NativeDissector final : public Dissector {
     }
     const auto envelope = native::open_envelope(datagram.bytes);
     if (!envelope) return emit({{"error", "malformed"}, {"length", length}});
-    if (envelope->kind == native::Kind::record) return emit(record_fields(datagram.bytes));
-    if (envelope->kind == native::Kind::welcome && servers_.size() < max_servers) servers_.insert(datagram.from);
+    if (envelope->kind == native::DatagramKind::record) return emit(record_fields(datagram.bytes));
+    if (envelope->kind == native::DatagramKind::welcome && servers_.size() < max_servers)
+      servers_.insert(datagram.from);
     emit({{"kind", native_kind_names.at(static_cast<std::size_t>(envelope->kind) - 1)},
           {"version", envelope->version},
           {"length", length}});
