@@ -2,6 +2,7 @@
 
 #include "core/text.hpp"
 
+#include <flockwire/io/event_loop.hpp>
 #include <flockwire/io/network.hpp>
 
 namespace flockwire::cli {
@@ -18,6 +19,15 @@ Option& add_listen_option(Command& command, Endpoint& endpoint, std::string help
     endpoint = *parsed;
     return {};
   });
+}
+
+void add_seconds_option(Command& command, std::optional<double>& seconds) {
+  command.option("--seconds", "SECONDS", seconds, "Stop after this long (default: run until interrupted)")
+      .between(0, 1e9);
+}
+
+Time deadline_after(std::optional<double> seconds) {
+  return seconds ? io::now() + from_seconds(*seconds) : never;
 }
 
 std::pair<std::string, std::string> split_assignment(const std::string& text) {

@@ -3,11 +3,16 @@
 #include "cli/command.hpp"
 
 #include <flockwire/core/address.hpp>
+#include <flockwire/core/time.hpp>
 
 namespace flockwire::cli {
 
 /// `--listen ADDR:PORT`. A bare port keeps the address that `endpoint` already has.
 Option& add_listen_option(Command& command, Endpoint& endpoint, std::string help);
+
+/// `--seconds`, for a command that otherwise runs until interrupted.
+void add_seconds_option(Command& command, std::optional<double>& seconds);
+Time deadline_after(std::optional<double> seconds);
 
 /// Splits `NAME=VALUE` at its last equals sign. The name is empty if there is none.
 std::pair<std::string, std::string> split_assignment(const std::string& text);

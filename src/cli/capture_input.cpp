@@ -6,20 +6,18 @@
 
 namespace flockwire::cli {
 
-void add_protocol_options(Command& command, inspect::Source& source) {
+std::vector<std::string> protocol_names() {
   std::vector<std::string> names;
   for (const inspect::Protocol& protocol : inspect::protocols()) names.emplace_back(protocol.name);
-  command.option("--protocol", "P", source.protocol, "Only this protocol (default: tell them apart by content)")
-      .one_of(names);
-  command.option("--template", "FILE", source.options.template_file, "Message template for LLUDP");
+  return names;
 }
 
 void add_capture_options(Command& command, inspect::Source& source) {
-  command
-      .option("FILE", "FILE", source.paths,
-              "A pcap or pcapng capture, gzipped or not, or its parts in order; - is standard input")
+  command.option("FILE", "FILE", source.paths, "Captures in pcap or pcapng format, gzipped or not; - is standard input")
       .required();
-  add_protocol_options(command, source);
+  command.option("--protocol", "", source.protocol, "Only this protocol (default: tell them apart by content)")
+      .one_of(protocol_names());
+  command.option("--template", "FILE", source.options.template_file, "Message template for LLUDP");
 }
 
 void warn(const std::vector<std::string>& warnings) {

@@ -7,7 +7,8 @@ namespace flockwire::cli {
 
 /// FILE, --protocol and --template, for the commands that read a capture.
 void add_capture_options(Command& command, inspect::Source& source);
-void add_protocol_options(Command& command, inspect::Source& source);
+
+std::vector<std::string> protocol_names();
 
 /// Opens the capture, runs `work` with a progress bar if that suits the terminal, and prints the warnings.
 Result<> scan_capture(inspect::Source source, bool prints_as_it_goes,

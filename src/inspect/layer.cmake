@@ -1,2 +1,2 @@
-set(uses capture geodesy world flightgear xpmp2 lludp raknet native session)
+set(uses capture proxy geodesy world flightgear xpmp2 lludp raknet native session)
 set(exposes fmt json)

@@ -51,6 +51,11 @@ Endpoint any_port_toward(const Endpoint& peer) {
   return {peer.address.is_loopback() ? peer.address : Address{}, 0};
 }
 
+bool reaches(const Endpoint& to, const Endpoint& bound) {
+  const bool local = to.address.is_loopback() || to.address.is_any();
+  return to.port == bound.port && (to.address == bound.address || (local && bound.address.is_any()));
+}
+
 Result<Endpoint> resolve(std::string_view host_and_port, std::uint16_t default_port) {
   std::string_view host = trim(host_and_port);
   std::optional<std::uint16_t> port = default_port;

@@ -49,9 +49,7 @@ std::string flightgear_options(const Endpoint& listening) {
 }
 
 Result<> run(const RunOptions& options) {
-  if (options.server.port == options.listen.port &&
-      (options.server.address == options.listen.address ||
-       (options.listen.address.is_any() && options.server.address.is_loopback()))) {
+  if (io::reaches(options.server, options.listen)) {
     return Error{"--listen and --server are the same place, so the proxy would talk to itself"};
   }
   io::EventLoop loop;

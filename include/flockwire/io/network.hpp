@@ -14,6 +14,9 @@ Result<Endpoint> resolve(std::string_view host_and_port, std::uint16_t default_p
 /// What to bind in order to talk to `peer`: a free port, and loopback alone if that is enough.
 Endpoint any_port_toward(const Endpoint& peer);
 
+/// Whether a datagram for `to` is certain to arrive at a socket of this machine that is bound to `bound`.
+bool reaches(const Endpoint& to, const Endpoint& bound);
+
 struct Interface {
   std::string name;
   unsigned index = 0;

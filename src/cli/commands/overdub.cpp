@@ -1,0 +1,93 @@
+#include "inspect/replay/overdub.hpp"
+#include "cli/arguments.hpp"
+#include "cli/recording.hpp"
+#include "cli/replay_options.hpp"
+#include "io/console.hpp"
+#include "proxy/run.hpp"
+
+#include <flockwire/io/node_runner.hpp>
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+namespace flockwire::cli {
+namespace {
+
+struct OverdubArguments {
+  inspect::ReplayOptions replay{.source = {.protocol = "flightgear"}};
+  capture::RecorderOptions recording;
+  Endpoint listen{Address::loopback(), 5001};
+  std::string cue = "connect";
+  double countdown_s = to_seconds(inspect::OverdubOptions{}.countdown);
+  std::string callsign;
+  std::optional<double> seconds;
+};
+
+Result<> fly_pass(const OverdubArguments& given, inspect::ReplayPlan plan, const io::Tap& tap) {
+  const auto opened = inspect::Overdub::open(
+      std::move(plan), {.wait_for_go = given.cue == "go",
+                        .countdown = from_seconds(given.countdown_s),
+                        .callsign = given.callsign,
+                        .duration = given.seconds ? std::optional(from_seconds(*given.seconds)) : std::nullopt,
+                        .record = tap,
+                        .tell = [](const std::string& news) { fmt::print(stderr, "{}\n", news); }});
+  if (!opened) return opened.error();
+  inspect::Overdub& overdub = **opened;
+  io::EventLoop loop;
+  loop.stop_on_interrupt();
+  const auto socket = io::UdpSocket::open(loop, {.bind = given.listen});
+  if (!socket) return socket.error();
+  io::NodeRunner runner(loop, **socket, overdub);
+  io::Keyboard keyboard(loop, [&overdub](char /*key*/) { overdub.cue(io::now()); });
+  fmt::print(stderr, "overdub listening on {}; start FlightGear with\n  {}\n", to_string((*socket)->local()),
+             proxy::flightgear_options((*socket)->local()));
+  while (!overdub.finished() && !loop.stopped()) loop.run(io::now() + std::chrono::milliseconds{200});
+  overdub.finish(io::now());
+  return overdub.outcome();
+}
+
+Result<> check_overdub(const OverdubArguments& given) {
+  if (given.replay.source.paths.empty() && given.recording.path.empty())
+    return usage_error("name earlier passes to play, or --record FILE, or both");
+  if (given.callsign.size() > 7) return usage_error("--as takes at most 7 characters");
+  for (const std::string& earlier : given.replay.source.paths) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(earlier, given.recording.path, absent))
+      return usage_error("--record would destroy " + earlier + " while it is playing");
+  }
+  return {};
+}
+
+}  // namespace
+
+void add_overdub_command(Command& program) {
+  Command& command = program.subcommand("overdub", "Fly with your earlier passes, and record the new one among them");
+  command.examples = {"flockwire overdub --record one.pcap", "flockwire overdub one.pcap --record two.pcap --cue go",
+                      "flockwire overdub four.pcap"};
+  auto& given = command.arguments<OverdubArguments>();
+  command.option("FILE", "FILE", given.replay.source.paths, "Earlier passes; none for the first");
+  command.option("--record", "FILE", given.recording.path,
+                 "Write the earlier passes and the new one here; without it, just watch");
+  command.flag("--overwrite", given.recording.overwrite, "Replace that file if it exists");
+  add_listen_option(command, given.listen, "Where FlightGear sends to (default: 127.0.0.1:5001)");
+  command
+      .option(
+          "--cue", "", given.cue,
+          "What starts the countdown: FlightGear connecting (default), or saying go in its chat or pressing a key here")
+      .one_of({"connect", "go"});
+  command.option("--countdown", "SECONDS", given.countdown_s, "Its length (default: 10)").between(0, 3600);
+  command.option("--as", "CALLSIGN", given.callsign,
+                 "The new pass's callsign (default: FlightGear's, numbered if taken)");
+  command.option("--seconds", "SECONDS", given.seconds, "The length of the pass (default: that of the earlier ones)")
+      .between(0, 1e7);
+  add_cast_options(command, given.replay);
+  command.action = [&given]() -> Result<> {
+    if (auto checked = check_overdub(given); !checked) return checked;
+    return with_replay_plan(given.replay, [&given](const inspect::ReplayPlan& plan) {
+      return with_recording(given.recording, [&](const io::Tap& tap) { return fly_pass(given, plan, tap); });
+    });
+  };
+}
+
+}  // namespace flockwire::cli

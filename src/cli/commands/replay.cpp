@@ -1,0 +1,65 @@
+#include "cli/capture_input.hpp"
+#include "cli/replay_options.hpp"
+#include "core/text.hpp"
+#include "inspect/replay/transmit.hpp"
+
+#include <fmt/format.h>
+
+namespace flockwire::cli {
+namespace {
+
+Result<> play_plan(inspect::ReplayPlan plan, const Endpoint& to, const std::string& interface_name) {
+  const std::span named = std::span(plan.names).first(std::min<std::size_t>(plan.names.size(), 12));
+  const std::string news =
+      fmt::format("playing {} aircraft to {} for {:.1f} s{}: {}{}", plan.names.size(), to_string(to),
+                  to_seconds(plan.length) / plan.speed, plan.laps == 1 ? "" : " a lap", fmt::join(named, ", "),
+                  named.size() < plan.names.size() ? ", ..." : "");
+  auto player = inspect::Player::open(std::move(plan));
+  if (!player) return player.error();
+  fmt::print(stderr, "{}\n", printable(news));
+  const auto sent = inspect::transmit(*player, to, interface_name);
+  if (!sent) return sent.error();
+  fmt::print(stderr, "sent {} datagrams\n", *sent);
+  return {};
+}
+
+}  // namespace
+
+void add_replay_command(Command& program) {
+  struct Arguments {
+    inspect::ReplayOptions replay;
+    std::string to;
+    bool loop = false;
+    std::optional<std::uint64_t> laps;
+  };
+  Command& command = program.subcommand("replay", "Play captures back as live aircraft");
+  command.examples = {
+      "flockwire replay flight.pcap --to 127.0.0.1:5000",
+      "flockwire replay flight.pcap --to 127.0.0.1:5000 --pick LEAD --diamond 20 --loop",
+      "flockwire replay flight.pcap --to 127.0.0.1:5000 --copy WING=LEAD --offset WING=-15,20,0 --shift WING=0.5"};
+  auto& given = command.arguments<Arguments>();
+  add_capture_options(command, given.replay.source);
+  command
+      .option("--to", "HOST:PORT", given.to,
+              "A server, a simulator or a multicast group; nothing is sent anywhere else")
+      .required();
+  command.option("--speed", "FACTOR", given.replay.speed, "Faster or slower; velocities scale with it")
+      .between(0.01, 1000);
+  command.flag("--loop", given.loop, "Repeat until interrupted");
+  command.option("--laps", "N", given.laps, "Repeat this many times").between(1, 1e9);
+  command.flag("--remove-jitter", given.replay.remove_jitter,
+               "Send at each sender's own pace, not at the recorded arrival times");
+  add_cast_options(command, given.replay);
+  command.option("--interface", "NAME", given.replay.source.options.interface_name,
+                 "For multicast: the interface to send on");
+  command.action = [&given]() -> Result<> {
+    const auto to = io::resolve(given.to);
+    if (!to) return to.error();
+    given.replay.laps = given.laps.value_or(given.loop ? 0 : 1);
+    return with_replay_plan(given.replay, [&](inspect::ReplayPlan plan) {
+      return play_plan(std::move(plan), *to, given.replay.source.options.interface_name);
+    });
+  };
+}
+
+}  // namespace flockwire::cli

@@ -1,0 +1,96 @@
+#include "cli/replay_options.hpp"
+
+#include "cli/arguments.hpp"
+#include "cli/capture_input.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "io/console.hpp"
+
+namespace flockwire::cli {
+namespace {
+
+constexpr double longest_s = 1e7;
+
+Result<> take_name_pair(const std::string& text, inspect::ReplayOptions::ByName<std::string>& pairs) {
+  auto pair = split_assignment(text);
+  if (pair.first.empty() || pair.second.empty()) return Error{"expected two names joined by ="};
+  pairs.push_back(std::move(pair));
+  return {};
+}
+
+Result<> take_shift(const std::string& text, inspect::ReplayOptions& options) {
+  const auto [name, value] = split_assignment(text);
+  const auto seconds = parse_number<double>(value);
+  if (!seconds || std::abs(*seconds) > longest_s) return Error{"expected seconds, as in 2.5 or WING=-0.5"};
+  options.shifts.emplace_back(name, from_seconds(*seconds));
+  return {};
+}
+
+Result<> take_offset(const std::string& text, inspect::ReplayOptions& options) {
+  const auto [name, value] = split_assignment(text);
+  std::vector<double> metres;
+  for (const std::string_view part : split(value, ','))
+    metres.push_back(parse_number<double>(trim(part)).value_or(HUGE_VAL));
+  if (metres.size() != 3 || !(glm::length(Vec3{metres[0], metres[1], metres[2]}) < 1e7)) {
+    return Error{"expected metres forward, right and down, as in WING=-20,15,2"};
+  }
+  options.offsets_m.emplace_back(name, Vec3{metres[0], metres[1], metres[2]});
+  return {};
+}
+
+template <class Target>
+void add_time_option(Command& command, const char* name, const char* help, Target& target) {
+  command
+      .custom(name, "SECONDS", help,
+              [&target](const std::string& text) -> Result<> {
+                const auto seconds = parse_number<double>(trim(text));
+                if (!seconds) return Error{"expected a number of seconds"};
+                target = from_seconds(*seconds);
+                return {};
+              })
+      .between(0, longest_s);
+}
+
+}  // namespace
+
+void add_cast_options(Command& command, inspect::ReplayOptions& options) {
+  const auto repeated = [&command](const char* name, const char* placeholder, const char* help, auto take) {
+    command.custom(name, placeholder, help, take).kind = Option::Kind::repeated;
+  };
+  add_time_option(command, "--start", "Begin this far into the capture", options.start);
+  add_time_option(command, "--end", "Stop this far into the capture", options.end);
+  command.flag("--in-sequence", options.in_sequence,
+               "The files are parts of one recording (default: they start together)");
+  repeated("--pick", "NAME,...", "Play only these",
+           [&options](const std::string& text) { return append_list(text, options.picks); });
+  repeated("--rename", "OLD=NEW", "Change a callsign",
+           [&options](const std::string& text) { return take_name_pair(text, options.renames); });
+  repeated("--copy", "NEW=NAME", "Add an aircraft that flies NAME's flight",
+           [&options](const std::string& text) { return take_name_pair(text, options.copies); });
+  repeated("--shift", "[NAME=]SECONDS", "Play later, or earlier if negative",
+           [&options](const std::string& text) { return take_shift(text, options); });
+  repeated("--offset", "[NAME=]F,R,D", "Move by metres forward, right and down in the recorded aircraft's frame",
+           [&options](const std::string& text) { return take_offset(text, options); });
+  command
+      .option("--diamond", "METRES", options.diamond_m, "Give the first aircraft three wingmen, this far back and out")
+      .between(0.1, 1e5);
+}
+
+Result<> with_replay_plan(inspect::ReplayOptions options, const std::function<Result<>(inspect::ReplayPlan)>& work) {
+  if (options.end && *options.end <= options.start) return usage_error("--end must be after --start");
+  std::vector<std::shared_ptr<const std::string>> spools;
+  for (std::string& path : options.source.paths) {
+    auto rereadable = make_rereadable(path);
+    if (!rereadable) return rereadable.error();
+    path = *spools.emplace_back(std::move(*rereadable));
+  }
+  io::ProgressBar progress;
+  options.source.on_progress = [&progress](double share) { progress.show(share); };
+  auto plan = inspect::plan_replay(options);
+  progress.erase();
+  if (!plan) return plan.error();
+  warn(plan->warnings);
+  return work(std::move(*plan));
+}
+
+}  // namespace flockwire::cli
