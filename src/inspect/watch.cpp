@@ -31,6 +31,7 @@ class Screen {
     row = {std::string(update.id), update.identity.type.empty() ? update.identity.model : update.identity.type,
            update.state,           update.sampled_at,
            update.on_globe,        row.updates + 1};
+    if (update.identity.name != update.id && !update.identity.name.empty()) row.model += "  " + update.identity.name;
   }
 
   void remove(std::string_view protocol, std::uint64_t key) { rows_.erase({protocol, key}); }

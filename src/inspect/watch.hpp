@@ -17,6 +17,8 @@ struct WatchOptions {
   bool xpmp2 = false;
   /// For multicast; empty means every suitable one.
   std::string interface_name;
+  /// XPMP2.prf or a folder; empty looks for it.
+  std::string xpmp2_preferences;
   /// For a native server: its pinned key, a file with the shared secret, and a range about LAT,LON or X,Y,Z.
   std::string key;
   std::string secret_file;

@@ -21,6 +21,8 @@ void add_watch_command(Command& program) {
       .one_of({"table", "jsonl"});
   command.option("--seconds", "N", given.seconds, "Stop after this long (default: when interrupted)").between(0, 1e9);
   command.option("--interface", "NAME", options.interface_name, "The network interface for --xpmp2 (default: all)");
+  command.option("--xpmp2-prf", "PATH", options.xpmp2_preferences,
+                 "XPMP2.prf or X-Plane's folder (default: look for it)");
   command.option("--key", "HEX", options.key, "Accept only the server with this key (default: trust on first use)");
   command.option("--secret-file", "FILE", options.secret_file, "Holds the server's shared secret; - is standard input");
   command.option("--range", "METRES", options.range_m, "Only entities this near to --centre (default: all)")
