@@ -170,8 +170,10 @@ class Client::State final : public Mirror {
     if (!accept_ && accept.client != ClientId::server) accept_ = accept;
     become_connected();
   }
-  void obey(const control::Refuse& refuse) { give_up("the server refused this client: " + printable(refuse.reason)); }
-  void obey(const control::Mismatch& mismatch) { give_up(describe_mismatch(messages, mismatch.template_text)); }
+  void obey(const control::Refuse& refuse) {
+    take_refusal("the server refused this client: " + printable(refuse.reason));
+  }
+  void obey(const control::Mismatch& mismatch) { take_refusal(describe_mismatch(messages, mismatch.template_text)); }
   void obey(const control::Revoke& revocation) { revoke(revocation.entity, revocation.reason); }
   void obey(const Interest& /*only for servers*/) {}
   void obey(const control::Remove& /*only for servers*/) {}
@@ -190,7 +192,7 @@ class Client::State final : public Mirror {
     }
   }
 
-  void give_up(std::string why) {
+  void take_refusal(std::string why) {
     refusal_ = std::move(why);
     connection->close("refused", {});
   }

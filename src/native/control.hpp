@@ -33,6 +33,9 @@ struct Roster {
   std::vector<Entry> entries;
 };
 
+inline constexpr std::string_view taken_away = "the server took it away";
+
+/// For an entity that the client spawned. If a snapshot has introduced it, snapshots will tell its fate instead.
 struct Revoke {
   EntityId entity{};
   std::string reason;

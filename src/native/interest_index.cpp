@@ -25,7 +25,12 @@ void InterestIndex::add(const std::shared_ptr<Source>& source) {
   free_keys_.pop_back();
   by_key_[*source->key] = source;
   ++additions_;
-  move(*source);
+  grid_.place(*source->key, source->indexed_at_m = source->position_m);
+}
+
+void InterestIndex::move(Source& source) {
+  if (!source.key || glm::distance(source.position_m, source.indexed_at_m) < slack_m_) return;
+  grid_.place(*source.key, source.indexed_at_m = source.position_m);
 }
 
 void InterestIndex::remove(const Source& source) {
@@ -40,11 +45,13 @@ bool InterestIndex::refresh(const View& view, SnapshotSender& sender, Tick tick)
   const auto offer = [&](std::uint32_t key) {
     const std::shared_ptr<Source>& source = by_key_[key];
     if (!source || std::exchange(source->mark, mark_) == mark_) return;
+    const bool owned = source->owner == view.client;
+    if (view.range_m && !owned && glm::distance(source->position_m, view.centre_m) >= *view.range_m) return;
     complete = sender.add(source, tick, nearness(view, *source)) && complete;
   };
   for (const std::uint32_t key : view.owned_keys) offer(key);
   if (view.range_m) {
-    grid_.for_each_within(view.centre_m, *view.range_m, offer);
+    grid_.for_each_within(view.centre_m, *view.range_m + slack_m_, offer);
   } else {
     for (std::uint32_t key = 0; key < by_key_.size(); ++key) offer(key);
   }

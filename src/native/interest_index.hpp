@@ -18,13 +18,11 @@ class InterestIndex {
     std::span<const std::uint32_t> owned_keys;
   };
 
-  explicit InterestIndex(double cell_m) : grid_(cell_m) {}
+  explicit InterestIndex(double cell_m) : grid_(cell_m), slack_m_(cell_m / 32) {}
 
   /// Sets the source's `key`.
   void add(const std::shared_ptr<Source>& source);
-  void move(const Source& source) {
-    if (source.key) grid_.place(*source.key, source.position_m);
-  }
+  void move(Source& source);
   void remove(const Source& source);
   /// Rises with each add(), so a client that sees everything needs no refresh() while it stands still.
   std::uint64_t additions() const { return additions_; }
@@ -34,6 +32,8 @@ class InterestIndex {
 
  private:
   world::SpatialIndex grid_;
+  /// The grid hears of a move only once it adds up to this, and is searched that much wider.
+  double slack_m_;
   std::vector<std::shared_ptr<Source>> by_key_;
   std::vector<std::uint32_t> free_keys_;
   std::uint64_t additions_ = 0;

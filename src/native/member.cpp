@@ -33,10 +33,17 @@ void Authority::on_publish(Item& item) {
 }
 
 void Authority::on_user_remove(Item& item) {
-  if (Member* owner = find_member(item.entity.owner)) {
-    owner->connection().send_control(control::encode(control::Revoke{item.entity.id, "the server removed it"}));
-  }
+  warn_creator(item);
   unlist(item);
+}
+
+// Snapshots tell an owner of its loss only if one has introduced the entity to it, which for its own spawn may never
+// be.
+void Authority::warn_creator(const Item& item) const {
+  if (Member* owner = item.tenure == 0 ? find_member(item.entity.owner) : nullptr) {
+    owner->connection().send_control(
+        control::encode(control::Revoke{item.entity.id, std::string(control::taken_away)}));
+  }
 }
 
 Member* Authority::find_member(ClientId id) const {
@@ -45,6 +52,7 @@ Member* Authority::find_member(ClientId id) const {
 }
 
 void Authority::hand_over(Item& item, ClientId to) {
+  warn_creator(item);
   if (Member* owner = find_member(item.entity.owner)) owner->disown(item);
   item.source->hand_over(to, next_tick);
   set_description(item, {to, item.tenure + 1, item.entity.identity});

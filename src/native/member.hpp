@@ -25,6 +25,7 @@ struct Authority : Peer::State {
   /// Null for the server itself, and for a client that is not ready or has gone.
   Member* find_member(ClientId id) const;
   void hand_over(Item& item, ClientId to);
+  void warn_creator(const Item& item) const;
   /// Call before erasing the item.
   void unlist(Item& item);
   /// Removes an entity because of its owner.
@@ -57,6 +58,7 @@ class Member final : public Connection::Listener {
   ClientInfo info() const;
   ClientId id() const { return info_.id; }
   const Address& first_address() const { return info_.address.address; }
+  const Vec3& centre_m() const { return interest_.centre_m; }
   Connection& connection() { return connection_; }
 
   /// For the server's timer queue.

@@ -91,17 +91,19 @@ void Mirror::adopt(const Replica& replica, const Description& description) {
 void Mirror::on_remove(const Replica& replica) {
   Item* item = find(replica.id);
   if (item == nullptr || item->replica != &replica) return;
-  if (item->source) return revoke(replica.id, "the server removed it");
+  if (item->source) return give_up(*item, control::taken_away);
   report(Event::Kind::vanished, *item);
   erase(*item);
 }
 
 void Mirror::revoke(EntityId id, std::string_view reason) {
-  Item* item = find(id);
-  if (item == nullptr || !item->source) return;
-  report(Event::Kind::revoked, *item).reason = printable(reason);
-  stop_publishing(*item);
-  erase(*item);
+  if (Item* item = find(id); item != nullptr && item->replica == nullptr) give_up(*item, reason);
+}
+
+void Mirror::give_up(Item& item, std::string_view reason) {
+  report(Event::Kind::revoked, item).reason = printable(reason);
+  stop_publishing(item);
+  erase(item);
 }
 
 void Mirror::clear() {

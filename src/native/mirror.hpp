@@ -29,6 +29,7 @@ struct Mirror : Peer::State, Connection::Listener {
  private:
   void redefine(Replica& replica, const Description& description, SnapshotReceiver::Change change);
   void adopt(const Replica& replica, const Description& description);
+  void give_up(Item& item, std::string_view reason);
   void stop_publishing(Item& item);
 
   std::size_t owned_ = 0;

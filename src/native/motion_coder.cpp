@@ -3,6 +3,7 @@
 #include "native/codes.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace flockwire::native {
 namespace {
@@ -146,11 +147,9 @@ void get_residuals(wire::BitReader& in, std::array<Integer, 3>& value, const Tri
   }
 }
 
-}  // namespace
-
-std::int64_t MotionCoder::expected_stamp(Tick tick, const Baselines& known) const {
+std::optional<std::int64_t> expected_stamp(Tick tick, const Baselines& known) {
   constexpr Tick max_ticks_ahead = 1 << 16;
-  if (known.newer == nullptr) return previous_stamp_us_;
+  if (known.newer == nullptr) return std::nullopt;
   const std::int64_t base_us = known.newer->motion.stamp_us;
   if (known.older == nullptr) return base_us;
   const std::int64_t behind_us = base_us - known.older->motion.stamp_us;
@@ -159,27 +158,39 @@ std::int64_t MotionCoder::expected_stamp(Tick tick, const Baselines& known) cons
   return base_us + behind_us * ahead / (known.newer->tick - known.older->tick);
 }
 
-void MotionCoder::write(wire::BitWriter& stream, const Version& version, const Baselines& known) {
-  // A local copy stays in registers; through the reference, every byte stored could alias it.
-  wire::BitWriter out = stream;
+}  // namespace
+
+CodedMotion::CodedMotion(const Version& version, const Baselines& known)
+    : stamp_us_(version.motion.stamp_us), expected_stamp_us_(expected_stamp(version.tick, known)) {
   const Motion& motion = version.motion;
-  out.bit(motion.stamp_us == previous_stamp_us_);
-  if (motion.stamp_us != previous_stamp_us_) {
-    put_sized(out, zigzag(motion.stamp_us - expected_stamp(version.tick, known)), stamp_k);
-    previous_stamp_us_ = motion.stamp_us;
-  }
   const Predictor predictor(known, motion.stamp_us);
+  wire::BitWriter out(residuals_);
   put_residuals(out, motion.rate, predictor.rate(), trend_k);
   put_residuals(out, motion.attitude, predictor.attitude(motion), integral_k);
   put_residuals(out, motion.velocity, predictor.velocity(), trend_k);
   put_residuals(out, motion.position, predictor.position(motion), integral_k);
-  stream = out;
+  assert(out.ok());
+  out.written();
+  size_bits_ = static_cast<std::uint16_t>(out.size_bits());
+}
+
+void MotionCoder::write(wire::BitWriter& out, const CodedMotion& motion) {
+  out.bit(motion.stamp_us_ == previous_stamp_us_);
+  if (motion.stamp_us_ != previous_stamp_us_) {
+    put_sized(out, zigzag(motion.stamp_us_ - motion.expected_stamp_us_.value_or(previous_stamp_us_)), stamp_k);
+    previous_stamp_us_ = motion.stamp_us_;
+  }
+  for (unsigned done = 0; done < motion.size_bits_; done += 64) {
+    const unsigned count = std::min(motion.size_bits_ - done, 64U);
+    out.bits(wire::load<std::uint64_t, std::endian::big>(&motion.residuals_[done / 8]) >> (64 - count), count);
+  }
 }
 
 Motion MotionCoder::read(wire::BitReader& in, Tick tick, const Baselines& known) {
   if (!in.bit()) {
     const std::uint64_t code = get_sized(in, stamp_k);
-    previous_stamp_us_ = add_residual(in, expected_stamp(tick, known), code, Motion::max_stamp_us);
+    previous_stamp_us_ =
+        add_residual(in, expected_stamp(tick, known).value_or(previous_stamp_us_), code, Motion::max_stamp_us);
   }
   Motion motion{.stamp_us = previous_stamp_us_};
   const Predictor predictor(known, motion.stamp_us);

@@ -13,16 +13,31 @@ struct Baselines {
   const Version* older = nullptr;
 };
 
+/// A motion, coded against its baselines. It does not depend on where in which frame it goes.
+class CodedMotion {
+ public:
+  CodedMotion() = default;
+  CodedMotion(const Version& version, const Baselines& known);
+
+ private:
+  friend class MotionCoder;
+
+  std::int64_t stamp_us_ = 0;
+  /// Nothing without a baseline.
+  std::optional<std::int64_t> expected_stamp_us_;
+  std::uint16_t size_bits_ = 0;
+  /// Whole words. The bounds of Motion and of the predictor keep the worst case under 540 bits.
+  std::array<std::uint8_t, 72> residuals_{};
+};
+
 /// Codes the motions of one snapshot frame, each as its difference from a prediction.
 class MotionCoder {
  public:
-  void write(wire::BitWriter& stream, const Version& version, const Baselines& known);
+  void write(wire::BitWriter& out, const CodedMotion& motion);
   /// Fails the reader if a value is beyond Motion's bounds.
   Motion read(wire::BitReader& in, Tick tick, const Baselines& known);
 
  private:
-  std::int64_t expected_stamp(Tick tick, const Baselines& known) const;
-
   /// A simulation stamps all its entities alike, so the last record's stamp is the first guess.
   std::int64_t previous_stamp_us_ = 0;
 };

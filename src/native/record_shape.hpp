@@ -5,7 +5,7 @@
 
 namespace flockwire::native {
 
-/// Each direction of a connection numbers the entities it carries densely, so naming the next one takes one bit.
+/// Each direction of a connection numbers the entities it carries densely, so naming one takes a bit or a few.
 using SlotNumber = std::uint16_t;
 inline constexpr std::size_t max_slots = 65536;
 inline constexpr Tick max_tick = Tick{1} << 60;
@@ -15,7 +15,7 @@ inline constexpr unsigned slot_gap_k = 0;
 inline constexpr unsigned tick_gap_k = 1;
 inline constexpr unsigned length_k = 2;
 
-/// What a snapshot's record holds. Neighbours nearly always agree, so a repeated shape takes one bit.
+/// What a snapshot's record holds. Neighbours nearly always agree, so it is written only when it changes.
 struct RecordShape {
   enum class Kind : std::uint8_t { update, introduce, remove };
 

@@ -5,6 +5,7 @@
 #include "native/member.hpp"
 
 #include <fmt/core.h>
+#include <glm/common.hpp>
 
 #include <stdexcept>
 
@@ -209,7 +210,12 @@ class Server::State final : public Authority {
     next_round_ = (on_time ? next_round_ : now) + interval_;
     round_tick_ = next_tick++;
     changed = false;
-    for (const auto& entry : members_) round_.push_back(entry.first);
+    // Neighbours see the same entities, so serving them one after another finds those in the processor's cache.
+    for (const auto& [connection, member] : members_) {
+      const Vec3 cell = glm::floor(member->centre_m() / options.cell_m + 0.5);
+      round_.push_back({{cell.x, cell.y, cell.z}, connection});
+    }
+    std::ranges::sort(round_);
     if (news_.entries.empty()) return;
     const Bytes news = control::encode(std::exchange(news_, {}));
     for (const auto& entry : ready_members) entry.second->connection().send_control(news);
@@ -217,7 +223,7 @@ class Server::State final : public Authority {
 
   void serve_round(std::size_t clients, DatagramSink& out) {
     for (; clients > 0 && !round_.empty(); --clients, round_.pop_back()) {
-      if (Member* member = find_connection(round_.back())) {
+      if (Member* member = find_connection(round_.back().second)) {
         member->begin_round(round_tick_, round_span_);
         flush(*member, out);
       }
@@ -240,7 +246,7 @@ class Server::State final : public Authority {
   Duration round_span_{};
   Tick round_tick_ = 0;
   /// Those who are yet to be served in this round.
-  std::vector<ConnectionId> round_;
+  std::vector<std::pair<std::array<double, 3>, ConnectionId>> round_;
   Time last_advance_{};
 };
 

@@ -28,8 +28,10 @@ Intake SnapshotReceiver::read(ByteView body, Listener& listener) {
   Frame frame{tick, wire::BitReader(header.rest())};
   SlotNumber number = 0;
   for (unsigned i = 0; i < count; ++i, ++number) {
-    number = static_cast<SlotNumber>(number + get_sized(frame.in, slot_gap_k));
-    if (!frame.in.bit()) frame.shape = RecordShape::read(frame.in);
+    if (!frame.in.bit()) {
+      number = static_cast<SlotNumber>(number + get_sized(frame.in, slot_gap_k));
+      if (!frame.in.bit()) frame.shape = RecordShape::read(frame.in);
+    }
     if (!frame.in.ok() || number >= max_slots_) return Intake::malformed;
     if (number >= slots_.size()) slots_.resize(std::size_t{number} + 1);
     if (const Intake intake = read_record(frame, slots_[number], listener); intake != Intake::taken) return intake;

@@ -10,6 +10,7 @@ constexpr std::uint16_t usual_introduction_bits = 400;
 constexpr std::size_t usual_packet_overhead = packet_header_bytes + 6 + tag_bytes;
 /// On a budget too small for this each round, rounds are skipped, or headers would eat it.
 constexpr double least_worthwhile_bytes = 160;
+constexpr std::size_t prefetch_distance = 6;
 
 void write_part(wire::BitWriter& out, const Attribute& part, Tick acked) {
   const auto is_new = [acked](Tick changed) { return changed > acked; };
@@ -42,10 +43,14 @@ struct SnapshotSender::Frame {
   SlotNumber next_slot = 0;
 
   void begin_record(SlotNumber slot, const RecordShape& next) {
-    put_sized(out, static_cast<SlotNumber>(slot - next_slot), slot_gap_k);
+    const auto gap = static_cast<SlotNumber>(slot - next_slot);
+    const bool same_shape = next == shape;
     next_slot = static_cast<SlotNumber>(slot + 1);
-    out.bit(next == shape);
-    if (next != shape) next.write(out);
+    out.bit(gap == 0 && same_shape);
+    if (gap == 0 && same_shape) return;
+    put_sized(out, gap, slot_gap_k);
+    out.bit(same_shape);
+    if (!same_shape) next.write(out);
     shape = next;
   }
 };
@@ -126,19 +131,14 @@ Tick SnapshotSender::write_record(Frame& frame, SlotNumber number) const {
     frame.begin_record(number, {.kind = Kind::remove});
     return 0;
   }
-  const Source& source = *slot.source;
-  const Version& version = *source.history.as_of(tick_);
-  RecordShape shape{.kind = slot.acked == 0 ? Kind::introduce : Kind::update,
-                    .parts = parts_to_send(source, slot.acked),
-                    .has_motion = version.tick > slot.newer};
-  Baselines known;
-  if (shape.has_motion) {
-    shape.age = tick_ - version.tick;
-    known.newer = source.history.find(slot.newer);
-    known.older = source.history.find(slot.older);
-    if (known.newer != nullptr) shape.newer_gap = version.tick - slot.newer;
-    if (known.older != nullptr) shape.older_gap = slot.newer - slot.older;
-  }
+  Source& source = *slot.source;
+  const RoundMotion& motion = source.motion_for(tick_, slot.newer, slot.older);
+  const RecordShape shape{.kind = slot.acked == 0 ? Kind::introduce : Kind::update,
+                          .parts = parts_to_send(source, slot.acked),
+                          .has_motion = motion.version != 0,
+                          .age = motion.version != 0 ? tick_ - motion.version : 0,
+                          .newer_gap = motion.baselines > 0 ? motion.version - slot.newer : 0,
+                          .older_gap = motion.baselines > 1 ? slot.newer - slot.older : 0};
   frame.begin_record(number, shape);
   if (shape.kind == Kind::introduce) {
     put_sized(frame.out, static_cast<std::uint64_t>(source.id) >> 32, length_k);
@@ -147,9 +147,20 @@ Tick SnapshotSender::write_record(Frame& frame, SlotNumber number) const {
   for (std::size_t i = 0; shape.parts >> i != 0; ++i) {
     if ((shape.parts >> i & 1) != 0) write_part(frame.out, source.parts[i], slot.acked);
   }
-  if (!shape.has_motion) return 0;
-  frame.coder.write(frame.out, version, known);
-  return version.tick;
+  if (shape.has_motion) frame.coder.write(frame.out, motion.coded);
+  return motion.version;
+}
+
+// With thousands of entities, a round spends most of its time waiting for memory.
+void SnapshotSender::prefetch([[maybe_unused]] const Slot& slot) const {
+#if defined(__GNUC__)
+  if (!slot.source) return;
+  const auto* entry = reinterpret_cast<const char*>(&slot.source->cache_entry(tick_, slot.newer));
+  __builtin_prefetch(entry);
+  __builtin_prefetch(entry + 64);
+  const History& history = slot.source->history;
+  for (std::size_t age = 0; age < std::min<std::size_t>(history.size(), 4); ++age) __builtin_prefetch(&history[age]);
+#endif
 }
 
 std::size_t SnapshotSender::write(wire::ByteWriter& out, CarriedRecords& carried) {
@@ -163,6 +174,7 @@ std::size_t SnapshotSender::write(wire::ByteWriter& out, CarriedRecords& carried
                                                                  static_cast<double>(out.remaining())));
   for (const std::size_t end = arrange_batch(wanted_bits); next_ < end && frame.out.size_bits() < wanted_bits;
        ++next_) {
+    if (next_ + prefetch_distance < end) prefetch(slots_[queue_[next_ + prefetch_distance]]);
     Slot& slot = slots_[queue_[next_]];
     // Since the round began, an acknowledgement may have freed the slot. A new owner must start from the state at the
     // handover, which only the next round has.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "native/history.hpp"
+#include "native/motion_coder.hpp"
 
 #include <flockwire/native/peer.hpp>
 
@@ -34,6 +34,18 @@ struct Attribute {
   }
 };
 
+/// An entity's motion as one round sends it to any receiver that has acknowledged the same two versions.
+struct RoundMotion {
+  Tick round = 0;
+  Tick acked_newer = 0;
+  Tick acked_older = 0;
+  /// Zero if the receiver has the latest.
+  Tick version = 0;
+  /// How many of the two are still in the history.
+  unsigned baselines = 0;
+  CodedMotion coded;
+};
+
 /// An entity as its sender holds it, once for all receivers. Changes carry the tick of the next round.
 struct Source {
   Tick changed = 0;
@@ -50,7 +62,25 @@ struct Source {
   EntityId id{};
   /// Its name in a server's InterestIndex.
   std::optional<std::uint32_t> key;
+  /// Where the index has it.
+  Vec3 indexed_at_m{0};
+  /// Receivers with like round trips share these, which spares both the arithmetic and the history's cold memory.
+  std::array<RoundMotion, 4> recently_coded;
   std::array<Attribute, part_count> parts;
+
+  RoundMotion& cache_entry(Tick round, Tick acked_newer) {
+    return recently_coded[static_cast<std::size_t>(round - acked_newer) % recently_coded.size()];
+  }
+
+  const RoundMotion& motion_for(Tick round, Tick acked_newer, Tick acked_older) {
+    RoundMotion& entry = cache_entry(round, acked_newer);
+    if (entry.round == round && entry.acked_newer == acked_newer && entry.acked_older == acked_older) return entry;
+    const Version& version = *history.as_of(round);
+    if (version.tick <= acked_newer) return entry = {round, acked_newer, acked_older};
+    const Baselines known{history.find(acked_newer), history.find(acked_older)};
+    const unsigned baselines = (known.newer != nullptr ? 1U : 0U) + (known.older != nullptr ? 1U : 0U);
+    return entry = {round, acked_newer, acked_older, version.tick, baselines, {version, known}};
+  }
 
   void move(const Motion& motion, Tick tick) {
     history.put({tick, motion});

@@ -39,7 +39,7 @@ struct Event {
     updated,
     /// `client` is the new owner.
     transferred,
-    /// The server has removed or refused one of this client's entities; `reason` says why.
+    /// One of this client's entities is gone from it, refused or taken by the server; `reason` says why.
     revoked,
     /// From `client`.
     message,
