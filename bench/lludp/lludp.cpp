@@ -6,13 +6,29 @@
 #include "core/text.hpp"
 #include "lludp/linden_codec.hpp"
 
-#include <flockwire/lludp/packet.hpp>
+#include <flockwire/lludp/host.hpp>
+#include <lludp_builtin.hpp>
 
 #include <benchmark/benchmark.h>
+
+#include <cstdlib>
 
 namespace {
 
 using namespace flockwire;
+
+std::size_t allocations = 0;
+
+/// Times `pass`, which handles `messages`, after one pass in which buffers may grow.
+template <class Pass>
+void time_passes(benchmark::State& state, std::ptrdiff_t messages, Pass pass) {
+  pass();
+  const std::size_t before = allocations;
+  while (state.KeepRunningBatch(messages)) pass();
+  const auto during = static_cast<double>(allocations - before);
+  state.counters["allocations"] = during;
+  state.SetItemsProcessed(state.iterations());
+}
 
 struct Mix {
   Mix() {
@@ -38,10 +54,9 @@ struct Mix {
 template <class Handle>
 void run_mix(benchmark::State& state, Handle handle) {
   static Mix mix;
-  while (state.KeepRunningBatch(std::ssize(mix.datagrams))) {
+  time_passes(state, std::ssize(mix.datagrams), [&handle] {
     for (const Bytes& datagram : mix.datagrams) handle(mix, *mix.packets.read(datagram));
-  }
-  state.SetItemsProcessed(state.iterations());
+  });
 }
 
 void generated_decode(benchmark::State& state) {
@@ -74,10 +89,65 @@ void generated_decode_and_encode(benchmark::State& state) {
   });
 }
 
+/// One host, and the datagrams that it has sent.
+struct End final : DatagramSink {
+  void send(const Endpoint& /*to*/, ByteView datagram) override {
+    sent.resize_for_overwrite(sent.size() + 1);
+    sent.end()[-1].reserve(lludp::max_send_bytes);
+    sent.end()[-1].assign(datagram.begin(), datagram.end());
+  }
+  void deliver_to(End& peer, Time now) {
+    host->advance(now, *this);
+    for (const Bytes& datagram : sent) peer.host->receive({}, datagram, now, peer);
+    sent.clear();
+  }
+
+  std::unique_ptr<lludp::Host> host = *lludp::Host::create(
+      lludp::builtin_template(), {}, {.admit = [](auto&, auto&) { return lludp::Admission::untrusted; }});
+  schema::List<Bytes> sent;
+};
+
+/// Both ends of a circuit, without sockets: encode, send, receive, dispatch and acknowledge.
+void reliable_chat(benchmark::State& state) {
+  End client;
+  End server;
+  std::int64_t unheard = 0;
+  server.host->on<lludp::builtin::ChatFromViewer>([&unheard](auto&, auto&) { --unheard; });
+  Time now{};
+  if (!client.host->connect({}, {1}, now, lludp::Goal::circuit)) std::abort();
+  const lludp::builtin::ChatFromViewer chat{{}, {std::string(60, 'c')}};
+  time_passes(state, 32000, [&] {
+    for (int round = 0; round < 1000; ++round) {
+      for (int i = 0; i < 32; ++i, ++unheard)
+        benchmark::DoNotOptimize(*client.host->send({}, chat, lludp::Delivery::reliable));
+      while (unheard > 0) {
+        now += std::chrono::milliseconds{20};
+        client.deliver_to(server, now);
+        server.deliver_to(client, now);
+      }
+    }
+  });
+}
+
 BENCHMARK(generated_decode);
 BENCHMARK(reader_decode_every_value);
 BENCHMARK(generated_decode_and_encode);
+BENCHMARK(reliable_chat);
 
 }  // namespace
+
+[[gnu::noinline]] void* operator new(std::size_t size) {
+  ++allocations;
+  if (void* memory = std::malloc(size)) return memory;
+  throw std::bad_alloc();
+}
+
+[[gnu::noinline]] void operator delete(void* memory) noexcept {
+  std::free(memory);
+}
+
+void operator delete(void* memory, std::size_t /*size*/) noexcept {
+  operator delete(memory);
+}
 
 BENCHMARK_MAIN();

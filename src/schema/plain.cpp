@@ -29,6 +29,8 @@ std::string to_string(const Fault& fault) {
 
 namespace detail {
 
+PlainWriter::PlainWriter(const Message& message, ByteSpan buffer) : buffer_(buffer), fault_{.message = &message} {}
+
 void PlainWriter::fail(Fault::Reason reason, const Variable* variable) {
   if (!failed_) fault_ = {reason, fault_.message, block_, variable};
   failed_ = true;
@@ -78,6 +80,8 @@ Result<std::size_t, Fault> PlainWriter::finish() const {
   if (failed_) return fault_;
   return size_;
 }
+
+PlainReader::PlainReader(const Message& message, ByteView body) : rest_(body), fault_{.message = &message} {}
 
 void PlainReader::fail(Fault::Reason reason, const Variable& variable) {
   if (!stopped_) fault_ = {reason, fault_.message, block_, &variable};

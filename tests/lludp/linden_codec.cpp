@@ -14,10 +14,9 @@ template <class M>
 struct Reused {
   static Result<schema::Extent, schema::Fault> decode(ByteView body) { return schema::decode(body, message); }
   static Result<std::size_t, schema::Fault> encode(ByteSpan buffer) { return schema::encode(message, buffer); }
-  static void collect(ValueCollector& collector) { M::visit(collector, message); }
 
   static inline M message;
-  static constexpr GeneratedCodec codec{&M::description, decode, encode, collect};
+  static constexpr GeneratedCodec codec{&M::description, decode, encode, &message};
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "core/text.hpp"
 #include "lludp/linden_codec.hpp"
 #include "support/files.hpp"
+#include "support/schema_values.hpp"
 
 #include <flockwire/lludp/packet.hpp>
 #include <flockwire/schema/diff.hpp>
@@ -45,12 +46,11 @@ TEST(Vectors, GeneratedCodeAgreesWithTheReaderAndWritesTheSameBytes) {
     ASSERT_EQ(codec.decode(packet.body)->missing_blocks, extent.missing_blocks);
 
     // A struct has defaults for the blocks that were left out, and writes them too.
-    test::ValueCollector generated;
-    codec.collect(generated);
+    std::vector<schema::AnyValue> generated = values_in(codec);
     const std::vector<schema::AnyValue> read = test::all_values(message, reader);
     const std::size_t size = *codec.encode(body);
-    if (extent.missing_blocks > 0) generated.values.resize(read.size());
-    ASSERT_TRUE(test::same_values(generated.values, read));
+    if (extent.missing_blocks > 0) generated.resize(read.size());
+    ASSERT_TRUE(test::same_values(generated, read));
     packet.body = ByteView(body).first(extent.missing_blocks > 0 ? packet.body.size() : size);
     ASSERT_EQ(to_hex(ByteView(written).first(*write_packet(packet, written))), to_hex(datagram));
     names.insert(message.name);

@@ -36,7 +36,7 @@ namespace detail {
 
 class PlainWriter {
  public:
-  PlainWriter(const Message& message, ByteSpan buffer) : buffer_(buffer), fault_{.message = &message} {}
+  PlainWriter(const Message& message, ByteSpan buffer);
 
   template <class Entry>
   void single(const Block& block, const Entry& entry) {
@@ -83,7 +83,7 @@ class PlainWriter {
 
 class PlainReader {
  public:
-  PlainReader(const Message& message, ByteView body) : rest_(body), fault_{.message = &message} {}
+  PlainReader(const Message& message, ByteView body);
 
   template <class Entry>
   void single(const Block& block, Entry& entry) {
