@@ -69,7 +69,7 @@ void DisplaySteering::end_series(Duration stamp, Time arrival, SimulatorClock::B
   if (beat != SimulatorClock::Beat::steady || !target_) return;
   offset_s_ = std::clamp(to_seconds(*target_ - stamp), -0.1, 0.1);
   // Sent any later, the last message may have missed this frame; any earlier, the frame before may have read it.
-  if (arrival - sent_at_ < 150us || arrival - sent_at_ > 2 * series_interval) return;
+  if (arrival - sent_at_ < 700us || arrival - sent_at_ > 2 * series_interval) return;
   attempts_left_ = 0;
   // The first is spoilt if the simulator still remembered this aircraft from an earlier run of ours.
   if (alignments_++ == 0) confirm_at_ = arrival + 2s;

@@ -1,0 +1,1 @@
+flockwire_test(core USES wire geodesy world)

@@ -1,0 +1,1 @@
+flockwire_test(inspect USES inspect)

@@ -1,0 +1,1 @@
+flockwire_test(io USES capture NEEDS zlib)

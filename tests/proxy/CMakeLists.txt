@@ -1,0 +1,1 @@
+flockwire_test(proxy USES proxy NEEDS fmt)
