@@ -27,6 +27,14 @@ void ClockSync::ping(Time now) {
   next_ping_ = now + pause;
 }
 
+std::optional<std::uint64_t> ClockSync::unasked_echo(Time now) {
+  if (samples_ == 0 || !settled(now) || now < next_unasked_pong_) return std::nullopt;
+  // It uses the best of its last five samples, so five displace whatever it had.
+  next_unasked_pong_ = now + (++unasked_pongs_ < 5 ? 0s : 5s);
+  const Duration one_way = estimator_.estimate().one_way_delay.value_or(Duration{});
+  return origin_ms_.value_or(0) + wire_ms(Time{estimator_.to_remote(now - one_way)});
+}
+
 void ClockSync::on_ping(std::uint64_t remote_ms, Time now) {
   if (const auto stamp = since_origin(remote_ms)) estimator_.observe(*stamp, now);
 }

@@ -18,6 +18,11 @@ class ClockSync {
   /// Notes a ping that leaves now.
   void ping(Time now);
 
+  /// A stock peer learns our clock only from pongs, and may never ping after a poor first sample. So now and then it
+  /// gets a pong that it did not ask for. If one is due, this is the reading of its clock for that pong to echo: the
+  /// one at which a ping would have left it to arrive now.
+  std::optional<std::uint64_t> unasked_echo(Time now);
+
   void on_ping(std::uint64_t remote_ms, Time now);
   /// Ignored unless it answers a recent ping, for the first time.
   void on_pong(std::uint64_t echoed_ms, std::uint64_t remote_ms, Time now);
@@ -52,6 +57,8 @@ class ClockSync {
   Time started_ = never;
   Time next_ping_ = never;
   Time settles_at_ = never;
+  std::uint64_t unasked_pongs_ = 0;
+  Time next_unasked_pong_ = Time::min();
 };
 
 }  // namespace flockwire::raknet

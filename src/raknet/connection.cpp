@@ -1,5 +1,7 @@
 #include "raknet/connection.hpp"
 
+#include "raknet/identity.hpp"
+
 #include <sodium/utils.h>
 
 namespace flockwire::raknet {
@@ -203,6 +205,9 @@ void Connection::send_pings_and_pongs() {
   }
   pongs_owed_.clear();
   if (now_ < clock_.next_ping()) return;
+  if (const auto echo = is_flockwire_guid(info_.guid) ? std::nullopt : clock_.unasked_echo(now_)) {
+    send_control({.id = Id::connected_pong, .time_ms = wire_ms(now_), .echoed_ms = *echo}, Reliability::unreliable);
+  }
   clock_.ping(now_);
   send_control({.id = Id::connected_ping, .time_ms = wire_ms(now_)}, Reliability::unreliable);
 }

@@ -34,10 +34,10 @@ Dialler::Dialler(const ConnectionHost& host, ConnectionId id, const Endpoint& se
 bool Dialler::receive(const OfflineMessage& message, Time now, DatagramSink& out) {
   if (const auto reason = refusal_of(message)) fail(*reason);
   if (failure_) return false;
-  // Only the first counts, so that every request 2 names one MTU.
-  if (message.id == Id::open_reply_1 && !reply_1_) {
+  // A server that has become busy asks for a cookie in a second reply. Every request 2 names the first one's MTU.
+  if (message.id == Id::open_reply_1 && (!reply_1_ || (message.cookie && !reply_1_->cookie))) {
+    if (!reply_1_) setup_.info.mtu = std::clamp(message.mtu, smallest_mtu, mtu_limit_);
     reply_1_ = message;
-    setup_.info.mtu = std::clamp(message.mtu, smallest_mtu, mtu_limit_);
     send_request(now, out);
   }
   if (message.id != Id::open_reply_2 || !reply_1_) return false;
@@ -60,6 +60,7 @@ void Dialler::send_request(Time now, DatagramSink& out) {
     request.cookie = reply_1_->cookie;
     request.address = setup_.info.endpoint;
   } else {
+    request.padded = true;
     // A short timeout must still leave time for the smallest size.
     const auto probes_per_size =
         static_cast<std::size_t>(std::clamp<Serial>(host_.options.timeout / 5 / retry_interval, 2, 6));

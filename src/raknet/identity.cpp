@@ -47,7 +47,7 @@ std::uint32_t Cookies::make(const Endpoint& client, Time now) const {
   return wire::load<std::uint32_t, std::endian::big>(hash.data());
 }
 
-bool Cookies::accepts(const Endpoint& client, std::optional<std::uint32_t> cookie, Time now) const {
+bool Cookies::accepts(const Endpoint& client, std::uint32_t cookie, Time now) const {
   return cookie == make(client, now) || cookie == make(client, now - CookiePeriods{1});
 }
 

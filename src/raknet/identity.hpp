@@ -16,7 +16,7 @@ class Cookies {
 
   std::uint32_t make(const Endpoint& client, Time now) const;
   /// Each is good for 16 to 32 seconds.
-  bool accepts(const Endpoint& client, std::optional<std::uint32_t> cookie, Time now) const;
+  bool accepts(const Endpoint& client, std::uint32_t cookie, Time now) const;
 
  private:
   std::array<std::uint8_t, 16> key_{};

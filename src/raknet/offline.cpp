@@ -101,6 +101,7 @@ std::optional<OfflineMessage> read_offline(ByteView datagram) {
   describe_offline(in, message);
   if (!in.ok()) return std::nullopt;
   if (message.id == Id::open_request_1) {
+    message.padded = true;
     message.mtu = static_cast<std::uint16_t>(std::min<std::size_t>(datagram.size() + ip_udp_header_bytes, UINT16_MAX));
   }
   if (message.id == Id::unconnected_pong || message.id == Id::out_of_band) {
@@ -113,9 +114,7 @@ ByteView write_offline(const OfflineMessage& message, DatagramBuffer& buffer) {
   BitStreamWriter out(buffer);
   describe_offline(out, message);
   out.aligned_bytes(message.data);
-  if (message.id == Id::open_request_1 || message.id == Id::open_reply_1) {
-    out.pad_to_bytes(message.mtu - ip_udp_header_bytes);
-  }
+  if (message.padded) out.pad_to_bytes(message.mtu - ip_udp_header_bytes);
   return out.written().bytes;
 }
 

@@ -14,8 +14,9 @@ struct OfflineMessage {
   /// A ping's, which its pong echoes.
   std::uint64_t time_ms = 0;
   std::uint8_t version = 0;
-  /// Request 1 and reply 1 are padded to this size, to try the path.
   std::uint16_t mtu = 0;
+  /// Filled with zeros up to the MTU, to try the path. That is how request 1 states its MTU.
+  bool padded = false;
   std::optional<std::uint32_t> cookie;
   /// The receiver, as the sender sees it.
   Endpoint address;

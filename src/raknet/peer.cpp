@@ -102,19 +102,28 @@ struct Peer::State final : ConnectionHost {
   std::optional<OfflineMessage> answer_request(const Endpoint& from, const OfflineMessage& request, Time now) {
     if (banned.contains(from.address)) return refuse(Id::banned);
     const std::uint16_t mtu = std::min({request.mtu, options.max_mtu, path_mtu_limit(from)});
-    if (request.id == Id::open_request_2) {
-      if (!options.require_cookie || cookies.accepts(from, request.cookie, now)) {
-        return admit({.endpoint = from, .guid = request.guid, .mtu = std::max(mtu, smallest_mtu)}, now);
-      }
+    OfflineMessage reply_1{.id = Id::open_reply_1, .guid = guid, .mtu = mtu};
+    if (wants_cookie(now)) reply_1.cookie = cookies.make(from, now);
+    if (request.id == Id::open_request_1) {
+      if (request.version != options.protocol_version) return refuse(Id::incompatible_version);
+      // To the request's own size, which tries the way back without amplifying.
+      reply_1.padded = true;
+      return reply_1;
+    }
+    if (request.cookie && !cookies.accepts(from, *request.cookie, now)) {
       ++counters.bad_cookies;
       return std::nullopt;
     }
-    if (request.version != options.protocol_version) return refuse(Id::incompatible_version);
-    // The reply is padded as the request was, and so tries the way back without amplifying.
-    return OfflineMessage{.id = Id::open_reply_1,
-                          .guid = guid,
-                          .mtu = mtu,
-                          .cookie = options.require_cookie ? std::optional(cookies.make(from, now)) : std::nullopt};
+    if (!request.cookie && live_connection(from) == nullptr) {
+      if (reply_1.cookie) return reply_1;
+      unproven_clients.take(now);
+    }
+    return admit({.endpoint = from, .guid = request.guid, .mtu = std::max(mtu, smallest_mtu)}, now);
+  }
+
+  bool wants_cookie(Time now) const {
+    if (options.cookies != CookiePolicy::when_busy) return options.cookies == CookiePolicy::always;
+    return !TokenBucket(unproven_clients).take(now);
   }
 
   std::optional<OfflineMessage> admit(ConnectionInfo client, Time now) {
@@ -153,6 +162,7 @@ struct Peer::State final : ConnectionHost {
   std::uint64_t last_connection = 0;
   Discoverer discoverer{*this};
   Cookies cookies;
+  TokenBucket unproven_clients{1, 8};
   std::set<Address> banned;
 
   std::array<Handler, 256> handlers;

@@ -17,6 +17,17 @@ enum class FragmentPacing : std::uint8_t {
   pipelined,
 };
 
+/// A cookie makes a client prove its address before the server stores anything for it. Wireshark 4.0 takes a connection
+/// that began with one for encrypted.
+enum class CookiePolicy : std::uint8_t {
+  /// Once clients arrive faster than one a second, after a burst of eight.
+  when_busy,
+  /// For servers on the open Internet.
+  always,
+  /// For clients that cannot return one.
+  never,
+};
+
 struct PeerOptions {
   /// How many clients may be connected or connecting; with 0 this peer is only a client. At most 60000.
   std::size_t max_clients = 0;
@@ -27,8 +38,7 @@ struct PeerOptions {
   /// Address slots in a server's handshake: 0 means 10 for version 6 and 20 for the others. A client mirrors its
   /// server. A stock client that expects another count shifts timestamps wildly.
   std::uint8_t address_count = 0;
-  /// Makes a client prove its address before the server stores anything for it.
-  bool require_cookie = true;
+  CookiePolicy cookies = CookiePolicy::when_busy;
   /// From 576 to 1492, counting 28 bytes of IP and UDP header.
   std::uint16_t max_mtu = 1492;
   FragmentPacing fragment_pacing = FragmentPacing::automatic;

@@ -80,7 +80,8 @@ constexpr Survey survey_fields(std::index_sequence<I...> /*fields*/) {
 #pragma GCC diagnostic pop
 #endif
 
-template <class T, std::size_t Least = 0, std::size_t Most = sizeof(T)>
+/// One field more than bytes is enough to show that there are bit-fields.
+template <class T, std::size_t Least = 0, std::size_t Most = sizeof(T) + 1>
 constexpr std::size_t count_fields() {
   constexpr std::size_t middle = (Least + Most + 1) / 2;
   if constexpr (Least == Most) {

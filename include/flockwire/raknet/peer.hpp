@@ -14,8 +14,8 @@ using SendResult = Result<void, SendError>;
 
 /// A RakNet client, server or both.
 ///
-/// Handlers run inside receive() and advance(), and may call anything here but those two. Other calls only queue work
-/// for the next advance(): after making one outside a handler, call io::NodeRunner::wake().
+/// Handlers run inside receive() and advance(). They may call anything here but those two, and must not throw. Other
+/// calls only queue work for the next advance(): after making one outside a handler, call io::NodeRunner::wake().
 class Peer final : public Node {
  public:
   /// Throws std::invalid_argument, naming the option, if one is out of range.
