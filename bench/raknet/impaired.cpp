@@ -68,7 +68,7 @@ void drive(io::EventLoop& loop, std::list<ImpairedRun>& runs, Duration span, Dur
     for (ImpairedRun& run : runs) {
       run.sender->poll({});
       run.receiver->poll({});
-      if (run.sender->connected) run.next_send = std::min(run.next_send, io::now());
+      if (run.sender->connected && run.next_send == never) run.next_send = io::now();
       if (run.next_send > std::min(io::now(), end)) continue;
       send(*run.sender);
       run.sender->flush();

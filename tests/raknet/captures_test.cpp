@@ -63,7 +63,9 @@ void replay_into_receiver(const CapturedSide& side) {
 void replay_into_peer(const CapturedSide& side) {
   Party party({.max_clients = 1, .password = side.password, .cookies = CookiePolicy::never});
   Outbox out;
-  if (!side.is_server) EXPECT_TRUE(party.peer.connect(side.received.at(0).from, side.password));
+  if (!side.is_server) {
+    EXPECT_TRUE(party.peer.connect(side.received.at(0).from, side.password));
+  }
   for (const auto& datagram : side.received) {
     party.peer.advance(datagram.time, out);
     party.peer.receive(datagram.from, datagram.bytes, datagram.time, out);

@@ -49,7 +49,9 @@ class SoakEnd final : public Node, ConnectionHost {
       const Sent& sent = sent_.at(number);
       ASSERT_TRUE(message == numbered(number, sent.size)) << number << " is damaged";
       ASSERT_TRUE(arrived.insert(number).second) << number << " came twice";
-      if (has_channel(sent.how.reliability)) ASSERT_LE(std::exchange(latest[sent.how.channel], number), number);
+      if (has_channel(sent.how.reliability)) {
+        ASSERT_LE(std::exchange(latest[sent.how.channel], number), number);
+      }
     }
     for (std::uint32_t number = 0; number < sent_.size(); ++number) {
       const SendOptions& how = sent_[number].how;
