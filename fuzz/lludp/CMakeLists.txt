@@ -1,5 +1,6 @@
 flockwire_fuzzer(schema_parser USES schema)
-flockwire_fuzzer(lludp_datagram USES inspect NEEDS json)
+set(forms ${flockwire_SOURCE_DIR}/src/inspect/lludp)
+flockwire_fuzzer(lludp_datagram ${forms}/to_json.cpp ${forms}/from_json.cpp ${forms}/text_form.cpp USES lludp NEEDS fmt json)
 flockwire_generate(fuzz_lludp_datagram TEMPLATE ${flockwire_SOURCE_DIR}/tests/data/schema/game.msg)
 target_include_directories(fuzz_lludp_datagram PRIVATE ${flockwire_SOURCE_DIR}/tests)
 flockwire_fuzzer(lludp_host USES lludp)

@@ -2,12 +2,14 @@
 
 // A datagram as one JSON object, and back. docs/templates.md describes the form.
 
-#include "inspect/protocol.hpp"
-
 #include <flockwire/lludp/packet.hpp>
 #include <flockwire/schema/reader.hpp>
 
+#include <nlohmann/json_fwd.hpp>
+
 namespace flockwire::inspect {
+
+using Json = nlohmann::ordered_json;
 
 class LludpToJson {
  public:

@@ -1,7 +1,6 @@
 #include "inspect/lludp/text_form.hpp"
 
 #include "core/text.hpp"
-#include "inspect/lludp/json_form.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

@@ -6,9 +6,7 @@
 //     [ChatData]
 //       Message = "hello\0"
 
-#include "inspect/protocol.hpp"
-
-#include <flockwire/schema/template.hpp>
+#include "inspect/lludp/json_form.hpp"
 
 namespace flockwire::inspect {
 
