@@ -51,11 +51,11 @@ std::string member_default(const Variable& variable) {
 }
 
 std::string variable_constant(const Variable& variable) {
-  const std::string common =
+  std::string common =
       fmt::format("\"{}\", schema::Type::{}, {}", variable.name, facts_of(variable.type).enumerator, variable.size);
   if (!has_code(variable.type)) return common;
-  const std::string range = fmt::format("{}, {}, {}, {}", common, variable.bits, integer_literal(variable.min),
-                                        integer_literal(variable.max));
+  std::string range = fmt::format("{}, {}, {}, {}", common, variable.bits, integer_literal(variable.min),
+                                  integer_literal(variable.max));
   if (variable.type == Type::ranged) return range;
   return fmt::format("{}, {}, {{{}, {}, {}}}", range, double_literal(variable.step),
                      double_literal(variable.quantiser.min), double_literal(variable.quantiser.max),

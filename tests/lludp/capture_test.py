@@ -46,7 +46,8 @@ class Capture(unittest.TestCase):
         self.pcap = Path(self.enterContext(tempfile.TemporaryDirectory())) / "region.pcap"
 
     def decode(self, *options):
-        return [json.loads(line) for line in run("decode", self.pcap, "--format", "jsonl", *options).stdout.splitlines()]
+        done = run("decode", self.pcap, "--format", "jsonl", *options)
+        return [json.loads(line) for line in done.stdout.splitlines()]
 
     def test_track_follows_objects_through_silence_until_they_are_killed(self):
         write_pcap(self.pcap, [

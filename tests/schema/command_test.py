@@ -58,7 +58,8 @@ class Vectors(unittest.TestCase):
 
     @needs_shared
     def test_an_older_template_keeps_the_surplus(self):
-        grown = [vector["hex"] for vector in read_lines(SHARED / "lludp/vectors.jsonl") if vector["name"] == "RegionInfo"]
+        vectors = read_lines(SHARED / "lludp/vectors.jsonl")
+        grown = [vector["hex"] for vector in vectors if vector["name"] == "RegionInfo"]
         older = LINDEN.with_name("master-2017.msg")
         decoded = decode(older, grown).stdout
         self.assertIn('"surplus"', decoded)
@@ -129,7 +130,8 @@ class Templates(unittest.TestCase):
 
     def test_check(self):
         done = run("schema", "check", self.changed_game("Tag U8", "Tag u8"), GAME, status=1)
-        self.assertEqual(done.stdout, f"{GAME}: 6 messages (1 High, 1 Medium, 3 Low, 1 Fixed), 13 blocks, 44 variables\n")
+        counts = "6 messages (1 High, 1 Medium, 3 Low, 1 Fixed), 13 blocks, 44 variables"
+        self.assertEqual(done.stdout, f"{GAME}: {counts}\n")
         self.assertRegex(done.stderr, r"my-game.msg:\d+:27: expected a type .*did you mean U8\?\n.*Tag u8.*\n +\^")
         self.assertIn("cannot open", run("schema", "check", self.folder / "absent.msg", status=1).stderr)
         run("schema", "check", status=2)
@@ -138,7 +140,8 @@ class Templates(unittest.TestCase):
         canonical = run("schema", "check", "--canonical", GAME).stdout
         self.assertEqual(run("schema", "diff", "-", GAME, input=canonical).stdout, "same\n")
         grown = self.changed_game("UDPDeprecated", "UDPDeprecated { Why Single }")
-        self.assertEqual(run("schema", "diff", grown, GAME).stdout, "newer\n  newer: Goodbye.Why: block added at the end\n")
+        done = run("schema", "diff", grown, GAME)
+        self.assertEqual(done.stdout, "newer\n  newer: Goodbye.Why: block added at the end\n")
         self.assertTrue(run("schema", "diff", GAME, grown).stdout.startswith("older\n"))
         done = run("schema", "diff", self.changed_game("Tag U8", "Tag S8"), GAME, status=1)
         self.assertEqual(done.stdout, "incompatible\n  incompatible: Inventory.Tags.Tag: is S8, was U8\n")
