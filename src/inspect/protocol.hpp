@@ -74,6 +74,8 @@ class Stage {
   virtual Duration time_of_day(Time capture_time) const { return playback_time(capture_time).time_since_epoch(); }
   /// When, on the capture's clock, a packet with this Sighting's stamp would have arrived without jitter.
   virtual std::optional<Time> sent_at(std::string_view /*id*/, Duration /*stamp*/) const { return std::nullopt; }
+  /// False while the datagrams before the user's start are read, when send() drops everything.
+  virtual bool has_begun() const { return true; }
   /// Whether to send at the sender's own pace, in place of the recorded arrival times.
   virtual bool removes_jitter() const = 0;
   /// Sends at playback_time(capture_time), which may be up to a second before the current datagram's. Each distinct

@@ -7,7 +7,6 @@
 #include <flockwire/geodesy/geodesy.hpp>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <cstdio>
 #include <list>
@@ -71,15 +70,15 @@ class Screen {
   }
 
   static void print_line(std::string_view protocol, const WatchedUpdate& update) {
-    const Time now = io::now();
-    const auto seconds = [](Duration span) { return static_cast<double>(span.count() / 1000) / 1e6; };
-    Json line{{"id", update.id},
-              {"protocol", protocol},
-              {"entity", update.key},
-              {"time", seconds(update.sampled_at.time_since_epoch())},
-              {"age_s", seconds(now - update.sampled_at)}};
+    JsonLine line;
+    line.text("id", update.id);
+    line.text("protocol", protocol);
+    line.whole("entity", update.key);
+    line.number("time", to_seconds(update.sampled_at.time_since_epoch()), 6);
+    line.number("age_s", to_seconds(io::now() - update.sampled_at), 6);
     add_state_fields(line, update.identity, update.state, update.controls, update.on_globe);
-    std::puts(line.dump(-1, ' ', true, Json::error_handler_t::replace).c_str());
+    const std::string_view text = line.finish();
+    std::fwrite(text.data(), 1, text.size(), stdout);
   }
 
   static std::string place_cells(const Row& row) {

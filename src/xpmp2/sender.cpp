@@ -23,8 +23,8 @@ constexpr Duration removal_spacing = 100ms;
 /// A stock receiver needs over a second between the last removal and the id's return.
 constexpr Duration id_rest = 1300ms;
 /// An answer to a beacon is paced, to fit a receiver's socket buffer.
-constexpr Duration answer_spacing = 200us;
-constexpr Duration longest_answer = 400ms;
+constexpr Duration answer_spacing = 150us;
+constexpr Duration longest_answer = 300ms;
 /// Near the second of silence after which a stock receiver gives up on an aircraft.
 constexpr Duration stall = 700ms;
 
@@ -142,7 +142,7 @@ struct Sender::State {
   std::map<AircraftId, Scheduled> fleet;
   std::map<AircraftId, Removal> removals;
   std::function<void(Aircraft&, Time)> refresh;
-  TokenBucket answers{1.5, 3};
+  TokenBucket answers{2, 4};
   bool awake = false;
   bool beacon_waits = false;
   std::uint64_t added = 0;

@@ -170,6 +170,81 @@ class Bridge(OnLan):
         self.assertGreaterEqual(len(states), 24)
 
 
+class Tools(OnLan):
+    CAPTURE = program.DATA / "xpmp2" / "two_senders.pcap"
+
+    def replay(self, *options):
+        """What the left X-Plane hears of a replay on this host, without beacons."""
+        program.run("replay", self.CAPTURE, "--to", f"{peers.GROUP}:{peers.PORT}", "--interface", "to-left", *options)
+        return [data for _, data in self.left.waiting(0.1) if data[0] != peers.BEACON]
+
+    def test_watch_calls_on_both_lans_and_keeps_their_aircraft_apart(self):
+        watch = self.start("watch", "--xpmp2", "--format", "jsonl", ready="listening to XPMP2")
+        self.assertIn(f"{LEFT}, {RIGHT}", watch.greeting)
+        lines = []
+        for x_plane, label in ((self.left, b"LEFT"), (self.right, b'"\x1b\xff')):
+            self.assertEqual(wait_for(lambda: x_plane.messages(peers.BEACON))[0], bytes(8))
+            x_plane.send(details_message(label))
+            lines.append(json.loads(watch.stdout.readline()))
+        self.assertEqual([(line["id"], line["name"]) for line in lines], [("3957828", "LEFT"), ("1", '"\x1b\ufffd')])
+        self.assertLess(math.dist(lines[0]["ecef_m"], peers.to_ecef(50, 8.5, 914.4)), 1e-5)
+        self.assertEqual(lines[0]["controls"]["gear"], 1)
+
+    def test_watch_sees_our_sender_once_from_near_and_far(self):
+        self.serve("--demo")
+        for prefix in ((), in_namespace("left"), in_namespace("right")):
+            watch = self.start("watch", "--xpmp2", "--format", "jsonl", prefix=prefix)
+            lines = [json.loads(watch.stdout.readline()) for _ in range(16)]
+            self.assertEqual({line["name"] for line in lines}, {"DEMO1", "DEMO2", "DEMO3", "DEMO4"})
+            self.assertEqual(len({line["id"] for line in lines}), 4)
+
+    def test_an_interface_that_comes_later_is_joined(self):
+        watch = self.start("watch", "--xpmp2", ready="listening to XPMP2")
+        peers.add_lan("late", 3)
+        self.addCleanup(peers.ip, "link delete to-late")
+        program.read_until(watch.stderr, "to-late (192.0.2.49)")
+        with XPlane("late") as x_plane:
+            wait_for(lambda: x_plane.messages(peers.BEACON))
+
+    def test_a_wrong_interface_is_refused_with_the_choices(self):
+        refusal = program.run("watch", "--xpmp2", "--interface", "eth9", status=1, **self.isolated).stderr
+        self.assertRegex(refusal, "'eth9'.*to-left.*to-right")
+
+    def test_record_calls_for_traffic_and_keeps_it(self):
+        file = self.folder / "lan.pcap"
+        record = self.start("record", file, "--protocol", "xpmp2", "--seconds", 1, ready="listening to XPMP2")
+        wait_for(lambda: self.left.messages(peers.BEACON))
+        self.left.send(details_message(b"LEFT"))
+        self.assertEqual(record.wait(20), 0)
+        self.assertIn('192.0.2.18:49788 > 239.255.1.1:49788 xpmp2 details from plugin 7: 3957828 "LEFT"',
+                      program.run("decode", file).stdout)
+
+    def test_replay_sends_what_was_recorded_but_sets_equal_plugin_ids_apart(self):
+        heard, recorded = self.replay("--end", 3.2), self.CAPTURE.read_bytes()
+        self.assertEqual({data[2:4] for data in heard}, {b"\x07\x00", b"\x08\x01"})
+        for data in heard:
+            self.assertIn(data[:2] + b"\x07\x00" + data[4:], recorded)
+        self.assertGreater(len(heard), 18)
+
+    def test_replay_from_the_middle_begins_with_settings_and_full_records(self):
+        heard = self.replay("--start", 1, "--end", 2, "--speed", 2)
+        self.assertEqual([data[0] & 15 for data in heard[:3]], [peers.SETTINGS, peers.DETAILS, peers.POSITION])
+        self.assertIn(struct.unpack_from("<H", heard[2], 18)[0], (1000, 1083, 1084), "the interval is halved")
+
+    def test_a_copy_flies_beside_its_original(self):
+        heard = self.replay("--end", 1, "--pick", "A-000001", "--copy", "WING=1", "--offset", "WING=0,30,0")
+        places, labels = {}, set()
+        for data in heard:
+            if data[0] & 15 == peers.DETAILS:
+                labels.add(peers.text(data[42:65]))
+                places[data[8:12]] = struct.unpack_from("<2d", data, 72)
+            elif data[0] == peers.POSITION:
+                steps = struct.unpack_from("<2h", data, 12)
+                places[data[8:12]] = [degrees + step * 1e-8 for degrees, step in zip(places[data[8:12]], steps)]
+        self.assertEqual(labels, {"A-000001", "WING"})
+        self.assertAlmostEqual(math.dist(*(peers.to_ecef(*place, 457) for place in places.values())), 29, delta=1.1)
+
+
 if __name__ == "__main__":
     program.enter_private_network()
     program.main()

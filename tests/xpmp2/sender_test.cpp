@@ -97,7 +97,7 @@ TEST_F(SenderOnLan, AFloodOfBeaconsGetsFewAnswers) {
     call();
     network.run_for(10ms);
   }
-  EXPECT_LE(listener.seconds_of(MessageType::settings).size(), 18U);
+  EXPECT_LE(listener.seconds_of(MessageType::settings).size(), 24U);
 }
 
 TEST_F(SenderOnLan, RoundingNeverAddsUp) {

@@ -88,6 +88,7 @@ class Player::PartPlayer final : private Stage {
   }
   Duration time_of_day(Time capture_time) const override { return playback_time(capture_time) - midnight_; }
   std::optional<Time> sent_at(std::string_view id, Duration stamp) const override { return scout_->sent_at(id, stamp); }
+  bool has_begun() const override { return arrival_ >= part_.origin && playback_time(arrival_) >= start_; }
   bool removes_jitter() const override { return plan_.remove_jitter; }
 
   void send(std::string_view source, Time capture_time, ByteView datagram) override {

@@ -21,6 +21,7 @@ std::uint16_t at_speed(std::uint16_t elapsed_steps, double speed) {
 }
 
 geo::Geodetic offset_place(const geo::Geodetic& place, const xpmp2::Attitude& attitude, const Role& role) {
+  if (role.offset_m == Vec3{0}) return place;
   return geo::to_geodetic(geo::to_ecef(place) + geo::to_attitude(place, attitude.angles()) * role.offset_m);
 }
 
@@ -52,6 +53,14 @@ void Xpmp2Replayer::replay(const capture::Datagram& datagram, Stage& stage) {
     const bool has_body = bytes_.size() > xpmp2::header_size || type == xpmp2::MessageType::beacon;
     if (has_body) stage.send(fmt::format("{}/{}", to_string(source_.first), source_.second), time, bytes_);
   };
+  if (recorded_.header.type == xpmp2::MessageType::settings) {
+    owed_settings_.erase(source_);
+    if (!stage.has_begun() && owed_settings_.size() < max_replayed_senders)
+      owed_settings_[source_] = recorded_.settings;
+  } else if (stage.has_begun() && owed_settings_.contains(source_)) {
+    played_.settings = owed_settings_.extract(source_).mapped();
+    send(xpmp2::MessageType::settings, 0);
+  }
   send(recorded_.header.type, recorded_.header.version);
   if (recorded_.header.type == xpmp2::MessageType::position) {
     send(xpmp2::MessageType::details, xpmp2::newest_details_version);
@@ -86,7 +95,7 @@ void Xpmp2Replayer::play_records(Stage& stage) {
     if (known == nullptr || !xpmp2::is_on_globe(details.place())) continue;
     known->details = details;
     known->recorded = details.place();
-    if (const Role* role = stage.role(known->id)) play_details(*known, *role, stage.speed());
+    if (const Role* role = stage.role(known->id)) play_details(*known, *role, stage);
   }
   for (const xpmp2::PositionChange& change : recorded_.positions) play_position(change, stage);
   for (xpmp2::AnimationChange change : recorded_.animations) {
@@ -106,12 +115,13 @@ void Xpmp2Replayer::play_records(Stage& stage) {
   }
 }
 
-void Xpmp2Replayer::play_details(Actor& actor, const Role& role, double speed) {
+void Xpmp2Replayer::play_details(Actor& actor, const Role& role, const Stage& stage) {
+  actor.announced = stage.has_begun();
   xpmp2::Details details = actor.details;
   details.id = played_id(details.id, role);
-  details.elapsed_steps = at_speed(details.elapsed_steps, speed);
+  details.elapsed_steps = at_speed(details.elapsed_steps, stage.speed());
   if (role.renamed) details.description.label = std::string_view(role.name);
-  if (role.offset_m != Vec3{0}) xpmp2::set_place(details, offset_place(actor.recorded, details.attitude, role));
+  xpmp2::set_place(details, offset_place(actor.recorded, details.attitude, role));
   actor.played = details.place();
   played_.details.push_back(details);
 }
@@ -122,12 +132,13 @@ void Xpmp2Replayer::play_position(xpmp2::PositionChange change, Stage& stage) {
   const Role* role = known != nullptr ? stage.role(known->id) : nullptr;
   if (role == nullptr) return;
   known->recorded = change.applied_to(known->recorded);
-  if (role->offset_m != Vec3{0} &&
-      !xpmp2::set_steps(change, known->played, offset_place(known->recorded, change.attitude, *role))) {
-    // On the outside of a turn, a wingman can outrun the differences.
+  // On the outside of a turn, a wingman can outrun the differences.
+  const bool fits = role->offset_m == Vec3{0} ||
+                    xpmp2::set_steps(change, known->played, offset_place(known->recorded, change.attitude, *role));
+  if (!fits || !known->announced) {
     known->details.attitude = change.attitude;
     known->details.elapsed_steps = change.elapsed_steps;
-    play_details(*known, *role, stage.speed());
+    play_details(*known, *role, stage);
     return;
   }
   known->played = change.applied_to(known->played);

@@ -31,12 +31,14 @@ class Xpmp2Replayer {
     /// The sum of the differences as recorded, and as played.
     geo::Geodetic recorded;
     geo::Geodetic played;
+    /// Whether a full record has gone out; not so if the replay starts in mid-capture.
+    bool announced = false;
   };
 
   void note_update(const xpmp2::RemoteAircraft& aircraft);
   Actor* actor(xpmp2::AircraftId id);
   std::uint16_t plugin_id();
-  void play_details(Actor& actor, const Role& role, double speed);
+  void play_details(Actor& actor, const Role& role, const Stage& stage);
   void play_position(xpmp2::PositionChange change, Stage& stage);
   void play_records(Stage& stage);
 
@@ -44,6 +46,8 @@ class Xpmp2Replayer {
   xpmp2::Receiver receiver_;
   std::map<std::pair<Source, xpmp2::AircraftId>, Actor> actors_;
   std::map<Source, std::uint16_t> plugin_ids_;
+  /// Settings from before the start, which receivers need first.
+  std::map<Source, xpmp2::Settings> owed_settings_;
   Source source_;
   std::optional<Time> sampled_at_;
   xpmp2::Message recorded_;
