@@ -8,6 +8,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 namespace flockwire::io {
 namespace {
@@ -23,6 +24,8 @@ class LinuxPort final : public DatagramPort {
         storage_(std::make_unique_for_overwrite<std::uint8_t[]>(batch_size * slot_size_)) {
     const int no_default_size = 0;
     offload_ = options.segmentation_offload && set_option(SOL_UDP, UDP_SEGMENT, no_default_size);
+    // Datagrams that may never be fragmented need no IP id, and choosing one is 4% of the cost of sending.
+    forbids_fragments_ = offload_ && set_option(IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_DO);
     if (options.buffer_bytes > 0) {
       // With the privilege for it, go past the system's usual limit.
       set_option(SOL_SOCKET, SO_RCVBUFFORCE, options.buffer_bytes);
@@ -60,6 +63,8 @@ class LinuxPort final : public DatagramPort {
           sendmmsg(descriptor_, &outbound_headers_[next], static_cast<unsigned>(runs.size() - next), MSG_DONTWAIT);
       if (sent > 0) {
         next += static_cast<std::size_t>(sent);
+      } else if (errno == EMSGSIZE && std::exchange(forbids_fragments_, false)) {
+        set_option(IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_WANT);
       } else if (errno != EINTR) {
         refused += retry_without_offload(runs[next++], errno);
       }
@@ -123,6 +128,7 @@ class LinuxPort final : public DatagramPort {
   int descriptor_;
   bool ipv6_;
   bool offload_ = false;
+  bool forbids_fragments_ = false;
   std::size_t slot_size_;
   std::unique_ptr<std::uint8_t[]> storage_;
   std::size_t slots_to_prepare_ = batch_size;

@@ -1,10 +1,12 @@
-"""The server under malformed datagrams, and on both address families, in a network namespace of its own."""
+"""The server under malformed datagrams, on a narrow path and on IPv6, in a network namespace of its own."""
 
 import contextlib
 import os
 import random
 import re
+import signal
 import struct
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -76,6 +78,21 @@ class Flood(unittest.TestCase):
         self.assertEqual(drops, DATAGRAMS)
         self.assertEqual(self.server.callsigns(), ["BRAVO", "ALPHA"])
         self.assertLess(growth_kb, 1024)
+
+    def test_batches_go_one_by_one_where_the_path_is_too_narrow_for_offload(self):
+        subprocess.run("ip route add local 127.0.9.9 dev lo table local mtu lock 600".split(), check=True)
+        self.server.start()
+        alpha, narrow = Pilot("ALPHA", self.server.endpoint), Pilot("NARROW", self.server.endpoint, "127.0.9.9")
+        wait_until_seen(alpha, narrow)
+        burst = [position("ALPHA", records=bytes(700), clock=1 + i) for i in range(10)]
+        # A stopped server finds them all waiting, and makes one batch of them.
+        self.server.process.send_signal(signal.SIGSTOP)
+        for datagram in burst:
+            alpha.socket.sendto(datagram, self.server.endpoint)
+        self.server.process.send_signal(signal.SIGCONT)
+        got = []
+        program.wait_for(lambda: got.extend(narrow.received()) or got[-10:] == burst)
+        self.assertEqual(self.server.stat("flightgear_send_failures_total"), 0)
 
     def test_by_default_it_joins_ipv4_and_ipv6(self):
         try:

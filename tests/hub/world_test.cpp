@@ -43,6 +43,22 @@ TEST_F(SharedWorld, HoldsPilotsWithTheirControlsAndLink) {
   EXPECT_NEAR(to_seconds(entity.heard_at - entity.latest.sampled_at), 0.02, 0.003);
 }
 
+TEST_F(SharedWorld, GetsFewerUpdatesOnlyWhileForwardingIsBehind) {
+  std::vector<Flyer> crowd(90, alpha);
+  for (std::size_t i = 0; i < crowd.size(); ++i) crowd[i].callsign = "P" + std::to_string(i);
+  fly(crowd, 300ms);
+  const world::Entity& entity = *world.find(*server.roster().find("P1")->entity);
+  const auto receive_only = [&](const Flyer& flyer) {
+    server.receive(flyer.at, flyer.message(now).bytes(), now, *this);
+  };
+  receive_only(crowd[0]);
+  receive_only(crowd[1]);
+  EXPECT_EQ(entity.heard_at, now);
+  now += 10ms;
+  receive_only(crowd[1]);
+  EXPECT_EQ(entity.heard_at, now - 10ms);
+}
+
 TEST_F(SharedWorld, VisitorsComeAtASaneRateWithVelocityTimeAndControls) {
   fly({alpha});
   const world::EntityId id = add_visitor("DLH 400 heavy");

@@ -3,6 +3,8 @@
 #include "core/files.hpp"
 #include "core/text.hpp"
 
+#include <flockwire/io/network.hpp>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -39,6 +41,18 @@ void apply_flags(const std::vector<Setting>& flags, Config& config) {
   }
 }
 
+/// fgms also takes a host name for its address.
+Result<> resolve_fgms_address(Config& config) {
+  const Setting* bind = config.find("server.bind");
+  if (bind == nullptr || bind->spelling != "server.address") return {};
+  Setting resolved = *bind;
+  const auto found = io::resolve(std::get<std::string>(bind->value), 1);
+  if (!found) return Error{fmt::format("{}: server.address: {}", bind->where, found.error().message)};
+  resolved.value = to_string(found->address);
+  config.set(std::move(resolved));
+  return {};
+}
+
 }  // namespace
 
 ListenPort ServerSettings::read_port(Section& section, std::string_view key, std::optional<std::uint16_t> flag,
@@ -70,6 +84,7 @@ Result<Config> load_config(const ServeOptions& options) {
     if (!parsed) return parsed.error();
   }
   apply_flags(options.after_file, config);
+  if (const auto resolved = resolve_fgms_address(config); !resolved) return resolved.error();
   return config;
 }
 

@@ -4,11 +4,6 @@
 
 namespace flockwire::hub::fg {
 
-bool Neighbours::Anchor::hears(const Anchor& other) const {
-  const Vec3 apart = position_m - other.position_m;
-  return other.present && glm::dot(apart, apart) < reach_m2;
-}
-
 void Neighbours::place(Slot slot, const Vec3& position_m, double range_m) {
   if (slot >= anchors_.size()) grow_to_hold(slot);
   const double reach_m = range_m + 2 * slack_m;
@@ -27,13 +22,17 @@ void Neighbours::remove(Slot slot) {
 
 void Neighbours::move_anchor(Slot slot, const Anchor& to) {
   const Anchor from = anchors_[slot];
-  for (std::size_t i = 0; i < anchors_.size(); ++i) {
-    const Anchor& other = anchors_[i];
-    if (i == slot || !other.present) continue;
-    // The old anchors say what each bit is now, which spares reading a column that is spread over all the memory.
-    if (const bool heard = other.hears(to); heard != other.hears(from)) set_bit(slot, i, heard);
-    if (const bool hears = to.hears(other); hears != from.hears(other)) set_bit(i, slot, hears);
+  // The old anchors say what each bit is now, which spares reading a column that is spread over all the memory.
+  for (const Slot listener : listeners_) {
+    const bool heard = anchors_[listener].hears(to);
+    if (listener != slot && heard != anchors_[listener].hears(from)) set_bit(slot, listener, heard);
   }
+  for (std::size_t sender = 0; (from.listens() || to.listens()) && sender < anchors_.size(); ++sender) {
+    const bool hears = to.hears(anchors_[sender]);
+    if (sender != slot && hears != from.hears(anchors_[sender])) set_bit(sender, slot, hears);
+  }
+  if (to.listens() && !from.listens()) listeners_.push_back(slot);
+  if (from.listens() && !to.listens()) std::erase(listeners_, slot);
   anchors_[slot] = to;
 }
 

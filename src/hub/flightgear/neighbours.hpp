@@ -41,7 +41,11 @@ class Neighbours {
     double reach_m2 = -1;
     bool present = false;
 
-    bool hears(const Anchor& other) const;
+    bool listens() const { return reach_m2 >= 0; }
+    bool hears(const Anchor& other) const {
+      const Vec3 apart = position_m - other.position_m;
+      return other.present && apart.x * apart.x + apart.y * apart.y + apart.z * apart.z < reach_m2;
+    }
   };
 
   void grow_to_hold(Slot slot);
@@ -49,6 +53,7 @@ class Neighbours {
   void set_bit(std::size_t sender, std::size_t listener, bool value);
 
   std::vector<Anchor> anchors_;
+  std::vector<Slot> listeners_;
   std::vector<std::uint64_t> bits_;
   std::size_t row_words_ = 0;
 };

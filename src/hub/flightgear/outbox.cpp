@@ -9,7 +9,9 @@ constexpr std::chrono::milliseconds load_window{50};
 /// Deliveries a second. One datagram at a time, the first costs about a fifth of a core.
 constexpr double busy_rate_hz = 50'000;
 constexpr double full_hold_rate_hz = 150'000;
-constexpr int receivers_per_turn = 128;
+/// Few enough that input is read faster than output leaves. A backlog then gathers here, where it makes batches, and
+/// not in the socket, where it only waits.
+constexpr int receivers_per_turn = 48;
 
 }  // namespace
 

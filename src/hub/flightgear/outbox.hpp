@@ -44,6 +44,8 @@ class Outbox {
   /// Serves a bounded number of receivers, so that input is read in between.
   void send_due(Time now, DatagramSink& out);
   Time next_deadline() const { return waiting_ == 0 ? never : turns_[first_turn_].since + hold_; }
+  /// Whether messages are waiting for the processor, and not merely for company.
+  bool is_behind(Time now) const { return busy_ && next_deadline() < now - std::chrono::milliseconds{1}; }
   const OutboxCounters& counters() const { return counters_; }
 
  private:

@@ -56,6 +56,7 @@ struct Pilot {
   Time rival_at{};
 
   std::optional<world::EntityId> entity;
+  Time published_at{};
   LinkMonitor link;
   DropCounts drops{};
 };

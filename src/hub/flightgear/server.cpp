@@ -15,6 +15,7 @@ using flightgear::MessageView;
 
 /// Longer pings are answered only for addresses that have a pilot, so that we reflect little for strangers.
 constexpr std::size_t max_strangers_ping = 256;
+constexpr std::chrono::milliseconds longest_publishing_gap{450};
 constexpr double max_distance_from_earth_m = 1e10;
 /// Up to this many pilots, every message refines the estimate of its sender's clock.
 constexpr std::size_t closely_timed_pilots = 400;
@@ -147,7 +148,10 @@ void Server::take_position(Pilot& pilot, const MessageView& message, Time now) {
 void Server::publish(Pilot& pilot, const MessageView& message, Time now) {
   const bool new_model = pilot.model != message.model();
   if (new_model) pilot.model = message.model();
-  if (pilot.is_observer()) return;
+  // Forwarding comes first: while it is behind, the other protocols make do with fewer updates.
+  const bool can_wait = pilot.entity && !new_model && now - pilot.published_at < longest_publishing_gap;
+  if (pilot.is_observer() || (can_wait && router_.outbox.is_behind(now))) return;
+  pilot.published_at = now;
 
   const world::Update update{flightgear::to_sample(pilot.motion), pilot.link.sampled_at(), read_controls(message),
                              pilot.link.quality()};

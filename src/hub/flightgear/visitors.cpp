@@ -112,7 +112,9 @@ void Visitors::advance(Time now, DatagramSink& out) {
 }
 
 void Visitors::sweep(Time now, DatagramSink& out) {
-  sweep_at_ = now + visitor_sweep_interval;
+  const bool has_audience =
+      roster_.count(Presence::local) > 0 || !router_.relays.empty() || !router_.crossfeeds.empty();
+  sweep_at_ = now + (has_audience ? visitor_sweep_interval : visitor_refresh / 2);
   for (auto& [id, visitor] : visitors_) {
     // News that came too soon waits a little longer for fresher news, which would then leave without delay.
     const Time due =
