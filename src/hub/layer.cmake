@@ -1,3 +1,3 @@
 set(uses capture geodesy world flightgear xpmp2 native session)
-set(needs spdlog toml json threads)
+set(needs httplib spdlog toml json threads)
 set(exposes fmt)

@@ -65,7 +65,10 @@ def pcapng(frames, link_types, order="<"):
     parts += [block(1, struct.pack(order + "HHIHHB3xI", kind, 0, 65535 + kind, 9, 1, 9, 0)) for kind in link_types]
     for time, interface, frame in frames:
         ticks = divmod(EPOCH * 10**9 + round(time * 1e9), 2**32)
-        parts += [block(6, struct.pack(order + "5I", interface, *ticks, len(frame), len(frame)) + frame), block(5, bytes(12))]
+        parts += [
+            block(6, struct.pack(order + "5I", interface, *ticks, len(frame), len(frame)) + frame),
+            block(5, bytes(12)),
+        ]
     return b"".join(parts)
 
 
@@ -85,7 +88,7 @@ def read(path):
     data, offset, found = path.read_bytes(), 24, []
     while offset < len(data):
         seconds, micros, size, _ = struct.unpack_from("<4I", data, offset)
-        found.append((seconds + micros / 1e6, data[offset + 58:offset + 16 + size]))
+        found.append((seconds + micros / 1e6, data[offset + 58 : offset + 16 + size]))
         offset += 16 + size
     assert offset == len(data), "the last record is cut"
     return found

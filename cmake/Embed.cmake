@@ -1,0 +1,27 @@
+# Builds files into a target, as the definition of hub::web::assets(). Each is known by its name without folder.
+
+function(flockwire_embed_assets target)
+  set(arrays "")
+  set(entries "")
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file FILENAME name)
+    string(MAKE_C_IDENTIFIER ${name} symbol)
+    file(READ ${file} hex HEX)
+    string(REGEX REPLACE "(................................)" "\\1\n" hex "${hex}")
+    string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${hex}")
+    string(APPEND arrays "  static const std::uint8_t ${symbol}[] = {\n${bytes}};\n")
+    string(APPEND entries "{\"${name}\", ${symbol}}, ")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(source ${flockwire_BINARY_DIR}/generated/assets.cpp)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
+#include "hub/web/assets.hpp"
+std::span<const flockwire::hub::web::Asset> flockwire::hub::web::assets() {
+@arrays@
+  static const Asset all[] = {@entries@};
+  return all;
+}
+]])
+  target_sources(${target} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

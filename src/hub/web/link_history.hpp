@@ -1,0 +1,38 @@
+#pragma once
+
+#include <flockwire/world/world.hpp>
+
+#include <mutex>
+
+namespace flockwire::hub::web {
+
+/// The last few minutes of each entity's link, so that an operator can look after the trouble has been reported.
+class LinkHistory {
+ public:
+  static constexpr Duration interval = std::chrono::seconds{3};
+  static constexpr std::size_t length = 100;
+
+  struct Point {
+    /// NaN where it is unknown.
+    float delay_s;
+    float jitter_s;
+    float drift_ppm;
+    float loss;
+  };
+
+  /// On the loop's thread, every `interval`.
+  void note(const world::World& world);
+  /// From any thread; oldest first.
+  std::vector<Point> of(world::EntityId id) const;
+
+ private:
+  struct Ring {
+    std::vector<Point> points;
+    std::size_t oldest = 0;
+  };
+
+  mutable std::mutex mutex_;
+  std::unordered_map<world::EntityId, Ring> rings_;
+};
+
+}  // namespace flockwire::hub::web

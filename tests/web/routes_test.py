@@ -1,0 +1,65 @@
+"""/api/entities, /metrics and /healthz."""
+
+import contextlib
+import json
+import re
+import socket
+import unittest
+
+from pilots import PLACE, Pilot, wait_until_seen
+from program import main, run, wait_for
+from web import Site
+
+
+class Routes(unittest.TestCase):
+    def setUp(self):
+        self.stack = self.enterContext(contextlib.ExitStack())
+        self.site = Site(self.stack)
+        self.pilots = Pilot('"<b>\\', self.site.endpoint), Pilot("B", self.site.endpoint)
+
+    def test_entities_and_metrics_follow_the_traffic(self):
+        self.assertEqual(self.site.get("api/entities"), (200, "[]"))
+        wait_until_seen(*self.pilots)
+        entities = wait_for(lambda: [e for e in json.loads(self.site.get("api/entities")[1]) if e["id"] == '"<b>\\'])
+        self.assertEqual((entities[0]["protocol"], tuple(entities[0]["ecef_m"])), ("flightgear", PLACE))
+        self.assertAlmostEqual(entities[0]["lat_deg"], 45.512056, delta=2e-6)
+
+        lines = self.site.get("metrics")[1].splitlines()
+        families = [line.split()[2] for line in lines if line.startswith("# TYPE")]
+        self.assertEqual(len(families), len(set(families)))
+        for line in lines:
+            self.assertRegex(
+                line, r'^(# (HELP|TYPE) flockwire_\w+ .+|flockwire_\w+(\{\w+="[^"]*"(,\w+="[^"]*")*\})? [-+.e\d]+)$'
+            )
+        self.assertTrue(any(re.match(r"flockwire_flightgear_\w+_total.* [1-9]", line) for line in lines))
+
+    def test_it_is_read_only_and_keeps_addresses_to_itself(self):
+        self.assertEqual(self.site.get("healthz"), (200, "ok\n"))
+        self.assertEqual(self.site.get("api/entities", "POST")[0], 405)
+        for path in ("../../etc/passwd", "page/close-view", "page/link/x"):
+            self.assertEqual(self.site.get(path)[0], 404)
+        with self.assertRaises(ConnectionRefusedError):
+            socket.create_connection(("127.0.0.2", self.site.http_port))
+        self.pilots[1].socket.sendto(b"rubbish", self.site.endpoint)
+        wait_until_seen(*self.pilots)
+        wait_for(lambda: "too_short" in self.site.get("page/status")[1])
+        self.assertIn("received", self.site.get("page/link/1")[1])
+        self.assertNotIn(
+            "127.0.0.1", "".join(self.site.get(path)[1] for path in ("page/status", "page/link/1", "api/entities"))
+        )
+
+    def test_forwarding_goes_on_while_viewers_hold_every_worker(self):
+        for _ in range(20):
+            self.stack.enter_context(socket.create_connection(("127.0.0.1", self.site.http_port))).sendall(
+                b"GET /api/ent"
+            )
+        wait_until_seen(*self.pilots)
+        self.assertEqual(self.site.get("healthz")[0], 200)
+
+    def test_a_port_that_was_asked_for_and_is_taken_stops_the_server(self):
+        done = run("serve", "--bind", "127.0.0.1", "--port", 0, "--http-port", self.site.http_port, status=1)
+        self.assertIn("in use", done.stderr)
+
+
+if __name__ == "__main__":
+    main()
