@@ -8,7 +8,9 @@ const [folder, vectorsFile] = process.argv.slice(2);
 require(path.resolve(folder, 'dist/lib/index'));
 const { Packet } = require(path.resolve(folder, 'dist/lib/classes/Packet'));
 
-const datagrams = fs.readFileSync(vectorsFile, 'utf8').trim().split('\n').map((line) => JSON.parse(line))
+/** @type {string} */
+const vectors = fs.readFileSync(vectorsFile, 'utf8');
+const datagrams = vectors.trim().split('\n').map((line) => JSON.parse(line))
   .filter((vector) => vector.cross_check === 'agree').map((vector) => Buffer.from(vector.hex, 'hex'));
 const ignore = () => {};
 

@@ -56,15 +56,19 @@ class RealCaptures(unittest.TestCase):
 class FileFormats(unittest.TestCase):
     def assert_complete(self, content, frames=(1, 2, 3)):
         messages, warnings = decode(content)
-        self.assertEqual([(m["frame"], m["time"], m["length"]) for m in messages],
-                         [(frame, tick / 10, len(MESSAGES[0])) for tick, frame in enumerate(frames)])
+        self.assertEqual(
+            [(m["frame"], m["time"], m["length"]) for m in messages],
+            [(frame, tick / 10, len(MESSAGES[0])) for tick, frame in enumerate(frames)],
+        )
         self.assertAlmostEqual(messages[1]["capture_time"], pcap.EPOCH + 1.25, delta=1e-6)
         self.assertEqual(warnings, "")
 
     def test_every_link_type_with_both_ip_versions(self):
         for name, (link_type, wrap) in LINKS.items():
             with self.subTest(name):
-                self.assert_complete(pcap.classic([(1.25, wrap(packet)) for packet in (V4[0], V6[1], V4[2])], link_type))
+                self.assert_complete(
+                    pcap.classic([(1.25, wrap(packet)) for packet in (V4[0], V6[1], V4[2])], link_type)
+                )
 
     def test_either_byte_order_nanoseconds_and_gzip(self):
         frames = [(1.25, pcap.ethernet(packet)) for packet in V4]
@@ -92,8 +96,11 @@ class FileFormats(unittest.TestCase):
 
     def test_a_file_cut_short_gives_what_came_before_and_a_warning(self):
         many = pcap.straight_flight(b"LEAD", 100)
-        whole = {"pcap": pcap.capture(many), "gzip": gzip.compress(pcap.capture(many)),
-                 "pcapng": pcap.pcapng([(time, 0, pcap.ipv4(pcap.udp(message))) for time, message in many], [101])}
+        whole = {
+            "pcap": pcap.capture(many),
+            "gzip": gzip.compress(pcap.capture(many)),
+            "pcapng": pcap.pcapng([(time, 0, pcap.ipv4(pcap.udp(message))) for time, message in many], [101]),
+        }
         for name, content in whole.items():
             messages, warnings = decode(content[:-100])
             self.assertGreater(len(messages), 980, name)
@@ -107,7 +114,9 @@ class FileFormats(unittest.TestCase):
         self.assertIn("No such file", run("decode", "absent.pcap", status=1).stderr)
 
     def test_bad_and_hostile_messages_stay_data(self):
-        content = pcap.capture([(0, MESSAGES[0][:-1]), (1, pcap.position(b"\x1b[2J\n\xff", 1)), (2, b"".join(MESSAGES))])
+        content = pcap.capture(
+            [(0, MESSAGES[0][:-1]), (1, pcap.position(b"\x1b[2J\n\xff", 1)), (2, b"".join(MESSAGES))]
+        )
         messages, _ = decode(content)
         self.assertEqual(messages[0]["error"], "length_mismatch")
         self.assertEqual([message["frame"] for message in messages], [1, 2, 3, 3, 3])

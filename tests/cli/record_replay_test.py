@@ -70,15 +70,22 @@ class Tools(unittest.TestCase):
 
     def test_replay_names_its_mistakes(self):
         self.file.write_bytes(pcap.capture(pcap.straight_flight(b"LEAD", 1)))
-        for options, status, words in [(["--pick", "LAED"], 1, "there are: LEAD"), (["--start", 5], 1, "past the end"),
-                                       (["--rename", "LEAD=TOOLONG1"], 1, "7 characters"), (["--offset", "1,2"], 2, "forward"),
-                                       (["--copy", "LEAD=LEAD"], 1, "two aircraft"), (["--speed", 0], 2, "--speed")]:
+        for options, status, words in [
+            (["--pick", "LAED"], 1, "there are: LEAD"),
+            (["--start", 5], 1, "past the end"),
+            (["--rename", "LEAD=TOOLONG1"], 1, "7 characters"),
+            (["--offset", "1,2"], 2, "forward"),
+            (["--copy", "LEAD=LEAD"], 1, "two aircraft"),
+            (["--speed", 0], 2, "--speed"),
+        ]:
             self.assertIn(words, run("replay", self.file, "--to", address_of(self.far), *options, status=status).stderr)
 
     def test_netsim_loses_the_same_datagrams_for_the_same_seed_and_answers_come_back(self):
         def survivors(seed):
             with udp_socket() as server:
-                relay = self.start("netsim", "--to", address_of(server), "--loss", 30, "--direction", "up", "--seed", seed)
+                relay = self.start(
+                    "netsim", "--to", address_of(server), "--loss", 30, "--direction", "up", "--seed", seed
+                )
                 for number in [*range(50), *[255] * 50]:
                     self.near.sendto(bytes([number]), listening(relay))
                 found = list(iter(lambda: server.recv(10)[0], 255))

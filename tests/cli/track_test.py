@@ -33,10 +33,12 @@ class Track(unittest.TestCase):
         rng = random.Random(1)
         flight = sorted((time + rng.expovariate(50), message) for time, message in pcap.straight_flight(b"LEAD", 10))
         half = rows(flight[:50])
-        self.assertEqual(rows(flight)[:len(half)], half)
+        self.assertEqual(rows(flight)[: len(half)], half)
 
     def test_an_aircraft_comes_to_rest_and_vanishes(self):
-        found = [row for row in rows(pcap.straight_flight(b"A", 1) + pcap.straight_flight(b"B", 15)) if row["id"] == "A"]
+        found = [
+            row for row in rows(pcap.straight_flight(b"A", 1) + pcap.straight_flight(b"B", 15)) if row["id"] == "A"
+        ]
         self.assertEqual((len(found), found[-1]["basis"]), (109, "stale"))
 
     def test_names_stay_text_in_every_format(self):
@@ -44,7 +46,9 @@ class Track(unittest.TestCase):
         self.assertEqual(rows(flight)[0]["id"], "'" + NASTY.decode())
 
         acmi = output("track", flight, "--format", "acmi").splitlines()
-        self.assertEqual(acmi[:3], ["FileType=text/acmi/tacview", "FileVersion=2.2", "0,ReferenceTime=2023-11-14T22:13:20Z"])
+        self.assertEqual(
+            acmi[:3], ["FileType=text/acmi/tacview", "FileVersion=2.2", "0,ReferenceTime=2023-11-14T22:13:20Z"]
+        )
         self.assertEqual(acmi[4], "#0.0000")
         self.assertTrue(acmi[5].startswith("1,T=0.00000000|0.00000000|21863.000|"), acmi[5])
         self.assertTrue(acmi[5].endswith('Name=<b>\\,/x0a,Pilot==a\\,"<&/,CallSign==a\\,"<&/'), acmi[5])
@@ -60,7 +64,11 @@ class Summary(unittest.TestCase):
         for time, message in pcap.straight_flight(b"LEAD", 100):
             if rng.random() > 0.05:
                 arrival = time * (1 - 150e-6) + rng.expovariate(1 / 0.004)
-                messages += [(arrival, message), (arrival + 1e-4, message, 5000, 5011), (arrival + 2e-4, message, 5000, 5012)]
+                messages += [
+                    (arrival, message),
+                    (arrival + 1e-4, message, 5000, 5011),
+                    (arrival + 2e-4, message, 5000, 5012),
+                ]
         found = json.loads(output("summary", messages, "--format", "jsonl"))
         self.assertEqual((found["id"], found["updates"]), ("LEAD", len(messages) / 3))
         self.assertAlmostEqual(found["rate_hz"], 10, delta=0.01)

@@ -22,8 +22,14 @@ class Usage(unittest.TestCase):
             self.assertTrue(all(word in examples for word in ("flockwire", *path)), path)
 
     def test_wrong_usage_exits_with_2_and_leaves_standard_output_empty(self):
-        for arguments in ([], ["fly"], ["decode"], ["track", "a", "--rate", "fast"], ["track", "a", "--format", "gpx"],
-                          ["proxy", "--server", "127.0.0.1", "--listen", "127.0.0.1:99999"]):
+        for arguments in (
+            [],
+            ["fly"],
+            ["decode"],
+            ["track", "a", "--rate", "fast"],
+            ["track", "a", "--format", "gpx"],
+            ["proxy", "--server", "127.0.0.1", "--listen", "127.0.0.1:99999"],
+        ):
             done = run(*arguments, status=2)
             self.assertEqual(done.stdout, "")
             self.assertNotEqual(done.stderr, "")

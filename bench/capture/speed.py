@@ -1,0 +1,62 @@
+#!/usr/bin/python3
+"""How fast `flockwire summary` reads a 1 GB capture, and how punctually `flockwire replay` sends.
+
+    speed.py PATH/TO/flockwire
+
+Linux only. It writes 1 GB to the temporary folder and sends only to loopback.
+"""
+import os
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+SO_TIMESTAMPNS = 35
+
+
+def write_capture(path: Path, pilots: int, seconds: int) -> None:
+    """Each pilot sends 500 bytes, with 67 properties, ten times a second."""
+    properties = b"".join(struct.pack(">HH", 10500 + index, index) for index in range(67))
+    headers = bytes(12) + struct.pack(">HHHIBBH8s4H", 0x800, 0x4500, 528, 0, 64, 17, 0, bytes(8), 5010, 5000, 508, 0)
+    with path.open("wb") as out:
+        out.write(struct.pack("<IHHiIII", 0xA1B2C3D4, 2, 4, 0, 0, 65535, 1))
+        for number in range(pilots * seconds * 10):
+            micros = number * 100_000 // pilots
+            motion = (micros / 1e6, 0.1, 6.4e6, micros / 5e3, number % pilots, 0, 0, 0, 0, 200, *[0] * 10)
+            message = struct.pack(">4s5I8s96s5d15fI", b"FGFS", 0x10001, 7, 500, 100, 0, b"P%d" % (number % pilots),
+                                  b"Aircraft/ufo/Models/ufo.xml", *motion, 0x1FACE002)
+            out.write(struct.pack("<4I", *divmod(micros, 1_000_000), 542, 542) + headers + message + properties)
+
+
+def time_summary(program: str, path: Path) -> None:
+    write_capture(path, pilots=50, seconds=3600)
+    start = time.monotonic()
+    process = subprocess.Popen([program, "summary", path], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    print(f"summary: {path.stat().st_size / 1e9:.2f} GB in {time.monotonic() - start:.2f} s, "
+          f"at most {usage.ru_maxrss / 1024:.0f} MB resident")
+
+
+def time_replay(program: str, path: Path) -> None:
+    pilots, seconds = 20, 20
+    write_capture(path, pilots, seconds)
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as sock:
+        sock.bind(("127.0.0.1", 0))
+        sock.settimeout(10)
+        sock.setsockopt(socket.SOL_SOCKET, SO_TIMESTAMPNS, 1)
+        with subprocess.Popen([program, "replay", path, "--to", f"127.0.0.1:{sock.getsockname()[1]}"]):
+            arrivals = [struct.unpack("qq", sock.recvmsg(2000, 64)[1][0][2]) for _ in range(pilots * seconds * 10)]
+    offsets = sorted(whole * 10**9 + nanos - index * 10**8 // pilots for index, (whole, nanos) in enumerate(arrivals))
+    late_ms = [(offset - offsets[0]) / 1e6 for offset in offsets]
+    print(f"replay: {sum(ms <= 1 for ms in late_ms) / len(late_ms):.1%} within 1 ms of the most punctual packet; "
+          f"95% within {late_ms[len(late_ms) * 95 // 100]:.2f} ms")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        time_summary(sys.argv[1], Path(scratch) / "large.pcap")
+        time_replay(sys.argv[1], Path(scratch) / "short.pcap")

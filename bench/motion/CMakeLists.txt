@@ -1,0 +1,1 @@
+flockwire_benchmark(motion USES motion)

@@ -1,0 +1,46 @@
+// A capture file of any format, through every dissector, into decode, summary, track and replay.
+
+#include "inspect/decode.hpp"
+#include "inspect/replay/player.hpp"
+#include "inspect/summary.hpp"
+#include "inspect/track.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <sstream>
+
+namespace flockwire::inspect {
+namespace {
+
+Source in_memory(ByteView content) {
+  static const int file = memfd_create("capture", 0);
+  if (ftruncate(file, 0) != 0 || pwrite(file, content.data(), content.size(), 0) < 0) std::abort();
+  return {{"/proc/self/fd/" + std::to_string(file)}};
+}
+
+void read_every_way(const Source& source) {
+  std::ostringstream out;
+  const auto scan = [&source](auto work) {
+    auto scanner = Scanner::open(source);
+    if (scanner) work(*scanner);
+  };
+  scan([&](Scanner& scanner) { decode(scanner, DecodeFormat::text, out); });
+  scan([&](Scanner& scanner) { print_table(summarise(scanner), out); });
+  for (const auto make_writer : {make_csv_writer, make_acmi_writer, make_kml_writer}) {
+    scan([&](Scanner& scanner) { track(scanner, {.rate_hz = 0.05}, *make_writer(out)); });
+  }
+  const auto plan = plan_replay({.source = source, .speed = 0.5, .laps = 2, .remove_jitter = true});
+  if (!plan) return;
+  auto player = Player::open(*plan);
+  player->begin(Time{std::chrono::years{57}}, Time{std::chrono::years{57}});
+  while (player->next_time() != never) player->take();
+}
+
+}  // namespace
+}  // namespace flockwire::inspect
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  flockwire::inspect::read_every_way(flockwire::inspect::in_memory({data, size}));
+  return 0;
+}

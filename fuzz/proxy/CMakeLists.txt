@@ -1,0 +1,1 @@
+flockwire_fuzzer(proxy USES proxy)
