@@ -4,6 +4,7 @@ project(flockwire VERSION 0.1.0 DESCRIPTION "Keeps moving things in sync over UD
 set(FLOCKWIRE_LAYERS "" CACHE STRING "Layers to build, with those they depend on; empty builds all, and the program")
 option(FLOCKWIRE_TESTS "Build the tests, benchmarks and examples" OFF)
 option(FLOCKWIRE_FUZZERS "Build the libFuzzer targets (needs Clang)" OFF)
+option(FLOCKWIRE_PROXY_ALONE "Build a program whose only command is proxy, as for Windows" OFF)
 option(FLOCKWIRE_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 set(FLOCKWIRE_SANITIZE "" CACHE STRING "Value for -fsanitize=")
 
@@ -13,8 +14,16 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 # A layer may use only layers that stand before it here.
-flockwire_add_layers(core wire geo geodesy reliability schema motion world flightgear xpmp2 lludp raknet native
-                     io session proxy capture inspect hub cli)
+set(flockwire_library_layers core wire geo geodesy reliability schema motion world flightgear xpmp2 lludp raknet native
+                             io session)
+set(flockwire_program_layers proxy capture inspect hub cli)
+flockwire_add_layers(${flockwire_library_layers} ${flockwire_program_layers})
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
+  include(cmake/Install.cmake)
+endif()
+if(FLOCKWIRE_PROXY_ALONE)
+  include(cmake/ProxyAlone.cmake)
+endif()
 
 if(FLOCKWIRE_TESTS OR FLOCKWIRE_FUZZERS)
   enable_testing()

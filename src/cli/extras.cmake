@@ -5,3 +5,11 @@ add_executable(flockwire ${folder}/main.cpp)
 flockwire_configure_target(flockwire)
 target_link_libraries(flockwire PRIVATE flockwire_cli)
 set_target_properties(flockwire PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${flockwire_BINARY_DIR})
+
+add_executable(flockwire_manual ${folder}/manual/main.cpp)
+flockwire_configure_target(flockwire_manual)
+target_link_libraries(flockwire_manual PRIVATE flockwire_cli)
+add_custom_command(OUTPUT ${flockwire_BINARY_DIR}/flockwire.1 ${flockwire_BINARY_DIR}/flockwire.bash
+  COMMAND flockwire_manual DEPENDS flockwire_manual WORKING_DIRECTORY ${flockwire_BINARY_DIR})
+add_custom_target(flockwire_manual_pages DEPENDS ${flockwire_BINARY_DIR}/flockwire.1)
+add_dependencies(flockwire flockwire_manual_pages)

@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: the Debian 12 packages that each job needs, and a way to get them.
+
+# shellcheck disable=SC2034
+build_packages=(g++ cmake ninja-build pkg-config libasio-dev libcli11-dev libcpp-httplib-dev libfmt-dev
+  libgeographiclib-dev libglm-dev libpcap-dev libsodium-dev libspdlog-dev libtomlplusplus-dev nlohmann-json3-dev
+  zlib1g-dev libjs-leaflet libjs-chart.js)
+# shellcheck disable=SC2034
+test_packages=(clang libclang-rt-14-dev llvm-14 libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libenet-dev
+  python3 python3-numpy python3-scipy git iproute2 nftables tshark chromium chromium-driver python3-selenium)
+# shellcheck disable=SC2034
+lint_packages=(clang-format clang-tidy shellcheck python3-flake8 python3-mypy python3-matplotlib nodejs eslint
+  node-typescript)
+
+need_packages() {
+  if ! command -v apt-get >/dev/null || ! grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then
+    echo "This is not Debian 12, so nothing is installed for you. You need the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing missing packages: ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
