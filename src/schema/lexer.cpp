@@ -12,8 +12,10 @@ namespace {
 /// How much of a line an error shows on each side of the token.
 constexpr std::size_t context_bytes = 100;
 
-bool is_blank(char c) {
-  return c == ' ' || (c >= '\t' && c <= '\r');
+/// The size of the white space that `text` starts with. Text copied from a web page has no-break spaces.
+std::size_t blank_bytes(std::string_view text) {
+  if (text[0] == ' ' || (text[0] >= '\t' && text[0] <= '\r')) return 1;
+  return text.starts_with("\xc2\xa0") ? 2 : 0;
 }
 
 bool is_brace(char c) {
@@ -53,9 +55,10 @@ std::size_t Lexer::offset_of(std::string_view token) const {
 
 void Lexer::scan_from(std::size_t offset) {
   const auto is_comment = [this](std::size_t at) { return text_[at] == '/' && text_.substr(at, 2) == "//"; };
+  const auto blanks = [this](std::size_t at) { return blank_bytes(text_.substr(at)); };
   std::size_t start = offset;
-  while (start < text_.size() && (is_blank(text_[start]) || is_comment(start))) {
-    start = is_blank(text_[start]) ? start + 1 : std::min(text_.find('\n', start), text_.size());
+  while (start < text_.size() && (blanks(start) > 0 || is_comment(start))) {
+    start = blanks(start) > 0 ? start + blanks(start) : std::min(text_.find('\n', start), text_.size());
   }
   if (start == text_.size()) {
     // An error about the end of the text points just after the last token, not at a blank line.
@@ -64,7 +67,7 @@ void Lexer::scan_from(std::size_t offset) {
   }
   std::size_t end = start + 1;
   if (!is_brace(text_[start])) {
-    while (end < text_.size() && !is_blank(text_[end]) && !is_brace(text_[end]) && !is_comment(end)) ++end;
+    while (end < text_.size() && blanks(end) == 0 && !is_brace(text_[end]) && !is_comment(end)) ++end;
   }
   next_ = text_.substr(start, end - start);
 }

@@ -84,8 +84,10 @@ class Parser {
     const std::string_view token = lexer_.take();
     const auto found = std::find(words.begin(), words.end(), token);
     if (found != words.end()) return static_cast<Enum>(found - words.begin());
-    const std::string advice =
-        is_identifier(token) ? fmt::format("; did you mean {}?", nearest_word(token, words)) : std::string();
+    // In a short list the nearest word may be the opposite one, as Trusted is to Untrusted.
+    const std::string_view nearest = nearest_word(token, words);
+    const bool helps = words.size() > 4 ? is_identifier(token) : equal_ignoring_case(token, nearest);
+    const std::string advice = helps ? fmt::format("; did you mean {}?", nearest) : std::string();
     unexpected(token, fmt::format("{} ({})", what, list_choices(words)), advice);
     return Enum{};
   }

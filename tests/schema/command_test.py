@@ -77,7 +77,7 @@ class Lines(unittest.TestCase):
         self.assertEqual(decode(GAME, [datagram], "--format", "text").stdout, text)
 
     def test_the_added_types(self):
-        state = {"Health": 100, "Score": "-5000000000", "Heading": 0.5, "Position": [-100, 0, 50], "FiredAt": "-1"}
+        state = {"Health": 100.0, "Score": "-5000000000", "Heading": 0.5, "Position": [-100, 0, 50], "FiredAt": "-1"}
         datagram = run("schema", "encode", GAME, input=json.dumps({"name": "Player", "blocks": {"State": [state]}}))
         self.assertEqual(json.loads(decode(GAME, [datagram.stdout]).stdout)["blocks"]["State"], [state])
 

@@ -77,6 +77,7 @@ TEST(Parser, NamesWhatWasExpected) {
       {v + "{ M Medium 0 Trusted Unencoded }", "from 1 to 254"},
       {v + "{ M Low 0xFF00 Trusted Unencoded }", "from 1 to 65279"},
       {v + "{ M Fixed 5 Trusted Unencoded }", "from 0xFFFFFF00"},
+      {v + "{ M Low 1 Untrusted", "(NotTrusted or Trusted), found 'Untrusted'\n"},
       {v + "{ M Low 010 Trusted Unencoded }", "octal"},
       {v + "{ M Low 1 Trusted Unencoded Old }", "a status"},
       {v + "{ M Low 1 Trusted Unencoded\n\n", "2:28: expected '{' to open a block or '}' to close message M"},
@@ -120,7 +121,7 @@ TEST(Parser, LimitsVariablesInABlock) {
 // Other tools have taken indented comments for content.
 TEST(Parser, IgnoresCommentsAndLayout) {
   const auto messy = Template::parse(
-      "\xef\xbb\xbf// {\r\nversion 2.0//x\r\n{M Low 0x01 Trusted Zerocoded NotDeprecated\r\n"
+      "\xef\xbb\xbf// {\r\nversion 2.0//x\r\n{M\u00a0Low 0x01 Trusted Zerocoded NotDeprecated\r\n"
       "\t  // { Gone Single }\r\n{B Single{V U8}// { Off U8 }\r{W Quantized -0 1.0 .5}}}");
   ASSERT_TRUE(messy) << messy.error().message;
   EXPECT_EQ(messy->canonical_text(),

@@ -30,6 +30,9 @@ std::string_view string_in(const Json& json) {
 
 template <class Integer>
 std::optional<Integer> integer_in(const Json& json) {
+  // Some tools write every number with a point. Beyond 2^53 they have also rounded it.
+  if (json.is_number_float() && std::abs(json.get<double>()) < 0x1p53)
+    return parse_number<Integer>(fmt::format("{}", json.get<double>() + 0.0));
   return parse_number<Integer>(json.is_number_integer() ? json.dump() : string_in(json));
 }
 
