@@ -138,6 +138,18 @@ class Feed final : public WatchSink {
 
 }  // namespace
 
+Result<Vec3> parse_centre(std::string_view text) {
+  std::vector<double> numbers;
+  const auto words = split(text, ',');
+  for (const std::string_view word : words) {
+    if (const auto number = parse_number<double>(trim(word))) numbers.push_back(*number);
+  }
+  if (words.size() == 3 && numbers.size() == 3) return Vec3{numbers[0], numbers[1], numbers[2]};
+  if (words.size() == 2 && numbers.size() == 2 && std::abs(numbers[0]) <= 90)
+    return geo::to_ecef({numbers[0], numbers[1]});
+  return Error{fmt::format("'{}' is neither LAT,LON in degrees nor X,Y,Z in metres", printable(text))};
+}
+
 Result<> watch(const WatchOptions& options) {
   using Open = Result<std::unique_ptr<WatchSource>> (*)(io::EventLoop&, const WatchOptions&, WatchSink&);
   const std::initializer_list<std::pair<std::string_view, Open>> kinds{

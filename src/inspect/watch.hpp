@@ -4,6 +4,7 @@
 
 #include <flockwire/core/result.hpp>
 #include <flockwire/io/event_loop.hpp>
+#include <flockwire/native/keys.hpp>
 #include <flockwire/world/entity.hpp>
 
 #include <memory>
@@ -19,11 +20,11 @@ struct WatchOptions {
   std::string interface_name;
   /// XPMP2.prf or a folder; empty looks for it.
   std::string xpmp2_preferences;
-  /// For a native server: its pinned key, a file with the shared secret, and a range about LAT,LON or X,Y,Z.
-  std::string key;
+  /// For a native server: its pinned key, a file with the shared secret, and a range of interest.
+  std::optional<native::Key> key;
   std::string secret_file;
   std::optional<double> range_m;
-  std::string centre;
+  std::optional<Vec3> centre_m;
 
   bool jsonl = false;
   /// Nothing means until interrupted.
@@ -68,6 +69,9 @@ class WatchSource {
   Result<std::unique_ptr<WatchSource>> open_##name##_source(io::EventLoop&, const WatchOptions&, WatchSink&);
 #include <sources.inc>
 #undef FLOCKWIRE_ENTRY
+
+/// `LAT,LON` or `X,Y,Z`.
+Result<Vec3> parse_centre(std::string_view text);
 
 /// Prints to standard output until interrupted.
 Result<> watch(const WatchOptions& options);

@@ -100,6 +100,9 @@ void Member::set_interest(const Interest& interest, bool imposed) {
 }
 
 void Member::begin_round(Tick tick, Duration since_last) {
+  if (!ready_ && authority_.now - admitted_at_ > authority_.options.timeout) {
+    connection_.close("the client never said that it was ready", {});
+  }
   if (!takes_snapshots()) return;
   refresh_view(tick);
   connection_.snapshots().begin_round(tick, allowance_.bytes_per_s * to_seconds(since_last));

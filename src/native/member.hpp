@@ -82,6 +82,7 @@ class Member final : public Connection::Listener {
   ClientInfo info_;
   Allowance allowance_;
   Connection connection_;
+  Time admitted_at_ = authority_.now;
   bool accepted_ = false;
   bool ready_ = false;
   std::vector<EntityId> owned_;

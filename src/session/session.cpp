@@ -39,7 +39,7 @@ Result<std::unique_ptr<io::UdpSocket>> open_server_socket(io::EventLoop& loop, c
 }
 
 Result<std::unique_ptr<io::UdpSocket>> open_client_socket(io::EventLoop& loop, const Endpoint& server) {
-  Endpoint bind{server.address.is_v4() ? Address::any_v4() : Address{}, 0};
+  const Endpoint bind = io::any_port_toward(server);
   return io::UdpSocket::open(loop, {.bind = bind, .max_datagram = native::max_datagram_bytes, .buffer_bytes = 1 << 20});
 }
 

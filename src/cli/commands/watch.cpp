@@ -1,7 +1,20 @@
 #include "inspect/watch.hpp"
-#include "cli/command.hpp"
+#include "cli/arguments.hpp"
 
 namespace flockwire::cli {
+namespace {
+
+template <class T>
+auto parsing_into(std::optional<T>& value, Result<T> (*parse)(std::string_view)) {
+  return [&value, parse](const std::string& text) -> Result<> {
+    const Result<T> parsed = parse(text);
+    if (!parsed) return parsed.error();
+    value = *parsed;
+    return {};
+  };
+}
+
+}  // namespace
 
 void add_watch_command(Command& program) {
   struct Arguments {
@@ -19,17 +32,19 @@ void add_watch_command(Command& program) {
   command.flag("--xpmp2", options.xpmp2, "Watch the LAN's XPMP2 Remote traffic; a server too, if one is named");
   command.option("--format", "", given.format, "A table each second, or a JSON line for each update (default: table)")
       .one_of({"table", "jsonl"});
-  command.option("--seconds", "N", given.seconds, "Stop after this long (default: when interrupted)").between(0, 1e9);
+  add_seconds_option(command, given.seconds);
   command.option("--interface", "NAME", options.interface_name, "The network interface for --xpmp2 (default: all)");
   command.option("--xpmp2-prf", "PATH", options.xpmp2_preferences,
                  "XPMP2.prf or X-Plane's folder (default: look for it)");
-  command.option("--key", "HEX", options.key, "Accept only the server with this key (default: trust on first use)");
+  command.custom("--key", "HEX", "Accept only the server with this key (default: trust on first use)",
+                 parsing_into(options.key, native::parse_key));
   command.option("--secret-file", "FILE", options.secret_file, "Holds the server's shared secret; - is standard input");
   command.option("--range", "METRES", options.range_m, "Only entities this near to --centre (default: all)")
       .between(0, 1e12);
-  command.option("--centre", "LAT,LON|X,Y,Z", options.centre, "The centre for --range");
+  command.custom("--centre", "LAT,LON|X,Y,Z", "The centre for --range",
+                 parsing_into(options.centre_m, inspect::parse_centre));
   command.action = [&given]() -> Result<> {
-    if (given.options.range_m.has_value() == given.options.centre.empty()) {
+    if (given.options.range_m.has_value() != given.options.centre_m.has_value()) {
       return usage_error("--range and --centre go together");
     }
     given.options.jsonl = given.format == "jsonl";

@@ -11,12 +11,12 @@ constexpr Duration resting_interval = std::chrono::milliseconds{500};
 
 }  // namespace
 
-NativeBridge::NativeBridge(Context& context, native::Server& server, const Endpoint& local, std::function<void()> wake)
-    : context_(context), server_(server), local_(local), wake_(std::move(wake)), rest_timer_(context.loop, [this] {
-        repeat_resting(io::now());
-      }) {
+NativeBridge::NativeBridge(Context& context, native::Server& server, const Endpoint& local)
+    : context_(context),
+      server_(server),
+      local_(local),
+      rest_timer_(context.loop, [this] { repeat_resting(io::now()); }) {
   context_.world.add_observer(*this);
-  for (const auto& entry : context_.world.entities()) NativeBridge::on_update(entry.second);
 }
 
 NativeBridge::~NativeBridge() {
@@ -24,8 +24,20 @@ NativeBridge::~NativeBridge() {
   for (const auto& entry : published_) context_.world.remove(entry.second.id);
 }
 
+void NativeBridge::on_joined(const native::ClientInfo& client) {
+  addresses_[client.id] = client.address;
+  if (addresses_.size() > 1) return;
+  for (const auto& entry : context_.world.entities()) on_update(entry.second);
+}
+
+void NativeBridge::on_left(native::ClientId client) {
+  addresses_.erase(client);
+  if (!addresses_.empty()) return;
+  for (const auto& entry : std::exchange(shown_, {})) (void)server_.remove(entry.second.id);
+}
+
 void NativeBridge::on_update(const world::Entity& entity) {
-  if (entity.owner.protocol == native_protocol_name) return;
+  if (addresses_.empty() || entity.owner.protocol == native_protocol_name) return;
   const motion::Sample& sample = entity.latest.sample;
   Shown& shown = shown_[entity.id];
   Kinematics state = sample.state;
@@ -37,7 +49,6 @@ void NativeBridge::on_update(const world::Entity& entity) {
     if (!sample.has_body_rate) state.body_rate_radps = derived.body_rate_radps;
   }
   // A state that cannot be sent, such as one far beyond the Moon, leaves the last good one standing.
-  const bool was_idle = server_.next_deadline() == never;
   if (shown.id == native::EntityId{}) {
     const auto spawned = server_.spawn(native::fit_identity(entity.identity), state, entity.latest.sampled_at);
     if (!spawned) return;
@@ -50,12 +61,11 @@ void NativeBridge::on_update(const world::Entity& entity) {
     shown.identity = entity.identity;
   }
   (void)server_.set_controls(shown.id, entity.latest.controls);
-  if (was_idle) wake_();
 }
 
 void NativeBridge::on_remove(const world::Entity& entity) {
   const auto shown = shown_.extract(entity.id);
-  if (shown && server_.remove(shown.mapped().id)) wake_();
+  if (shown) (void)server_.remove(shown.mapped().id);
 }
 
 void NativeBridge::on_entity(const native::Event& event, Time now) {

@@ -10,17 +10,16 @@ namespace flockwire::hub {
 inline constexpr std::string_view native_protocol_name = "native";
 
 /// Keeps a native server and the World alike: it shows clients the other protocols' entities, and publishes and records
-/// the clients' own.
+/// the clients' own. While there is no client it keeps no copies, and costs the other protocols nothing.
 class NativeBridge final : private world::Observer {
  public:
-  /// `wake` is called when the server has been changed from outside.
-  NativeBridge(Context& context, native::Server& server, const Endpoint& local, std::function<void()> wake);
+  NativeBridge(Context& context, native::Server& server, const Endpoint& local);
   ~NativeBridge() override;
   NativeBridge(const NativeBridge&) = delete;
   NativeBridge& operator=(const NativeBridge&) = delete;
 
-  void on_joined(const native::ClientInfo& client) { addresses_[client.id] = client.address; }
-  void on_left(native::ClientId client) { addresses_.erase(client); }
+  void on_joined(const native::ClientInfo& client);
+  void on_left(native::ClientId client);
   /// For appeared, updated and vanished.
   void on_entity(const native::Event& event, Time now);
   /// Takes back the entities for which `unwanted(const native::Entity&)` is true.
@@ -55,7 +54,6 @@ class NativeBridge final : private world::Observer {
   Context& context_;
   native::Server& server_;
   Endpoint local_;
-  std::function<void()> wake_;
   std::unordered_map<world::EntityId, Shown> shown_;
   std::unordered_map<native::EntityId, Published> published_;
   std::unordered_map<native::ClientId, Endpoint> addresses_;

@@ -38,7 +38,7 @@ class NativeService final : public Service, private Node {
     socket_ = std::move(*socket);
     server_.emplace(server_options(*key));
     runner_.emplace(context_.loop, *socket_, static_cast<Node&>(*this));
-    bridge_.emplace(context_, *server_, socket_->local(), [this] { runner_->wake(); });
+    bridge_.emplace(context_, *server_, socket_->local());
     if (!settings_.announce) return {};
     if (auto searches = session::answer_searches(context_.loop, *this, *socket_)) {
       searches_ = std::move(*searches);

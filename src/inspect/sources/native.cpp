@@ -3,7 +3,6 @@
 #include "inspect/watch.hpp"
 #include "session/plumbing.hpp"
 
-#include <flockwire/geodesy/geodesy.hpp>
 #include <flockwire/io/node_runner.hpp>
 
 #include <fmt/core.h>
@@ -87,35 +86,15 @@ Result<Endpoint> choose_server(const std::string& name, WatchSink& sink) {
   return found->front().address;
 }
 
-Result<Vec3> parse_centre(std::string_view text) {
-  std::vector<double> numbers;
-  const auto words = split(text, ',');
-  for (const std::string_view word : words) {
-    if (const auto number = parse_number<double>(trim(word))) numbers.push_back(*number);
-  }
-  if (words.size() == 3 && numbers.size() == 3) return Vec3{numbers[0], numbers[1], numbers[2]};
-  if (words.size() == 2 && numbers.size() == 2 && std::abs(numbers[0]) <= 90)
-    return geo::to_ecef({numbers[0], numbers[1]});
-  return Error{fmt::format("--centre: '{}' is neither LAT,LON in degrees nor X,Y,Z in metres", printable(text))};
-}
-
 Result<native::ClientOptions> client_options(const WatchOptions& given) {
   native::ClientOptions options{.name = "watch", .any_template = true, .report_updates = true};
-  if (!given.key.empty()) {
-    const auto key = native::parse_key(given.key);
-    if (!key) return Error{"--key: " + key.error().message};
-    options.server_key = *key;
-  }
+  options.server_key = given.key;
   if (!given.secret_file.empty()) {
     const auto content = read_text_file(given.secret_file, 4096);
     if (!content) return content.error();
     options.secret = trim(*content);
   }
-  if (given.range_m) {
-    const auto centre = parse_centre(given.centre);
-    if (!centre) return centre.error();
-    options.interest = {given.range_m, *centre};
-  }
+  options.interest = {given.range_m, given.centre_m.value_or(Vec3{0})};
   return options;
 }
 

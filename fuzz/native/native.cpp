@@ -1,0 +1,116 @@
+// Plays a hostile client against a Server, or a hostile server against a Client, from behind the encryption.
+//
+// The first byte picks the side. Steps follow: an action, a length, and that many bytes.
+
+#include "native/discovery.hpp"
+#include "native/entity_record.hpp"
+#include "native/raw_peer.hpp"
+
+#include <game.hpp>
+
+#include <cstdlib>
+
+namespace {
+
+using namespace flockwire;
+using namespace flockwire::native;
+using namespace std::chrono_literals;
+
+constexpr Endpoint hostile{Address::loopback(), 1};
+constexpr Endpoint stranger{Address::loopback(), 2};
+
+enum class Action : std::uint8_t { frames, whole_text, clear_datagram, wait, act, parsers, count };
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+void unpack(const Payload& payload) {
+  game::Messages::for_each([&]<class M>(std::type_identity<M>) {
+    if (const auto message = payload.as<M>()) require(Payload().write(*message).ok());
+  });
+}
+
+/// All that an application would look at must be sound, whatever was received.
+void inspect(Peer& peer, Time now) {
+  while (const Event* event = peer.poll()) unpack(event->payload);
+  for (const Entity* entity : peer.entities()) {
+    require(peer.find(entity->id) == entity && geo::is_finite(entity->state));
+    require(geo::is_finite(peer.pose(entity->id, now).value()));
+    require(geo::is_finite(peer.pose_at(entity->id, now - 100ms).value()));
+    unpack(entity->custom);
+  }
+}
+
+/// The honest side's own doings, which the hostile one's packets race with.
+void act(Peer& peer, Server* server, ByteView choices, Time now) {
+  for (const std::uint8_t choice : choices.first(std::min<std::size_t>(choices.size(), 8))) {
+    const Kinematics state{.position_m = {choice, 0, 0}, .velocity_mps = {1, 0, 0}};
+    const auto all = peer.entities();
+    const EntityId id = all.empty() ? EntityId{} : all[choice / 8U % all.size()]->id;
+    if (choice % 8 == 0) (void)peer.spawn({"honest"}, state, now);
+    if (choice % 8 == 1) (void)peer.update(id, state, now);
+    if (choice % 8 == 2) (void)peer.remove(id);
+    if (choice % 8 == 3) (void)peer.set_custom(id, game::Player{{.health = 1 + choice / 8}});
+    if (server == nullptr) continue;
+    if (choice % 8 == 4) (void)server->transfer(id, ClientId{1});
+    if (choice % 8 == 5) (void)server->transfer(id, ClientId::server);
+    if (choice % 8 == 6) (void)server->broadcast(Payload{.bytes = Bytes(20U * choice)}, {.reliable = choice % 16 == 6});
+  }
+}
+
+/// Those that a whole handshake or a recording would otherwise have to be built around.
+void run_parsers(ByteView bytes) {
+  if (const auto record = decode_record(bytes)) require(decode_record(encode_record(*record)).has_value());
+  if (const auto message = control::decode(bytes)) require(control::decode(control::encode(*message)).has_value());
+  read_offer(bytes, {});
+  decode_welcome(bytes);
+  decode_greeting(bytes);
+}
+
+void play(Peer& honest, Server* server, test::RawPeer& raw, wire::ByteReader script) {
+  for (int steps = 0; steps < 64 && script.remaining() > 0; ++steps) {
+    const auto action = static_cast<Action>(script.u8() % static_cast<unsigned>(Action::count));
+    const std::size_t length = script.u8();
+    const ByteView bytes = script.bytes(std::min(length == 255 ? max_datagram_bytes : length, script.remaining()));
+    raw.heard.sent.clear();
+    if (action == Action::frames) raw.say(bytes);
+    if (action == Action::whole_text) raw.say_text(bytes);
+    if (action == Action::act) act(honest, server, bytes, raw.now);
+    if (action == Action::parsers) run_parsers(bytes);
+    if (action == Action::clear_datagram) {
+      honest.receive(stranger, bytes, raw.now, raw.heard);
+      for (const auto& answer : raw.heard.sent) require(answer.second.size() <= bytes.size());
+    }
+    if (action == Action::wait) raw.now += 10ms * (bytes.empty() ? 5 : bytes[0]);
+    honest.advance(raw.now, raw.heard);
+    require(honest.next_deadline() > raw.now);
+    for (const auto& sent : raw.heard.sent) require(sent.second.size() <= max_datagram_bytes);
+    inspect(honest, raw.now);
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const KeyPair key = KeyPair::from_secret({3});
+  static const schema::Template messages = game::Messages::dictionary();
+  wire::ByteReader script({data, size});
+  if (script.u8() % 2 == 0) {
+    Server server({.key = key,
+                   .messages = messages,
+                   .lan_name = "fuzz",
+                   .max_message_bytes = 2000,
+                   .allowance = {.max_entities = 4},
+                   .report_updates = true});
+    test::RawPeer raw(server, hostile, Time{1h});
+    require(server.clients().size() == 1);
+    play(server, &server, raw, script);
+  } else {
+    Client client(hostile, {.key = key, .messages = messages, .report_updates = true});
+    test::RawPeer raw(client, hostile, Time{1h});
+    require(client.status() == Client::Status::connected);
+    play(client, nullptr, raw, script);
+  }
+  return 0;
+}
