@@ -84,7 +84,7 @@ def impair(pcap: bytes, loss: float, jitter: str, rng: random.Random) -> bytes:
     )
 
 
-def errors(program: str, pcap: bytes, truth: list[Track]) -> list[float]:
+def errors(program: str, pcap: bytes, truth: list[Track], parked: bool) -> list[float]:
     """Of every row. An id is paired with the track nearest to its first row, since clashing ids are renumbered."""
     shown = subprocess.run([program, "track", "-", "--rate", "20"], input=pcap, capture_output=True, check=True)
     paired: dict[str, Track] = {}
@@ -93,7 +93,8 @@ def errors(program: str, pcap: bytes, truth: list[Track]) -> list[float]:
         time, point = float(row["time"]), (float(row["x"]), float(row["y"]), float(row["z"]))
         if row["id"] not in paired:
             paired[row["id"]] = min(truth, key=lambda t: math.dist(position_at(t, time) or t[1][-1], point))
-        if (expected := position_at(paired[row["id"]], time)) is not None:
+        track = paired[row["id"]]
+        if (parked or track[1][0] != track[1][1]) and (expected := position_at(track, time)) is not None:
             found.append(math.dist(expected, point))
     return found
 
@@ -105,6 +106,7 @@ def main() -> None:
     parser.add_argument("--loss", type=float, default=0.05)
     parser.add_argument("--runs", type=int, default=20)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--parked", action="store_true", help="count aircraft that stand still too")
     parser.add_argument("--all-jitters", action="store_true", help="try other shapes of jitter too")
     arguments = parser.parse_args()
     jitters = list(JITTERS) if arguments.all_jitters else list(JITTERS)[:2]
@@ -113,7 +115,8 @@ def main() -> None:
         pcap, truth, rng = capture.read_bytes(), read_truth(capture), random.Random(arguments.seed)
         for loss, jitter in [(0.0, "none")] + [(arguments.loss, name) for name in jitters]:
             count = arguments.runs if loss else 1
-            runs = [errors(arguments.program, impair(pcap, loss, jitter, rng), truth) for _ in range(count)]
+            impaired = (impair(pcap, loss, jitter, rng) for _ in range(count))
+            runs = [errors(arguments.program, one, truth, arguments.parked) for one in impaired]
             every = sorted(error for run in runs for error in run)
             means = [statistics.fmean(run) for run in runs if run]
             print(f"{capture.stem:15}{loss:<6.0%}{jitter:25}{statistics.fmean(every):8.3f}"

@@ -47,6 +47,7 @@ Bridge::Bridge(world::World& world, BridgeOptions options)
   receiver_.on_update([this](const RemoteAircraft& aircraft) { welcome(aircraft); });
   receiver_.on_remove([this](const RemoteAircraft& aircraft) { dismiss(aircraft); });
   world_.add_observer(*this);
+  for (const auto& entry : world_.entities()) Bridge::on_update(entry.second);
 }
 
 Bridge::~Bridge() {

@@ -218,7 +218,8 @@ void Receiver::receive(const Endpoint& from, ByteView datagram, Time now, Datagr
   const auto refuse = [&](DecodeError error) { ++s.counters.undecodable.at(static_cast<std::size_t>(error)); };
   const auto header = decode_header(datagram);
   if (!header) return refuse(header.error());
-  if (header->type == MessageType::beacon || header->sender == s.options.own_id) return;
+  if (header->type == MessageType::beacon || (header->sender.is_extended() && header->sender == s.options.own_id))
+    return;
   if (const auto decoded = decode(datagram, s.message); !decoded) return refuse(decoded.error());
 
   Peer* peer = s.peer_for(from.address, now);

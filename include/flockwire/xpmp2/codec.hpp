@@ -28,7 +28,7 @@ struct SenderId {
 
   bool is_extended() const { return plugin_id >= 0xf000 && session != 0; }
   bool is_bridge() const { return is_extended() && (session & 0x8000) != 0; }
-  auto operator<=>(const SenderId&) const = default;
+  auto operator<=>(const SenderId&) const = default;  // NOLINT(modernize-use-nullptr): it mistakes the implied `< 0`.
 
   std::uint16_t plugin_id = 0;
   std::uint16_t session = 0;
