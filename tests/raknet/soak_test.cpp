@@ -112,8 +112,10 @@ TEST(Soak, EveryPromiseHoldsAcrossTheWrapOnATerribleLink) {
   }
 }
 
-// Takes a minute in a release build: raknet_test --gtest_also_run_disabled_tests --gtest_filter='Soak.*'
-TEST(Soak, DISABLED_SeventeenMillionMessagesWrapTheCountersOfRealPeers) {
+TEST(Soak, SeventeenMillionMessagesWrapTheCountersOfRealPeers) {
+#ifndef NDEBUG
+  GTEST_SKIP() << "needs an optimised build";
+#endif
   constexpr std::uint32_t total = 17'000'000;
   Session session({.link = terrible_link, .server = {.max_clients = 1, .timeout = 30s}, .client = {.timeout = 30s}});
   std::uint32_t next = 0;
