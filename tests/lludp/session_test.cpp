@@ -10,7 +10,8 @@ namespace {
 using testing::ElementsAre;
 
 struct Pair {
-  explicit Pair(const io::LinkProfile& profile = {.delay = 50ms}, std::uint64_t seed = 1, HostOptions options = {})
+  explicit Pair(const io::LinkProfile& profile = {.delay = 50ms}, std::uint64_t seed = 1,
+                const HostOptions& options = {})
       : network(profile, seed), client(options), server(with_region(options)) {
     network.attach(server_at, *server.host, 1h);
     network.attach(client_at, *client.host);
