@@ -7,7 +7,7 @@ import { element, fetchJson, repeat, traceAircraft } from "./page.js";
 
 /** Frames are played this late, so that there is always one. */
 const BUFFER_S = 1;
-const AIRCRAFT_HALF_LENGTH_M = 6;
+const AIRCRAFT_HALF_LENGTH_M = 4.5;
 const COLOURS = { uncompensated: "#ff9d4d", tracked: "#4fdc9b", truth: "#ffffff" };
 
 export class CloseView {
@@ -28,7 +28,7 @@ export class CloseView {
     element("close-link").textContent = `${view.delay_ms} ms delay, ${view.jitter_ms} ms jitter, ${view.loss_percent}% loss`;
     for (const kind of ["uncompensated", "tracked"]) {
       const squares = this.frames.flatMap((frame) => frame.aircraft.map((aircraft) => aircraft[kind].error_m ** 2));
-      element(`${kind}-error`).textContent = `${Math.sqrt(squares.reduce((a, b) => a + b) / squares.length).toFixed(2)} m off`;
+      element(`${kind}-error`).textContent = `${Math.sqrt(squares.reduce((a, b) => a + b) / squares.length).toFixed(3)} m off`;
     }
   }
 
@@ -40,7 +40,7 @@ export class CloseView {
     const { aircraft } = this.frames.find((frame) => frame.time_s >= time) || newest;
     const context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
     const { width, height } = this.canvas;
-    const pixelsPerMetre = height / 140;
+    const pixelsPerMetre = height / 64;
     const middle = aircraft.reduce((sum, one) => sum + one.truth.right_m, 0) / aircraft.length;
     context.clearRect(0, 0, width, height);
     context.lineWidth = 2;
@@ -48,7 +48,7 @@ export class CloseView {
       context.beginPath();
       for (const { ahead_m: ahead, right_m: right } of aircraft.map((one) => one[kind])) {
         const size = AIRCRAFT_HALF_LENGTH_M * pixelsPerMetre;
-        traceAircraft(context, width / 2 + (right - middle) * pixelsPerMetre, 50 - ahead * pixelsPerMetre, 0, size);
+        traceAircraft(context, width / 2 + (right - middle) * pixelsPerMetre, 45 - ahead * pixelsPerMetre, 0, size);
       }
       context.fillStyle = context.strokeStyle = colour;
       if (kind === "truth") context.stroke();

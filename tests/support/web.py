@@ -61,7 +61,7 @@ def browser():
     options.binary_location = shutil.which("chromium")
     for flag in (
         "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync "
-        "disable-component-update disable-dev-shm-usage no-proxy-server window-size=1280,960"
+        "disable-component-update disable-dev-shm-usage no-proxy-server window-size=1280,1000"
     ).split():
         options.add_argument("--" + flag)
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")

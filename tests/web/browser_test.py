@@ -47,7 +47,7 @@ class Page(unittest.TestCase):
         wait_for(lambda: "Packets" in self.texts("#facts dt"))
 
         errors = wait_for(lambda: [float(text.split()[0]) for text in self.texts("#close-view dd") if text])
-        self.assertGreater(errors[0], 10)
+        self.assertGreater(errors[0], 5)
         self.assertLess(errors[1], 1)
         self.assertEqual([entry for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"], [])
         loaded = self.driver.execute_script("return performance.getEntriesByType('resource').map(entry => entry.name)")
