@@ -88,6 +88,8 @@ void run_server(const Schedule& schedule, std::size_t clients, int pipe) {
   }
   const double cpu_share = (cpu_seconds(usage) - began.value().second) / to_seconds(io::now() - began->first);
   send_value(pipe, ServerFigures{cpu_share, static_cast<double>(usage.ru_maxrss) / 1024});
+  // The clients are still counting.
+  host->run_for(1s);
 }
 
 struct Bot {

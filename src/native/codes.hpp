@@ -76,10 +76,15 @@ inline void put_rice(wire::BitWriter& out, std::uint64_t value, unsigned k) {
 }
 
 inline std::uint64_t get_rice(wire::BitReader& in, unsigned k) {
-  const unsigned zeros = 32 - width_of(in.peek(32));
-  if (zeros == 32) in.fail();
-  in.skip(zeros + 1);
-  return std::uint64_t{zeros} << k | in.bits(k);
+  const std::uint64_t window = in.peek(64);
+  if (window >> 32 == 0) {
+    in.fail();
+    return 0;
+  }
+  const unsigned zeros = 64 - width_of(window);
+  const unsigned length = zeros + 1 + k;
+  in.skip(length);
+  return std::uint64_t{zeros} << k | (window >> (64 - length) & ((std::uint64_t{1} << k) - 1));
 }
 
 /// Any number: its width as a Rice code, then the bits below its top one. Zero takes `k` + 1 bits.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "native/motion.hpp"
+#include "native/prefetch.hpp"
 
 #include <utility>
 #include <vector>
@@ -51,9 +52,11 @@ class History {
   /// Age 0 is the newest.
   const Version& operator[](std::size_t age) const { return ring_[index_of(age)]; }
   std::size_t size() const { return ring_.size(); }
-  void clear() {
-    ring_.clear();
-    newest_ = capacity - 1;
+
+  /// The usual baselines, and the place of the next version.
+  void prefetch_recent() const {
+    for (std::size_t age = 0; age < size() && age < 4; ++age) prefetch((*this)[age]);
+    if (size() == capacity) prefetch((*this)[capacity - 1]);
   }
 
  private:

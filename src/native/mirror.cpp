@@ -43,7 +43,7 @@ void Mirror::begin_round(SnapshotSender& sender) {
 
 void Mirror::on_change(Replica& replica, SnapshotReceiver::Change change) {
   ++counters.updates_received;
-  Item* item = find(replica.id);
+  Item* item = replica.item != nullptr ? replica.item : find(replica.id);
   if (item != nullptr && item->replica != nullptr && item->replica != &replica) return;
   if ((change.parts >> description_part & 1) != 0) {
     if (const auto description = decode_description(replica.parts[description_part])) {
@@ -62,13 +62,13 @@ void Mirror::redefine(Replica& replica, const Description& description, Snapshot
     // Tenure 0 is the echo of our own spawn, which we may since have removed.
     const bool handed_to_us = std::exchange(replica.handled_tenure, description.tenure) != description.tenure;
     if (handed_to_us && description.tenure > 0) return adopt(replica, description);
-    if (item != nullptr) item->replica = &replica;
+    if (item != nullptr) item->link(replica);
     return;
   }
   const bool appeared = item == nullptr;
   if (appeared) item = &insert(replica.id);
   const bool transferred = !appeared && item->entity.owner != description.owner;
-  item->replica = &replica;
+  item->link(replica);
   stop_publishing(*item);
   set_description(*item, description);
   set_motion(*item, replica.history[0].motion);
@@ -77,10 +77,10 @@ void Mirror::redefine(Replica& replica, const Description& description, Snapshot
   if (!appeared && report_updates && (change.moved || !transferred)) report(Event::Kind::updated, *item);
 }
 
-void Mirror::adopt(const Replica& replica, const Description& description) {
+void Mirror::adopt(Replica& replica, const Description& description) {
   const bool appeared = find(replica.id) == nullptr;
   Item& item = appeared ? insert(replica.id) : *find(replica.id);
-  item.replica = &replica;
+  item.link(replica);
   stop_publishing(item);
   publish(item, description, replica.history[0].motion);
   copy_parts(item, replica, all_parts);
@@ -89,8 +89,8 @@ void Mirror::adopt(const Replica& replica, const Description& description) {
 }
 
 void Mirror::on_remove(const Replica& replica) {
-  Item* item = find(replica.id);
-  if (item == nullptr || item->replica != &replica) return;
+  Item* item = replica.item;
+  if (item == nullptr) return;
   if (item->source) return give_up(*item, control::taken_away);
   report(Event::Kind::vanished, *item);
   erase(*item);

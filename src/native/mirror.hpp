@@ -15,6 +15,9 @@ struct Mirror : Peer::State, Connection::Listener {
   void on_user_remove(Item& item) override;
   void on_change(Replica& replica, SnapshotReceiver::Change change) override;
   void on_remove(const Replica& replica) override;
+  void expect_change(const Replica& replica) const override {
+    if (replica.item != nullptr) prefetch(*replica.item);
+  }
 
   void revoke(EntityId id, std::string_view reason);
   void clear();
@@ -28,7 +31,7 @@ struct Mirror : Peer::State, Connection::Listener {
 
  private:
   void redefine(Replica& replica, const Description& description, SnapshotReceiver::Change change);
-  void adopt(const Replica& replica, const Description& description);
+  void adopt(Replica& replica, const Description& description);
   void give_up(Item& item, std::string_view reason);
   void stop_publishing(Item& item);
 

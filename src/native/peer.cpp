@@ -56,6 +56,7 @@ Item& Peer::State::insert(EntityId id) {
 
 void Peer::State::erase(Item& item) {
   if (item.source) item.source->removed = changed = true;
+  if (item.replica != nullptr) item.replica->item = nullptr;
   list[item.list_index] = list.back();
   find(list.back()->id)->list_index = item.list_index;
   list.pop_back();

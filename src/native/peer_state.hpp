@@ -17,11 +17,15 @@ struct Item {
   /// Set if this side sends the entity: always on a server, and on a client while it is the owner.
   std::shared_ptr<Source> source;
   /// A client's copy from the server.
-  const Replica* replica = nullptr;
+  Replica* replica = nullptr;
   /// Made by the first pose(), so entities that are never drawn cost nothing here.
   std::unique_ptr<motion::Tracker> tracker;
   std::size_t list_index = 0;
 
+  void link(Replica& copy) {
+    replica = &copy;
+    copy.item = this;
+  }
   const History& history() const { return source ? source->history : replica->history; }
 };
 

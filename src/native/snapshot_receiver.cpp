@@ -34,9 +34,22 @@ Intake SnapshotReceiver::read(ByteView body, Listener& listener) {
     }
     if (!frame.in.ok() || number >= max_slots_) return Intake::malformed;
     if (number >= slots_.size()) slots_.resize(std::size_t{number} + 1);
+    look_ahead(number, listener);
     if (const Intake intake = read_record(frame, slots_[number], listener); intake != Intake::taken) return intake;
   }
   return Intake::taken;
+}
+
+// Records nearly always go through the slots in order.
+void SnapshotReceiver::look_ahead(std::size_t number, const Listener& listener) const {
+  constexpr std::size_t distance = 4;
+  if (number + 2 * distance < slots_.size() && slots_[number + 2 * distance].replica) {
+    prefetch(slots_[number + 2 * distance].replica->history);
+  }
+  if (number + distance < slots_.size() && slots_[number + distance].replica) {
+    slots_[number + distance].replica->history.prefetch_recent();
+    listener.expect_change(*slots_[number + distance].replica);
+  }
 }
 
 Intake SnapshotReceiver::read_record(Frame& frame, Slot& slot, Listener& listener) {

@@ -25,6 +25,8 @@ class SnapshotReceiver {
     virtual ~Listener() = default;
     virtual void on_change(Replica& replica, Change change) = 0;
     virtual void on_remove(const Replica& replica) = 0;
+    /// A hint, for prefetching.
+    virtual void expect_change(const Replica& /*replica*/) const {}
   };
 
   void limit_slots(std::size_t slots) { max_slots_ = slots; }
@@ -40,6 +42,7 @@ class SnapshotReceiver {
   };
   struct Frame;
 
+  void look_ahead(std::size_t number, const Listener& listener) const;
   Intake read_record(Frame& frame, Slot& slot, Listener& listener);
   void read_parts(Frame& frame, const Replica* patched);
   void apply(const Frame& frame, Slot& slot, const Version& version, Listener& listener);

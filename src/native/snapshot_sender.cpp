@@ -151,16 +151,10 @@ Tick SnapshotSender::write_record(Frame& frame, SlotNumber number) const {
   return motion.version;
 }
 
-// With thousands of entities, a round spends most of its time waiting for memory.
-void SnapshotSender::prefetch([[maybe_unused]] const Slot& slot) const {
-#if defined(__GNUC__)
+void SnapshotSender::look_ahead(const Slot& slot) const {
   if (!slot.source) return;
-  const auto* entry = reinterpret_cast<const char*>(&slot.source->cache_entry(tick_, slot.newer));
-  __builtin_prefetch(entry);
-  __builtin_prefetch(entry + 64);
-  const History& history = slot.source->history;
-  for (std::size_t age = 0; age < std::min<std::size_t>(history.size(), 4); ++age) __builtin_prefetch(&history[age]);
-#endif
+  prefetch(slot.source->cache_entry(tick_, slot.newer));
+  slot.source->history.prefetch_recent();
 }
 
 std::size_t SnapshotSender::write(wire::ByteWriter& out, CarriedRecords& carried) {
@@ -174,7 +168,7 @@ std::size_t SnapshotSender::write(wire::ByteWriter& out, CarriedRecords& carried
                                                                  static_cast<double>(out.remaining())));
   for (const std::size_t end = arrange_batch(wanted_bits); next_ < end && frame.out.size_bits() < wanted_bits;
        ++next_) {
-    if (next_ + prefetch_distance < end) prefetch(slots_[queue_[next_ + prefetch_distance]]);
+    if (next_ + prefetch_distance < end) look_ahead(slots_[queue_[next_ + prefetch_distance]]);
     Slot& slot = slots_[queue_[next_]];
     // Since the round began, an acknowledgement may have freed the slot. A new owner must start from the state at the
     // handover, which only the next round has.

@@ -76,7 +76,7 @@ class SnapshotSender {
   static void withdraw(Slot& slot, Tick tick);
   bool is_due(const Slot& slot) const;
   std::size_t arrange_batch(std::size_t room_bits);
-  void prefetch(const Slot& slot) const;
+  void look_ahead(const Slot& slot) const;
   Tick write_record(Frame& frame, SlotNumber number) const;
 
   std::vector<Slot> slots_;

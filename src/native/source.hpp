@@ -100,9 +100,13 @@ struct Source {
   }
 };
 
+struct Item;
+
 /// An entity as a receiver holds it.
 struct Replica {
   EntityId id{};
+  /// On a client, the item that shows it, if any.
+  Item* item = nullptr;
   History history;
   std::array<Bytes, part_count> parts;
   /// For the receiver's owner: the latest tenure that it has acted on.
