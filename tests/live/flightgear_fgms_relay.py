@@ -29,7 +29,8 @@ class Relay(unittest.TestCase):
     def setUp(self):
         stack = self.enterContext(contextlib.ExitStack())
         self.server = Server(stack)
-        config = "server.name = test\nserver.address = {}\nserver.admin_cli = false\nrelay.host = {}\nrelay.port = 5000\n"
+        config = ("server.name = test\nserver.address = {}\nserver.admin_cli = false\n"
+                  "relay.host = {}\nrelay.port = 5000\n")
         self.server.start("-c", self.server.write("ours.conf", config.format(OURS, THEIRS)), bind=None)
         fgms = stack.enter_context(subprocess.Popen(
             [Path(os.environ["FGMS"]).resolve(), "-c", self.server.write("theirs.conf", config.format(THEIRS, OURS))],
