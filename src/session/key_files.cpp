@@ -99,7 +99,7 @@ Result<native::KeyPair> load_or_make_key(const std::filesystem::path& file) {
 }
 
 std::function<Result<>(const native::ServerInfo&)> trust_on_first_use(std::filesystem::path file,
-                                                                      std::string server_name,
+                                                                      std::string_view server_name,
                                                                       std::function<void(const Error&)> warn) {
   std::string name = printable(server_name);
   std::ranges::replace_if(
@@ -130,8 +130,8 @@ void trust_by_default(native::ClientOptions& options, std::string_view typed_nam
   const std::string_view host = trim(typed_name.substr(0, typed_name.rfind(':')));
   const bool numeric =
       host.empty() || host.starts_with('[') || host.find(':') != std::string_view::npos || Address::parse(host).ok();
-  std::string name = numeric ? to_string(server) : fmt::format("{}:{}", to_lower(host), server.port);
-  options.trust = trust_on_first_use(default_known_servers(), std::move(name), std::move(warn));
+  const std::string name = numeric ? to_string(server) : fmt::format("{}:{}", to_lower(host), server.port);
+  options.trust = trust_on_first_use(default_known_servers(), name, std::move(warn));
 }
 
 }  // namespace flockwire::session

@@ -66,7 +66,7 @@ Result<native::KeyPair> load_or_make_key(const std::filesystem::path& file);
 /// For ClientOptions::trust. It notes the server's key in `file` under `server_name` the first time, and refuses any
 /// other from then on. If the file cannot be written it calls `warn`, and trusts the server this once.
 std::function<Result<>(const native::ServerInfo&)> trust_on_first_use(std::filesystem::path file,
-                                                                      std::string server_name,
+                                                                      std::string_view server_name,
                                                                       std::function<void(const Error&)> warn = {});
 /// `flockwire/known_servers` in the user's folder for state; empty if the environment names none.
 std::filesystem::path default_known_servers();
