@@ -1,4 +1,4 @@
-flockwire_benchmark(flightgear USES hub)
+flockwire_benchmark(flightgear ../support/allocations.cpp USES hub)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   flockwire_program(fg_load SOURCES fg_load.cpp)
 endif()

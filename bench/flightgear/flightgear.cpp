@@ -1,19 +1,15 @@
 // The server's own cost, without the kernel's: forwarding.py measures the two together.
 
+#include "../support/allocations.hpp"
 #include "hub/flightgear/server.hpp"
 
 #include <flockwire/geodesy/geodesy.hpp>
 
 #include <benchmark/benchmark.h>
 
-#include <atomic>
-#include <cstdlib>
-
 namespace {
 
 using namespace flockwire;
-
-std::atomic<std::uint64_t> allocations = 0;
 
 struct CountingSink final : DatagramSink {
   void send(const Endpoint& /*to*/, ByteView /*datagram*/) override { ++datagrams; }
@@ -69,9 +65,9 @@ void forward_message(benchmark::State& state) {
   };
   while (sent < 20 * pilots) step();
   sink.datagrams = 0;
-  const std::uint64_t allocated_before = allocations;
+  const std::uint64_t allocated_before = flockwire::bench::allocations();
   while (state.KeepRunning()) step();
-  const auto allocated = static_cast<double>(allocations - allocated_before);
+  const auto allocated = static_cast<double>(flockwire::bench::allocations() - allocated_before);
   state.counters["allocations"] = allocated;
   state.SetItemsProcessed(sink.datagrams);
 }
@@ -80,19 +76,5 @@ BENCHMARK(check_message);
 BENCHMARK(forward_message)->Args({300, 300})->Args({4000, 5});
 
 }  // namespace
-
-[[gnu::noinline]] void* operator new(std::size_t size) {
-  allocations.fetch_add(1, std::memory_order_relaxed);
-  if (void* memory = std::malloc(size)) return memory;
-  throw std::bad_alloc();
-}
-
-[[gnu::noinline]] void operator delete(void* memory) noexcept {
-  std::free(memory);
-}
-
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept {
-  std::free(memory);
-}
 
 BENCHMARK_MAIN();

@@ -1,6 +1,7 @@
 // Messages per CPU second, from datagram to values and back, on the vectors that node-metaverse can read too.
 // node_metaverse.js measures that library on the same ones.
 
+#include "../support/allocations.hpp"
 #include "core/files.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
@@ -11,21 +12,17 @@
 
 #include <benchmark/benchmark.h>
 
-#include <cstdlib>
-
 namespace {
 
 using namespace flockwire;
-
-std::size_t allocations = 0;
 
 /// Times `pass`, which handles `messages`, after one pass in which buffers may grow.
 template <class Pass>
 void time_passes(benchmark::State& state, std::ptrdiff_t messages, Pass pass) {
   pass();
-  const std::size_t before = allocations;
+  const std::size_t before = flockwire::bench::allocations();
   while (state.KeepRunningBatch(messages)) pass();
-  const auto during = static_cast<double>(allocations - before);
+  const auto during = static_cast<double>(flockwire::bench::allocations() - before);
   state.counters["allocations"] = during;
   state.SetItemsProcessed(state.iterations());
 }
@@ -135,19 +132,5 @@ BENCHMARK(generated_decode_and_encode);
 BENCHMARK(reliable_chat);
 
 }  // namespace
-
-[[gnu::noinline]] void* operator new(std::size_t size) {
-  ++allocations;
-  if (void* memory = std::malloc(size)) return memory;
-  throw std::bad_alloc();
-}
-
-[[gnu::noinline]] void operator delete(void* memory) noexcept {
-  std::free(memory);
-}
-
-void operator delete(void* memory, std::size_t /*size*/) noexcept {
-  operator delete(memory);
-}
 
 BENCHMARK_MAIN();

@@ -1,1 +1,1 @@
-flockwire_benchmark(motion USES motion)
+flockwire_benchmark(motion ../support/allocations.cpp USES motion)

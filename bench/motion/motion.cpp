@@ -1,34 +1,11 @@
 // The cost of following many entities: 10 Hz senders with jitter, drawn at 60 Hz.
 
+#include "../support/allocations.hpp"
 #include "core/random.hpp"
 
 #include <flockwire/motion/follower.hpp>
 
 #include <benchmark/benchmark.h>
-
-#include <cstdlib>
-#include <new>
-
-namespace {
-
-std::size_t allocations = 0;
-
-}  // namespace
-
-// Not inlined, since GCC would then see malloc paired with delete.
-[[gnu::noinline]] void* operator new(std::size_t size) {
-  ++allocations;
-  if (void* memory = std::malloc(size)) return memory;
-  throw std::bad_alloc();
-}
-
-[[gnu::noinline]] void operator delete(void* memory) noexcept {
-  std::free(memory);
-}
-
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept {
-  std::free(memory);
-}
 
 namespace flockwire::motion {
 namespace {
@@ -81,14 +58,14 @@ void follow(benchmark::State& state, Duration lead) {
   std::size_t allocated = 0;
   for ([[maybe_unused]] auto frame : state) {
     sky.prepare_frame();
-    const std::size_t allocations_before = allocations;
+    const std::size_t allocations_before = flockwire::bench::allocations();
     const auto start = Clock::now();
     sky.receive();
     const auto received = Clock::now();
     sky.show();
     showing += Clock::now() - received;
     receiving += received - start;
-    allocated += allocations - allocations_before;
+    allocated += flockwire::bench::allocations() - allocations_before;
   }
   const auto per_entity_frame = [&](Duration total) {
     return static_cast<double>(total.count()) / entities / static_cast<double>(state.iterations());

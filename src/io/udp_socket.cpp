@@ -30,6 +30,7 @@ asio::error_code open_and_bind(Udp::socket& socket, const UdpOptions& options) {
   if (error) return error;
   asio::error_code optional;
   if (!address.is_v4()) socket.set_option(asio::ip::v6_only(false), optional);
+  if (options.broadcast) socket.set_option(Udp::socket::broadcast(true), optional);
   if (options.share_port) {
     socket.set_option(Udp::socket::reuse_address(true), optional);
 #ifdef SO_REUSEPORT

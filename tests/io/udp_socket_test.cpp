@@ -60,6 +60,16 @@ TEST(Socket, SaysWhyItCannotListen) {
   EXPECT_THAT(UdpSocket::open(loop, {.bind = (*first)->local()}).error().message, testing::HasSubstr("in use"));
 }
 
+TEST(Socket, BroadcastsOnlyIfAllowed) {
+  EventLoop loop;
+  for (const bool allowed : {false, true}) {
+    const auto socket = UdpSocket::open(loop, {.bind = {Address::loopback(), 0}, .broadcast = allowed});
+    (*socket)->send({Address::v4({127, 255, 255, 255}), (*socket)->local().port}, bytes_of("anyone?"));
+    (*socket)->flush();
+    EXPECT_EQ((*socket)->counters().send_failures, allowed ? 0 : 1);
+  }
+}
+
 TEST(Timer, FiresOnceAtItsLatestSettingAndNotAfterItsEnd) {
   EventLoop loop;
   std::string fired;

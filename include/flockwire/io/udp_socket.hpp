@@ -21,6 +21,8 @@ struct UdpOptions {
   int buffer_bytes = 0;
   /// Hands each run of equal-sized datagrams for one receiver to the kernel as one (Linux's UDP_SEGMENT).
   bool segmentation_offload = false;
+  /// Allows sending to an IPv4 broadcast address, as discovery on a LAN may need.
+  bool broadcast = false;
   /// One system call for each datagram, as on systems other than Linux.
   bool portable = false;
 };
