@@ -15,6 +15,8 @@ function(flockwire_configure_target target)
     "$<$<COMPILE_LANGUAGE:CXX>:-Wold-style-cast;-Wnon-virtual-dtor;-Woverloaded-virtual>"
     # The first misfires on unity builds; the second on std::string in GCC 12 (GCC bug 105329).
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage;-Wno-restrict>"
+    # Without it GCC inlines nothing public into position-independent code.
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition>
     $<$<BOOL:${FLOCKWIRE_WARNINGS_AS_ERRORS}>:-Werror>)
   if(FLOCKWIRE_SANITIZE)
     target_compile_options(${target} PRIVATE

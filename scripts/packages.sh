@@ -6,7 +6,7 @@ build_packages=(g++ cmake ninja-build pkg-config libasio-dev libcli11-dev libcpp
   libgeographiclib-dev libglm-dev libpcap-dev libsodium-dev libspdlog-dev libtomlplusplus-dev nlohmann-json3-dev
   zlib1g-dev libjs-leaflet libjs-chart.js)
 # shellcheck disable=SC2034
-test_packages=(clang libclang-rt-14-dev llvm-14 libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libenet-dev
+test_packages=(clang mold libclang-rt-14-dev llvm-14 libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libenet-dev
   python3 python3-numpy python3-scipy git iproute2 nftables tshark chromium chromium-driver python3-selenium)
 # shellcheck disable=SC2034
 lint_packages=(clang-format clang-tidy shellcheck python3-flake8 python3-mypy python3-matplotlib nodejs eslint

@@ -1,26 +1,23 @@
 #include <flockwire/geo/kinematics.hpp>
 
+#include "geo/rotation.hpp"
+
 #include <cmath>
 
 namespace flockwire::geo {
 
 Quat from_rotation_vector(const Vec3& rotation_rad) {
-  const double half_squared = glm::dot(rotation_rad, rotation_rad) / 4;
-  // Trackers turn by small angles every frame; below 0.5 rad the series is exact to 1e-12 and needs no sine or root.
-  if (half_squared < 1.0 / 16) {
-    const double h = half_squared;
-    const double cosine = 1 + h * (-1.0 / 2 + h * (1.0 / 24 + h * (-1.0 / 720 + h * (1.0 / 40320))));
-    const double sinc = 1 + h * (-1.0 / 6 + h * (1.0 / 120 + h * (-1.0 / 5040 + h * (1.0 / 362880))));
-    return {cosine, rotation_rad * (sinc / 2)};
-  }
-  const double half = std::sqrt(half_squared);
-  return {std::cos(half), rotation_rad * (std::sin(half) / (2 * half))};
+  return rotation_by(rotation_rad);
 }
 
 Vec3 to_rotation_vector(const Quat& rotation) {
   const Vec3 axis = Vec3{rotation.x, rotation.y, rotation.z} * (rotation.w < 0 ? -1.0 : 1.0);
+  // The series of the arc tangent, likewise exact to 1e-12 for the turn between two samples.
+  if (const double t = glm::dot(axis, axis) / (rotation.w * rotation.w); t < 0.004) {
+    return axis * (2 * (1 + t * (-1.0 / 3 + t * (1.0 / 5 + t * (-1.0 / 7 + t * (1.0 / 9))))) / std::abs(rotation.w));
+  }
   const double sine = glm::length(axis);
-  if (sine < 1e-12) return 2.0 * axis;
+  if (sine == 0) return axis;
   return axis * (2 * std::atan2(sine, std::abs(rotation.w)) / sine);
 }
 

@@ -1,11 +1,14 @@
 #include <flockwire/motion/clock_estimator.hpp>
 
+#include <flockwire/motion/detail/saturate.hpp>
 #include "motion/change_detector.hpp"
-#include "motion/saturate.hpp"
+#include "motion/prefetch.hpp"
 
 #include <utility>
 
 namespace flockwire::motion {
+
+using detail::saturate;
 
 struct ClockEstimator::State {
   static constexpr double jump_s = 0.5;
@@ -17,6 +20,7 @@ struct ClockEstimator::State {
 
   /// Returns whether the packet fitted the floor.
   bool observe(Duration stamp, Time arrival) {
+    prefetch(this, sizeof(State) - 2 * sizeof(DelayFloor));
     if (!ready) {
       stamp_origin = saturate(stamp);
       local_origin = arrival;
@@ -39,7 +43,9 @@ struct ClockEstimator::State {
     } else if (verdict.fits) {
       ++observed;
       if (lateness < -jump_s) inbound = outbound = {};
-      if (inbound.add(transit, fit.slope.mean) || lateness < 2 * std::sqrt(fit.variance)) refit();
+      // A fit is costly, and changes little unless a packet is near the floor or the evidence has grown by a part.
+      const bool grown = inbound.add(transit, fit.slope.mean) && ++buckets_unfitted >= (observed < 4 * young ? 1 : 3);
+      if (grown || lateness < 2 * std::sqrt(fit.variance)) refit();
     }
     if (std::abs(transit.delay - lateness - fit.inbound_at(transit.stamp)) > jump_s) ++jumps;
     return verdict.fits || verdict.since_change > 0;
@@ -61,6 +67,7 @@ struct ClockEstimator::State {
   }
 
   void refit() {
+    buckets_unfitted = 0;
     fit = fit_floors(inbound, outbound, prior, fit.slope, latest_stamp);
     if (std::abs(latest_stamp - slope_noted_at) > 5) {
       past_slopes = {past_slopes[1], fit.slope};
@@ -76,6 +83,7 @@ struct ClockEstimator::State {
   double observed = 0;
   double round_trips = 0;
   std::uint32_t jumps = 0;
+  int buckets_unfitted = 0;
   SlopeBelief prior;
   FloorFit fit;
   /// The older one dates from before any change that is being noticed now could bend the fit.

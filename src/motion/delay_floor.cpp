@@ -125,7 +125,7 @@ FloorFit fit_floors(const DelayFloor& inbound, const DelayFloor& outbound, const
 
   double total = 0;
   for (Candidate& candidate : candidates) {
-    candidate.weight *= std::exp(std::max(candidate.log_likelihood - best, -700.0));
+    candidate.weight *= candidate.log_likelihood > best - 50 ? std::exp(candidate.log_likelihood - best) : 0;
     total += candidate.weight;
   }
   const auto mean_of = [&](auto value) {

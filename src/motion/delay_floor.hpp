@@ -36,10 +36,10 @@ class DelayFloor {
  private:
   void make_room(double slope);
 
-  std::array<Bucket, 32> buckets_{};
   std::size_t size_ = 0;
   double width_s_ = 0.125;
   double opened_at_ = 0;
+  std::array<Bucket, 32> buckets_{};
 };
 
 /// What is believed of the floor's slope, which is minus the drift.

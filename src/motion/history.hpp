@@ -1,6 +1,6 @@
 #pragma once
 
-#include <flockwire/motion/tracker.hpp>
+#include <flockwire/motion/detail/segment.hpp>
 
 #include <vector>
 
@@ -24,7 +24,7 @@ class History {
   bool contains(Duration stamp) const;
 
   /// Before the oldest entry the thing stands there. `stamp` must be before the newest.
-  Shown at(Duration stamp) const;
+  detail::Segment segment_at(Duration stamp) const;
 
  private:
   std::size_t slot(std::size_t index) const {

@@ -1,9 +1,11 @@
-#include "motion/prediction.hpp"
+#include <flockwire/motion/detail/prediction.hpp>
+
+#include "geo/rotation.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-namespace flockwire::motion {
+namespace flockwire::motion::detail {
 namespace {
 
 /// For an arc of x radians: sin(x) / x and (1 - cos(x)) / x^2.
@@ -50,7 +52,7 @@ Shown Prediction::unbraked(double t) const {
   constexpr double stick_movement_s = 0.12;
   const double steering_s = std::min(t, stick_movement_s);
   const Vec3 turned = start_.body_rate_radps * t + angular_radps2_ * (steering_s * (t - steering_s / 2));
-  shown.state.attitude = start_.attitude * geo::from_rotation_vector(turned);
+  shown.state.attitude = start_.attitude * geo::rotation_by(turned);
   shown.state.body_rate_radps = start_.body_rate_radps + angular_radps2_ * steering_s;
   return shown;
 }
@@ -70,4 +72,4 @@ Shown Prediction::after(double t) const {
   return shown;
 }
 
-}  // namespace flockwire::motion
+}  // namespace flockwire::motion::detail

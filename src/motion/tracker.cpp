@@ -1,14 +1,18 @@
 #include <flockwire/motion/tracker.hpp>
 
-#include "motion/fade.hpp"
+#include <flockwire/motion/detail/saturate.hpp>
+#include "geo/rotation.hpp"
 #include "motion/history.hpp"
-#include "motion/prediction.hpp"
+#include "motion/prefetch.hpp"
 #include "motion/sample_reader.hpp"
-#include "motion/saturate.hpp"
 
 #include <cmath>
 
 namespace flockwire::motion {
+
+using detail::Fade;
+using detail::saturate;
+
 namespace {
 
 /// Far beyond anything real, and small enough that squares of sums stay finite.
@@ -27,7 +31,7 @@ struct FadePace {
 
   Fade<Vec3> start(const Vec3& offset, const Vec3& rate) const {
     const double size = glm::length(offset + rate * (usual_s / 2)) / usual_size;
-    return {offset, rate, std::clamp(usual_s * std::pow(size, 0.125), usual_s / 2, 1.0)};
+    return {offset, rate, std::clamp(usual_s * std::sqrt(std::sqrt(std::sqrt(size))), usual_s / 2, 1.0)};
   }
 };
 
@@ -37,51 +41,26 @@ constexpr FadePace attitude_pace{0.06, 0.005};
 
 }  // namespace
 
+struct Tracker::Correction {
+  bool teleported = false;
+  bool abrupt = false;
+};
+
 struct Tracker::State {
   explicit State(const TrackerOptions& given)
-      : options(given), history(std::max<std::size_t>(given.history, 4)), reader(given.teleport_m) {}
-
-  Shown estimate(Duration stamp) const {
-    if (!started) return {};
-    return stamp >= newest ? prediction.after(to_seconds(stamp - newest)) : history.at(stamp);
-  }
-
-  Shown faded(Duration stamp) const {
-    Shown shown = estimate(stamp);
-    const double t = to_seconds(stamp - faded_from);
-    if (t < 0) return shown;
-    shown.state.position_m += position_fade.offset_at(t);
-    shown.state.velocity_mps += position_fade.rate_at(t);
-    if (t < attitude_fade.duration_s) {
-      shown.state.attitude *= geo::from_rotation_vector(attitude_fade.offset_at(t));
-      shown.state.body_rate_radps += attitude_fade.rate_at(t);
-    }
-    return shown;
-  }
-
-  Reading accept_newest(const Sample& sample) {
-    const Reading reading = started && sample.stamp > newest ? reader.next(sample) : reader.begin(sample);
-    if (started) hold_until_departure(sample.stamp, reading);
-    started = true;
-    newest = sample.stamp;
-    history.insert({newest, reading.state, reading.teleported});
-    prediction = Prediction(reading.state, reading.acceleration_mps2, reading.acceleration_reported,
-                            reading.angular_acceleration_radps2, std::max(to_seconds(options.coast), 1e-6));
-    return reading;
-  }
+      : history(std::max<std::size_t>(given.history, 4)), options(given), reader(given.teleport_m) {}
 
   /// A sender that was silent while at rest set off shortly before it spoke again, not all through the silence.
-  void hold_until_departure(Duration stamp, const Reading& reading) {
-    const Kinematics rest = prediction.after(0).state;
-    if (stamp - newest < std::chrono::seconds{1} || rest.velocity_mps != Vec3{0}) return;
-    const double speed = glm::length(reading.state.velocity_mps);
-    const double travel_s = speed > 0 ? 2 * glm::distance(reading.state.position_m, rest.position_m) / speed : 0;
-    const Duration departure = stamp - from_seconds(std::clamp(travel_s, 0.1, 1e6));
-    if (departure > newest && rest.body_rate_radps == Vec3{0}) history.insert({departure, rest});
+  void hold_until_departure(const History::Entry& rest, const History::Entry& next) {
+    if (rest.state.velocity_mps != Vec3{0} || rest.state.body_rate_radps != Vec3{0}) return;
+    const double speed = glm::length(next.state.velocity_mps);
+    const double travel_s = speed > 0 ? 2 * glm::distance(next.state.position_m, rest.state.position_m) / speed : 0;
+    const Duration departure = next.stamp - from_seconds(std::clamp(travel_s, 0.1, 1e6));
+    if (departure > rest.stamp) history.insert({departure, rest.state});
   }
 
   void accept_late(Sample sample) {
-    const Kinematics guess = history.at(sample.stamp).state;
+    const Kinematics guess = history.segment_at(sample.stamp).at(sample.stamp).state;
     if (glm::distance(guess.position_m, sample.state.position_m) > options.teleport_m) return;
     // Its own rates have not been checked, so those of the path are kept.
     sample.state.velocity_mps = guess.velocity_mps;
@@ -89,36 +68,8 @@ struct Tracker::State {
     history.insert({sample.stamp, sample.state});
   }
 
-  void fade_from(const Kinematics& before, const Kinematics& expected, const Reading& reading) {
-    const Kinematics after = estimate(*last_shown).state;
-    // With nothing new to hide, a running fade is left to reach its end.
-    if (after.position_m == expected.position_m && after.velocity_mps == expected.velocity_mps &&
-        after.attitude == expected.attitude)
-      return;
-    const Vec3 offset = before.position_m - after.position_m;
-    faded_from = *last_shown;
-    position_fade = attitude_fade = {};
-    const double speed = std::max(glm::length(before.velocity_mps), glm::length(after.velocity_mps));
-    if ((reading.teleported && *last_shown >= newest) || glm::length(offset) > options.teleport_m + speed) return;
-    // What stops dead should be seen to.
-    position_fade = reading.abrupt
-                        ? Fade<Vec3>{offset, Vec3{0}, std::clamp(0.2 * std::sqrt(glm::length(offset)), 0.15, 1.0)}
-                        : position_pace.start(offset, before.velocity_mps - after.velocity_mps);
-    attitude_fade = attitude_pace.start(geo::to_rotation_vector(glm::conjugate(after.attitude) * before.attitude),
-                                        (before.body_rate_radps - after.body_rate_radps) / 3.0);
-  }
-
-  // What every frame reads comes first, to share cache lines.
-  bool started = false;
-  Duration newest{};
-  std::optional<Duration> last_shown;
-  Duration faded_from{};
-  Prediction prediction;
-  Fade<Vec3> position_fade;
-  Fade<Vec3> attitude_fade;
-
-  TrackerOptions options;
   History history;
+  TrackerOptions options;
   SampleReader reader;
 };
 
@@ -127,48 +78,96 @@ Tracker::Tracker(Tracker&&) noexcept = default;
 Tracker& Tracker::operator=(Tracker&&) noexcept = default;
 Tracker::~Tracker() = default;
 
-void Tracker::push(const Sample& given) {
-  State& s = *state_;
-  if (!is_plausible(given)) return;
-  Sample sample = given;
-  sample.stamp = saturate(sample.stamp);
-  sample.state.attitude = glm::normalize(sample.state.attitude);
-  // Dividing by a shorter interval would turn rounding into speed.
-  if (s.started && std::chrono::abs(sample.stamp - s.newest) < std::chrono::microseconds{500}) sample.stamp = s.newest;
-  const bool late = s.started && sample.stamp < s.newest;
-  const Kinematics& latest = s.reader.latest().state;
-  const bool repeated = s.started && sample.stamp == s.newest && sample.state.position_m == latest.position_m &&
-                        sample.state.attitude == latest.attitude && sample.state.velocity_mps == latest.velocity_mps;
-  if (repeated || (late && s.history.contains(sample.stamp))) return;
-
-  const bool on_screen = s.started && s.last_shown && !(late && *s.last_shown >= s.newest);
-  const Kinematics before = on_screen ? s.faded(*s.last_shown).state : Kinematics{};
-  const Kinematics expected = on_screen ? s.estimate(*s.last_shown).state : Kinematics{};
-  Reading reading;
-  if (late) {
-    s.accept_late(sample);
-  } else {
-    reading = s.accept_newest(sample);
-  }
-  if (on_screen) s.fade_from(before, expected, reading);
-}
-
-Shown Tracker::show(Duration stamp) {
-  state_->last_shown = saturate(stamp);
-  return state_->faded(saturate(stamp));
-}
-
 Shown Tracker::at(Duration stamp) const {
-  return state_->estimate(saturate(stamp));
+  if (!newest_) return {};
+  stamp = saturate(stamp);
+  if (stamp >= *newest_) return prediction_.after(to_seconds(stamp - *newest_));
+  return segment_.covers(stamp) ? segment_.at(stamp) : state_->history.segment_at(stamp).at(stamp);
+}
+
+Shown Tracker::faded(Duration stamp) const {
+  Shown shown = at(stamp);
+  const double t = to_seconds(stamp - faded_from_);
+  if (t < 0) return shown;
+  shown.state.position_m += position_fade_.offset_at(t);
+  shown.state.velocity_mps += position_fade_.rate_at(t);
+  if (t < attitude_fade_.duration_s) {
+    shown.state.attitude *= geo::rotation_by(attitude_fade_.offset_at(t));
+    shown.state.body_rate_radps += attitude_fade_.rate_at(t);
+  }
+  return shown;
+}
+
+[[gnu::flatten]] Shown Tracker::show(Duration stamp) {
+  last_shown_ = stamp = saturate(stamp);
+  if (stamp < newest_ && !segment_.covers(stamp)) segment_ = state_->history.segment_at(stamp);
+  return faded(stamp);
+}
+
+Tracker::Correction Tracker::accept_newest(const Sample& sample) {
+  State& s = *state_;
+  const Reading reading = newest_ && sample.stamp > *newest_ ? s.reader.next(sample) : s.reader.begin(sample);
+  const History::Entry entry{sample.stamp, reading.state, reading.teleported};
+  if (newest_ && sample.stamp - *newest_ >= std::chrono::seconds{1}) {
+    s.hold_until_departure({*newest_, prediction_.after(0).state}, entry);
+  }
+  newest_ = sample.stamp;
+  s.history.insert(entry);
+  prediction_ = {reading.state, reading.acceleration_mps2, reading.acceleration_reported,
+                 reading.angular_acceleration_radps2, std::max(to_seconds(s.options.coast), 1e-6)};
+  return {reading.teleported && last_shown_ >= newest_, reading.abrupt};
+}
+
+void Tracker::fade_from(const Kinematics& before, const Kinematics& expected, const Correction& correction) {
+  const Duration stamp = last_shown_.value_or(Duration{});
+  const Kinematics after = at(stamp).state;
+  // With nothing new to hide, a running fade is left to reach its end.
+  if (after.position_m == expected.position_m && after.velocity_mps == expected.velocity_mps &&
+      after.attitude == expected.attitude) {
+    return;
+  }
+  const Vec3 offset = before.position_m - after.position_m;
+  faded_from_ = stamp;
+  position_fade_ = attitude_fade_ = {};
+  const double speed = std::max(glm::length(before.velocity_mps), glm::length(after.velocity_mps));
+  if (correction.teleported || glm::length(offset) > state_->options.teleport_m + speed) return;
+  // What stops dead should be seen to.
+  position_fade_ = correction.abrupt
+                       ? Fade<Vec3>{offset, Vec3{0}, std::clamp(0.2 * std::sqrt(glm::length(offset)), 0.15, 1.0)}
+                       : position_pace.start(offset, before.velocity_mps - after.velocity_mps);
+  attitude_fade_ = attitude_pace.start(geo::to_rotation_vector(glm::conjugate(after.attitude) * before.attitude),
+                                       (before.body_rate_radps - after.body_rate_radps) / 3.0);
+}
+
+void Tracker::push(const Sample& sample) {
+  prefetch(state_.get(), sizeof(State));
+  if (!is_plausible(sample)) return;
+  Sample tidy = sample;
+  tidy.stamp = saturate(tidy.stamp);
+  tidy.state.attitude = glm::normalize(tidy.state.attitude);
+  // Dividing by a shorter interval would turn rounding into speed.
+  if (newest_ && std::chrono::abs(tidy.stamp - *newest_) < std::chrono::microseconds{500}) tidy.stamp = *newest_;
+  const bool late = tidy.stamp < newest_;
+  const Kinematics& latest = state_->reader.latest().state;
+  const bool repeated = tidy.stamp == newest_ && tidy.state.position_m == latest.position_m &&
+                        tidy.state.attitude == latest.attitude && tidy.state.velocity_mps == latest.velocity_mps;
+  if (repeated || (late && state_->history.contains(tidy.stamp))) return;
+
+  const bool on_screen = newest_ && last_shown_ && !(late && last_shown_ >= newest_);
+  const Kinematics before = on_screen ? faded(*last_shown_).state : Kinematics{};
+  const Kinematics expected = on_screen ? at(*last_shown_).state : Kinematics{};
+  if (tidy.stamp <= newest_) segment_ = {};
+  if (late) state_->accept_late(tidy);
+  const Correction correction = late ? Correction{} : accept_newest(tidy);
+  if (on_screen) fade_from(before, expected, correction);
 }
 
 void Tracker::reset() {
-  State& s = *state_;
-  s.started = false;
-  s.last_shown.reset();
-  s.position_fade = s.attitude_fade = {};
-  s.history.clear();
-  s.reader = SampleReader(s.options.teleport_m);
+  newest_ = last_shown_ = std::nullopt;
+  position_fade_ = attitude_fade_ = {};
+  segment_ = {};
+  state_->history.clear();
+  state_->reader = SampleReader(state_->options.teleport_m);
 }
 
 }  // namespace flockwire::motion

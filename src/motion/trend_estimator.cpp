@@ -9,9 +9,11 @@
 namespace flockwire::motion {
 namespace {
 
-/// The share of an old value that is left after `dt`.
+/// The share of an old value that is left after `dt`: close to an exponential decay, and much cheaper.
 double retained(double dt, double memory_s) {
-  return memory_s > 0 ? std::exp(-dt / memory_s) : 0;
+  if (memory_s == 0) return 0;
+  const double x = dt / memory_s;
+  return 1 / (1 + x * (1 + x * (0.5 + x * (1.0 / 6))));
 }
 
 Vec3 miss_of(const Trend& trend, const Step& step) {

@@ -1,6 +1,7 @@
 #include "proxy/proxy.hpp"
 
 #include "core/text.hpp"
+#include "flightgear/utc_clock.hpp"
 
 namespace flockwire::proxy {
 
@@ -48,15 +49,11 @@ DelayEstimate Proxy::delay_of(std::string_view callsign, const RemotePilot& pilo
   for (const auto& [name, theirs] : view_.delays) {
     if (equal_ignoring_case(name, callsign)) return {theirs + ours, DelayEstimate::Basis::set_by_user};
   }
-  // FlightGear's clock counts UTC seconds from a midnight. If so, their packets cannot beat our own half of the path,
-  // and no path on earth is much longer than this.
-  constexpr Duration longest_path = 350ms;
   const Duration stamp = pilot.newest_stamp();
   const Duration arrival = pilot.clock().to_local(stamp).time_since_epoch() + utc_offset_;
-  const Duration by_clock = from_seconds(std::remainder(to_seconds(arrival % 24h - stamp % 24h), 86400));
-  if (by_clock > ours - 5ms && by_clock < ours + longest_path) {
-    return {std::max(by_clock, ours), DelayEstimate::Basis::their_clock};
-  }
+  // Their packets cannot beat our own half of the path.
+  if (const auto by_clock = flightgear::delay_by_utc(stamp, arrival, ours))
+    return {*by_clock, DelayEstimate::Basis::their_clock};
   return {2 * ours, DelayEstimate::Basis::like_ours};
 }
 

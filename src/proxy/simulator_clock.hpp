@@ -1,6 +1,6 @@
 #pragma once
 
-#include "motion/playhead.hpp"
+#include <flockwire/motion/detail/playhead.hpp>
 
 #include <flockwire/motion/clock_estimator.hpp>
 #include <flockwire/motion/link_meter.hpp>
@@ -33,7 +33,7 @@ class SimulatorClock {
  private:
   motion::ClockEstimator clock_;
   motion::LinkMeter meter_;
-  motion::Playhead playhead_;
+  motion::detail::Playhead playhead_;
   Duration newest_{};
   Time heard_at_{};
   Time disturbed_at_{};

@@ -27,7 +27,8 @@ constexpr double to_seconds(Duration duration) {
 /// results is defined, whatever a packet claims.
 inline Duration from_seconds(double seconds) {
   constexpr double limit = 4e9;
-  return std::isnan(seconds) ? Duration{} : Duration{std::llround(std::clamp(seconds, -limit, limit) * 1e9)};
+  if (std::isnan(seconds)) return {};
+  return Duration{static_cast<Duration::rep>(std::clamp(seconds, -limit, limit) * 1e9 + std::copysign(0.5, seconds))};
 }
 
 }  // namespace flockwire

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <flockwire/motion/clock_estimator.hpp>
+#include <flockwire/motion/detail/playhead.hpp>
 #include <flockwire/motion/tracker.hpp>
 
 #include <memory>
@@ -32,6 +33,13 @@ class Follower {
 
  private:
   struct State;
+
+  std::optional<Duration> clock_step(const Sample& sample, Time arrival) const;
+  void receive_fresh(Sample sample, Time arrival);
+  void aim();
+
+  detail::Playhead playhead_;
+  Tracker tracker_;
   std::unique_ptr<State> state_;
 };
 

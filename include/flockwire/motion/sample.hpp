@@ -3,6 +3,7 @@
 #include <flockwire/core/time.hpp>
 #include <flockwire/geo/kinematics.hpp>
 
+#include <cstdint>
 #include <optional>
 
 namespace flockwire::motion {
@@ -17,6 +18,21 @@ struct Sample {
   bool has_body_rate = true;
   /// In world axes. Only for senders that really report it.
   std::optional<Vec3> acceleration_mps2;
+};
+
+enum class Basis : std::uint8_t {
+  /// No sample yet.
+  none,
+  interpolated,
+  predicted,
+  /// Coasting has ended, and the thing is held where it came to rest.
+  stale,
+};
+
+struct Shown {
+  Kinematics state;
+  Vec3 acceleration_mps2{0};
+  Basis basis = Basis::none;
 };
 
 }  // namespace flockwire::motion

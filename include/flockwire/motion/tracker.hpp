@@ -1,9 +1,10 @@
 #pragma once
 
-#include <flockwire/motion/sample.hpp>
+#include <flockwire/motion/detail/fade.hpp>
+#include <flockwire/motion/detail/prediction.hpp>
+#include <flockwire/motion/detail/segment.hpp>
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 
 namespace flockwire::motion {
@@ -16,21 +17,6 @@ struct TrackerOptions {
   double teleport_m = 10;
   /// Samples kept for looking into the past; at least 4.
   std::size_t history = 32;
-};
-
-enum class Basis : std::uint8_t {
-  /// No sample yet.
-  none,
-  interpolated,
-  predicted,
-  /// Coasting has ended, and the thing is held where it came to rest.
-  stale,
-};
-
-struct Shown {
-  Kinematics state;
-  Vec3 acceleration_mps2{0};
-  Basis basis = Basis::none;
 };
 
 /// The motion of one thing at any time on its sender's clock. Follower adds the clock; use a Tracker directly when
@@ -55,6 +41,21 @@ class Tracker {
 
  private:
   struct State;
+  struct Correction;
+
+  Shown faded(Duration stamp) const;
+  Correction accept_newest(const Sample& sample);
+  void fade_from(const Kinematics& before, const Kinematics& expected, const Correction& correction);
+
+  // What every frame reads is held here and not behind the pointer, so that an array of trackers is read in order.
+  std::optional<Duration> newest_;
+  std::optional<Duration> last_shown_;
+  Duration faded_from_{};
+  detail::Prediction prediction_;
+  detail::Fade<Vec3> position_fade_;
+  detail::Fade<Vec3> attitude_fade_;
+  /// The part of the past that was shown last.
+  detail::Segment segment_;
   std::unique_ptr<State> state_;
 };
 

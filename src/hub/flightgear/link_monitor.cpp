@@ -1,5 +1,7 @@
 #include "hub/flightgear/link_monitor.hpp"
 
+#include "flightgear/utc_clock.hpp"
+
 namespace flockwire::hub::fg {
 
 void LinkMonitor::observe(Duration stamp, Time arrival, std::uint64_t stride) {
@@ -24,6 +26,7 @@ void LinkMonitor::observe(Duration stamp, Time arrival, std::uint64_t stride) {
   estimated_stamp_ = stamp;
   // A wild stamp must not date the sample far from its arrival.
   sampled_at_ = estimated_at_ = std::clamp(clock_->to_local(stamp), arrival - std::chrono::seconds{10}, arrival);
+  quality_.delay = flightgear::delay_by_utc(stamp, sampled_at_.time_since_epoch(), {});
 }
 
 }  // namespace flockwire::hub::fg

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "motion/fade.hpp"
-#include "motion/saturate.hpp"
+#include <flockwire/motion/detail/fade.hpp>
+#include <flockwire/motion/detail/saturate.hpp>
 
 #include <optional>
 #include <utility>
 
-namespace flockwire::motion {
+namespace flockwire::motion::detail {
 
 /// The time on a sender's clock that is being shown. It closes in on its target by running a little fast or slow,
 /// and never backwards.
@@ -56,4 +56,4 @@ class Playhead {
   Fade<double> fade_;
 };
 
-}  // namespace flockwire::motion
+}  // namespace flockwire::motion::detail

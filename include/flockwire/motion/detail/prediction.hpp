@@ -1,10 +1,8 @@
 #pragma once
 
-#include "motion/trend_estimator.hpp"
+#include <flockwire/motion/sample.hpp>
 
-#include <flockwire/motion/tracker.hpp>
-
-namespace flockwire::motion {
+namespace flockwire::motion::detail {
 
 /// The path onward from the newest sample, prepared so that each frame costs a few dozen multiplications.
 class Prediction {
@@ -29,4 +27,4 @@ class Prediction {
   double coast_s_ = 0;
 };
 
-}  // namespace flockwire::motion
+}  // namespace flockwire::motion::detail

@@ -2,7 +2,7 @@
 
 #include <flockwire/core/time.hpp>
 
-namespace flockwire::motion {
+namespace flockwire::motion::detail {
 
 /// Bounds a stamp from the network as from_seconds() does, so that adding or subtracting two cannot overflow.
 constexpr Duration saturate(Duration stamp) {
@@ -10,4 +10,4 @@ constexpr Duration saturate(Duration stamp) {
   return std::clamp(stamp, -limit, limit);
 }
 
-}  // namespace flockwire::motion
+}  // namespace flockwire::motion::detail

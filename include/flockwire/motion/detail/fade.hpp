@@ -1,6 +1,6 @@
 #pragma once
 
-namespace flockwire::motion {
+namespace flockwire::motion::detail {
 
 /// An offset that runs down to nothing along a cubic. Against a damped spring of the same peak acceleration it is gone
 /// sooner, and it does end, so a thing at rest is exactly in its place.
@@ -23,4 +23,4 @@ struct Fade {
   }
 };
 
-}  // namespace flockwire::motion
+}  // namespace flockwire::motion::detail
