@@ -32,6 +32,7 @@ void print_traffic(std::string_view label, const Traffic& t) {
 void bytes(const std::vector<std::string>& files) {
   constexpr std::size_t seconds = 60;
   std::vector<Flight> flights;
+  flights.reserve(files.size());
   for (const std::string& file : files) flights.push_back(load_flight(file));
   fmt::print("{:28} {:>5} {:>5} {:>5} {:>9} {:>6} {:>7} {:>6} {:>7}\n", "", "bytes", "down", "up", "delivered", "cm",
              "deg", "cm/s", "deg/s");

@@ -49,17 +49,12 @@ struct Command {
   }
 
   Option& flag(std::string names, bool& value, std::string help);
-  /// For strings, doubles and integers, bare or in a std::optional or std::vector. Options are taken in the order
+  /// For strings, doubles and integers, bare or optional, and for a vector of strings. Options are taken in the order
   /// typed.
   template <class T>
-  Option& option(std::string names, std::string placeholder, T& value, std::string help) {
-    constexpr bool many = requires {
-      value.data()->size();
-    }
-    || std::is_same_v<T, std::vector<double>>;
-    Option& added = custom(std::move(names), std::move(placeholder), std::move(help),
-                           [&value](const std::string& text) { return store(text, value); });
-    added.kind = many ? Option::Kind::repeated : Option::Kind::single;
+  Option& option(const std::string& names, const std::string& placeholder, T& value, const std::string& help) {
+    Option& added = custom(names, placeholder, help, [&value](const std::string& text) { return store(text, value); });
+    added.kind = std::is_same_v<T, std::vector<std::string>> ? Option::Kind::repeated : Option::Kind::single;
     return added;
   }
   Option& custom(std::string names, std::string placeholder, std::string help,

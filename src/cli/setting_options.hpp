@@ -8,9 +8,9 @@ namespace flockwire::cli {
 
 /// An option that stands for a key of the server's configuration. `T` is the type of its value.
 template <class T>
-Option& add_setting_option(Command& command, const std::string& name, std::string placeholder, std::string path,
-                           std::vector<hub::Setting>& settings, std::string help) {
-  return command.custom(name, std::move(placeholder), std::move(help),
+Option& add_setting_option(Command& command, const std::string& name, const std::string& placeholder, std::string path,
+                           std::vector<hub::Setting>& settings, const std::string& help) {
+  return command.custom(name, placeholder, help,
                         [name, path = std::move(path), &settings](const std::string& text) -> Result<> {
                           hub::Setting setting{.path = path, .value = text, .where = name, .spelling = name};
                           if constexpr (std::is_same_v<T, Address>) {

@@ -57,7 +57,7 @@ Result<std::shared_ptr<const std::string>> make_rereadable(const std::string& pa
   };
   const File copy(std::fopen(name.string().c_str(), "wbx"), std::fclose);
   if (!copy) return failure();
-  const std::shared_ptr<const std::string> kept(new std::string(name.string()), [](const std::string* file) {
+  std::shared_ptr<const std::string> kept(new std::string(name.string()), [](const std::string* file) {
     std::remove(file->c_str());
     delete file;
   });

@@ -128,7 +128,7 @@ constexpr auto record_kinds = [] {
   std::array<RecordKind, property_id_limit> kinds{};
   for (const PropertyRun& run : property_runs) {
     const RecordKind kind = run.encoding.type == PropertyType::text ? RecordKind::text : RecordKind::number;
-    for (int i = 0; i < run.count; ++i) kinds[static_cast<std::size_t>(run.first_id + i * run.step)] = kind;
+    for (int i = 0; i < run.count; ++i) kinds[static_cast<PropertyId>(run.first_id + i * run.step)] = kind;
   }
   return kinds;
 }();

@@ -64,7 +64,8 @@ Table stats_table(const Report& report) {
   Table table{{"name", "labels", "value"}};
   for (const Metric& metric : report.metrics) {
     std::string labels;
-    for (const auto& [name, value] : metric.labels) labels += (labels.empty() ? "" : ",") + name + '=' + value;
+    for (const auto& [name, value] : metric.labels)
+      labels += fmt::format("{}{}={}", labels.empty() ? "" : ",", name, value);
     const bool counts = metric.kind == Metric::Kind::counter && metric.value == std::floor(metric.value);
     table.rows.push_back(
         {metric.name, labels, counts ? static_cast<std::uint64_t>(metric.value) : rounded(metric.value, 3)});

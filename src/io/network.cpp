@@ -30,8 +30,7 @@ void add_address(Interface& to, const sockaddr* address, unsigned prefix_bits) {
 }
 
 Result<Address> look_up(std::string_view host) {
-  if (const auto numeric = Address::parse(host);
-      numeric || host.find_first_not_of("0123456789.") == std::string::npos) {
+  if (auto numeric = Address::parse(host); numeric || host.find_first_not_of("0123456789.") == std::string::npos) {
     return numeric;
   }
   asio::io_context io;

@@ -19,7 +19,7 @@ TEST(Neighbours, NeverMissAnyoneInRangeAndHoldFewOthers) {
   };
   for (int round = 0; round < 5000; ++round) {
     // Slots grow past the first size of the matrix as the rounds go by.
-    const auto slot = static_cast<Slot>(random.below(static_cast<std::uint64_t>(10 + round / 60)) * 13);
+    const auto slot = static_cast<Slot>(random.below(10 + static_cast<std::uint64_t>(round) / 60) * 13);
     if (random.chance(0.05)) {
       points.erase(slot);
       neighbours.remove(slot);

@@ -193,8 +193,8 @@ TEST(Interest, IsBoundedByTheServer) {
 TEST(Interest, SharesATightBudgetByPriorityAndStarvesNothing) {
   Rig rig({.allowance = {.bytes_per_s = 4000}});
   Player& player = rig.join({.interest = {.range_m = 20'000}, .report_updates = true});
-  std::vector<EntityId> ids;
-  for (int i = 0; i < 150; ++i) ids.push_back(must(rig.server.spawn({}, at(0), rig.now())));
+  std::vector<EntityId> ids(150);
+  for (EntityId& id : ids) id = must(rig.server.spawn({}, at(0), rig.now()));
   must(rig.server.set_priority(ids[75], 10));
   must(rig.server.set_priority(ids[149], 0.25));
   std::map<EntityId, int> updates;
