@@ -49,10 +49,10 @@ install(FILES ${flockwire_BINARY_DIR}/flockwire.bash DESTINATION ${CMAKE_INSTALL
   RENAME flockwire COMPONENT program)
 install(FILES packaging/flockwire.service DESTINATION lib/systemd/system COMPONENT program)
 # Only the package puts a file in /etc, where dpkg keeps an operator's changes through upgrades.
-install(CODE [[
-  if(CMAKE_INSTALL_PREFIX STREQUAL "/usr" AND DEFINED ENV{DESTDIR} OR CMAKE_INSTALL_PREFIX MATCHES "/_CPack_Packages/.*/usr$")
-    file(INSTALL "${CMAKE_INSTALL_PREFIX}/share/doc/flockwire/flockwire.toml" DESTINATION "${CMAKE_INSTALL_PREFIX}/../etc/flockwire")
-  endif()]] COMPONENT program)
+install(CODE "
+  if(CMAKE_INSTALL_PREFIX STREQUAL /usr AND NOT \"\$ENV{DESTDIR}\" STREQUAL \"\")
+    file(INSTALL \"${flockwire_SOURCE_DIR}/packaging/flockwire.toml\" DESTINATION /etc/flockwire)
+  endif()" COMPONENT program)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The flockwire authors")

@@ -40,7 +40,7 @@ def main() -> None:
     axes.set(xlabel="Seconds of an F-16's flight, over 60 ms of delay, 6 ms of jitter and 1% loss",
              ylabel="Error, m", xlim=(times[0], times[-1]), ylim=(0, None))
     axes.spines[["top", "right"]].set_visible(False)
-    for line in axes.legend(loc="upper left", frameon=False).get_lines():
+    for line in axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncol=2, frameon=False).get_lines():
         line.set_linewidth(3)
     figure.savefig(args.output, dpi=110)
 
