@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <condition_variable>
+#include <csignal>
 #include <mutex>
 #include <thread>
 
@@ -54,6 +55,11 @@ struct Recorder::State {
 };
 
 Result<std::unique_ptr<Recorder>> Recorder::open(const RecorderOptions& options, Complaint complain) {
+#ifdef SIGXFSZ
+  // A limit on file size, or a pipe's reader leaving, must end the recording and not the process.
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGPIPE, SIG_IGN);
+#endif
   auto state = std::make_unique<State>(options, std::move(complain));
   if (const auto opened = state->file.open_next(); !opened) return opened.error();
   state->writer = std::thread(&State::write_until_finished, state.get());

@@ -39,7 +39,6 @@ class Tools(unittest.TestCase):
 
     def test_traffic_keeps_flowing_when_the_disk_is_full(self):
         def small_disk():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
             resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
         proxy = self.start("proxy", "--server", address_of(self.far), "--record", self.file, preexec_fn=small_disk)
