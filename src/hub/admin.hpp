@@ -3,8 +3,7 @@
 #include "hub/bans.hpp"
 #include "hub/config/server_settings.hpp"
 #include "hub/report.hpp"
-
-#include <flockwire/world/world.hpp>
+#include "world/world.hpp"
 
 namespace flockwire::hub {
 

@@ -6,9 +6,9 @@
 #include "hub/log.hpp"
 #include "hub/refusals.hpp"
 #include "hub/report.hpp"
+#include "world/world.hpp"
 
 #include <flockwire/io/udp_socket.hpp>
-#include <flockwire/world/world.hpp>
 
 namespace flockwire::hub {
 

@@ -2,9 +2,9 @@
 
 #include "core/text.hpp"
 #include "inspect/calendar.hpp"
+#include "motion/link_meter.hpp"
 
 #include <flockwire/motion/clock_estimator.hpp>
-#include <flockwire/motion/link_meter.hpp>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

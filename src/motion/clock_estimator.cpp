@@ -1,8 +1,9 @@
 #include <flockwire/motion/clock_estimator.hpp>
 
-#include <flockwire/motion/detail/saturate.hpp>
 #include "motion/change_detector.hpp"
 #include "motion/prefetch.hpp"
+
+#include <flockwire/motion/detail/saturate.hpp>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include <flockwire/motion/follower.hpp>
 
-#include <flockwire/motion/link_meter.hpp>
+#include "motion/link_meter.hpp"
 
 namespace flockwire::motion {
 

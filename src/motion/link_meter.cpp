@@ -1,4 +1,4 @@
-#include <flockwire/motion/link_meter.hpp>
+#include "motion/link_meter.hpp"
 
 namespace flockwire::motion {
 

@@ -1,10 +1,11 @@
 #include <flockwire/motion/tracker.hpp>
 
-#include <flockwire/motion/detail/saturate.hpp>
 #include "geo/rotation.hpp"
 #include "motion/history.hpp"
 #include "motion/prefetch.hpp"
 #include "motion/sample_reader.hpp"
+
+#include <flockwire/motion/detail/saturate.hpp>
 
 #include <cmath>
 

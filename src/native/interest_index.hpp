@@ -1,8 +1,7 @@
 #pragma once
 
 #include "native/snapshot_sender.hpp"
-
-#include <flockwire/world/spatial_index.hpp>
+#include "world/spatial_index.hpp"
 
 namespace flockwire::native {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <flockwire/motion/detail/playhead.hpp>
+#include "motion/link_meter.hpp"
 
 #include <flockwire/motion/clock_estimator.hpp>
-#include <flockwire/motion/link_meter.hpp>
+#include <flockwire/motion/detail/playhead.hpp>
 
 namespace flockwire::proxy {
 

@@ -26,7 +26,6 @@ class RoundTrip {
 
   bool measured() const { return measured_; }
   Duration smoothed() const { return smoothed_; }
-  Duration deviation() const { return deviation_; }
   Duration latest() const { return latest_; }
   Duration least() const { return least_; }
 

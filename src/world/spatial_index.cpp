@@ -1,4 +1,4 @@
-#include <flockwire/world/spatial_index.hpp>
+#include "world/spatial_index.hpp"
 
 #include "core/random.hpp"
 

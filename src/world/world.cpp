@@ -1,8 +1,6 @@
-#include <flockwire/world/world.hpp>
+#include "world/world.hpp"
 
 namespace flockwire::world {
-
-World::World(std::size_t max_entities, double cell_m) : max_entities_(max_entities), index_(cell_m) {}
 
 Result<EntityId> World::add(Owner owner, Identity identity, const Update& update, Time now) {
   if (entities_.size() >= max_entities_) {
@@ -24,7 +22,6 @@ bool World::update(EntityId id, const Update& update, Time now) {
   Entity& entity = found->second;
   entity.latest = update;
   entity.heard_at = now;
-  index_.place(static_cast<std::uint32_t>(id), update.sample.state.position_m);
   for (Observer* observer : observers_) observer->on_update(entity);
   return true;
 }
@@ -32,7 +29,6 @@ bool World::update(EntityId id, const Update& update, Time now) {
 bool World::remove(EntityId id) {
   const auto removed = entities_.extract(id);
   if (removed.empty()) return false;
-  index_.remove(static_cast<std::uint32_t>(id));
   for (Observer* observer : observers_) observer->on_remove(removed.mapped());
   return true;
 }
@@ -43,13 +39,6 @@ bool World::redefine(EntityId id, Owner owner, Identity identity) {
   found->second.owner = std::move(owner);
   found->second.identity = std::move(identity);
   return true;
-}
-
-void World::expire(Time cutoff) {
-  for (auto next = entities_.begin(); next != entities_.end();) {
-    const Entity& entity = (next++)->second;
-    if (entity.heard_at < cutoff) remove(entity.id);
-  }
 }
 
 const Entity* World::find(EntityId id) const {

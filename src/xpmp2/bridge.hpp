@@ -1,8 +1,8 @@
 #pragma once
 
+#include "world/world.hpp"
 #include "xpmp2/type_table.hpp"
 
-#include <flockwire/world/world.hpp>
 #include <flockwire/xpmp2/receiver.hpp>
 #include <flockwire/xpmp2/sender.hpp>
 

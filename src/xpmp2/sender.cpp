@@ -192,10 +192,6 @@ void Sender::on_tick(std::function<void(Aircraft&, Time)> refresh) {
   state_->refresh = std::move(refresh);
 }
 
-void Sender::set_settings(const Settings& settings) {
-  if (std::exchange(state_->options.settings, settings) != settings) state_->settings_at = Time::min();
-}
-
 void Sender::leave(Time now, DatagramSink& out) {
   while (!state_->fleet.empty()) remove(state_->fleet.begin()->first);
   for (int repeat = 0; repeat < removal_repeats; ++repeat) {

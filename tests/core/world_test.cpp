@@ -1,6 +1,7 @@
-#include <flockwire/world/world.hpp>
+#include "world/world.hpp"
 
 #include "core/random.hpp"
+#include "world/spatial_index.hpp"
 
 #include <gmock/gmock.h>
 
@@ -32,10 +33,8 @@ TEST(World, TellsObserversOfEachLife) {
   EXPECT_FALSE(world.update(b, at_x(std::nan("")), Time{9s}));
   EXPECT_TRUE(world.redefine(a, {}, {"A"}));
   EXPECT_TRUE(world.update(a, at_x(1000), Time{9s}));
-  world.for_each_within({900, 0, 0}, 200,
-                        [&](const Entity& near) { journal.lines.push_back("near " + near.identity.name); });
-  world.expire(Time{5s});
-  EXPECT_THAT(journal.lines, testing::ElementsAre("update a", "update b", "update A", "near A", "remove b"));
+  EXPECT_TRUE(world.remove(b));
+  EXPECT_THAT(journal.lines, testing::ElementsAre("update a", "update b", "update A", "remove b"));
   EXPECT_EQ(world.find(b), nullptr);
   EXPECT_NE(*world.add({}, {"d"}, at_x(0), Time{9s}), b);
 }

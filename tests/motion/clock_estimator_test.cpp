@@ -1,7 +1,7 @@
 #include <flockwire/motion/clock_estimator.hpp>
-#include <flockwire/motion/link_meter.hpp>
 
 #include "core/random.hpp"
+#include "motion/link_meter.hpp"
 
 #include <gtest/gtest.h>
 

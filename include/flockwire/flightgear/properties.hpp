@@ -18,7 +18,6 @@ using PropertyId = std::uint16_t;
 inline constexpr PropertyId protocol_version_property = 10;
 inline constexpr PropertyId chat_property = 10002;
 inline constexpr PropertyId clock_mode_property = 11990;
-inline constexpr PropertyId fallback_model_property = 13000;
 
 inline constexpr std::size_t max_text_size = 767;
 

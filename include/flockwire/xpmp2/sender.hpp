@@ -52,7 +52,6 @@ class Sender final : public Node {
   bool remove(AircraftId id);
   /// Called just before an aircraft is sent, to bring it up to that instant. It must not add or remove aircraft.
   void on_tick(std::function<void(Aircraft& aircraft, Time now)> refresh);
-  void set_settings(const Settings& settings);
   /// Removes every aircraft and says so at once, so that none hangs frozen on the receivers.
   void leave(Time now, DatagramSink& out);
 

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "motion/link_meter.hpp"
+
 #include <flockwire/motion/clock_estimator.hpp>
-#include <flockwire/motion/link_meter.hpp>
 #include <flockwire/world/entity.hpp>
 
 namespace flockwire::hub::fg {

@@ -2,8 +2,7 @@
 
 #include "hub/flightgear/roster.hpp"
 #include "hub/flightgear/router.hpp"
-
-#include <flockwire/world/world.hpp>
+#include "world/world.hpp"
 
 #include <functional>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <flockwire/world/world.hpp>
+#include "world/world.hpp"
 
 #include <mutex>
 

@@ -2,7 +2,6 @@
 
 #include <flockwire/core/result.hpp>
 #include <flockwire/world/entity.hpp>
-#include <flockwire/world/spatial_index.hpp>
 
 #include <unordered_map>
 #include <vector>
@@ -21,7 +20,7 @@ class Observer {
 /// The entities of every protocol, in one frame. A protocol publishes its own here and observes the others'.
 class World {
  public:
-  explicit World(std::size_t max_entities = 65536, double cell_m = 200e3);
+  explicit World(std::size_t max_entities = 65536) : max_entities_(max_entities) {}
 
   /// Fails when the world is full or the state is not finite.
   Result<EntityId> add(Owner owner, Identity identity, const Update& update, Time now);
@@ -31,17 +30,9 @@ class World {
   /// Observers see the change with the next update.
   bool redefine(EntityId id, Owner owner, Identity identity);
 
-  /// Removes entities last heard before `cutoff`, as a backstop to each protocol's own expiry.
-  void expire(Time cutoff);
-
   /// Valid until that entity is removed.
   const Entity* find(EntityId id) const;
   const std::unordered_map<EntityId, Entity>& entities() const { return entities_; }
-  /// Calls `visit(const Entity&)` for each entity closer than `radius_m`.
-  template <class Visit>
-  void for_each_within(const Vec3& centre_m, double radius_m, Visit visit) const {
-    index_.for_each_within(centre_m, radius_m, [&](std::uint32_t key) { visit(entities_.at(EntityId{key})); });
-  }
 
   void add_observer(Observer& observer) { observers_.push_back(&observer); }
   void remove_observer(Observer& observer) { std::erase(observers_, &observer); }
@@ -50,7 +41,6 @@ class World {
   std::size_t max_entities_;
   std::uint32_t last_id_ = 0;
   std::unordered_map<EntityId, Entity> entities_;
-  SpatialIndex index_;
   std::vector<Observer*> observers_;
 };
 
