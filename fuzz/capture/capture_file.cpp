@@ -1,23 +1,15 @@
 // A capture file of any format, through every dissector, into decode, summary, track and replay.
 
+#include "../support/memory_file.hpp"
 #include "inspect/decode.hpp"
 #include "inspect/replay/player.hpp"
 #include "inspect/summary.hpp"
 #include "inspect/track.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <sstream>
 
 namespace flockwire::inspect {
 namespace {
-
-Source in_memory(ByteView content) {
-  static const int file = memfd_create("capture", 0);
-  if (ftruncate(file, 0) != 0 || pwrite(file, content.data(), content.size(), 0) < 0) std::abort();
-  return {{"/proc/self/fd/" + std::to_string(file)}};
-}
 
 void read_every_way(const Source& source) {
   std::ostringstream out;
@@ -41,6 +33,6 @@ void read_every_way(const Source& source) {
 }  // namespace flockwire::inspect
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  flockwire::inspect::read_every_way(flockwire::inspect::in_memory({data, size}));
+  flockwire::inspect::read_every_way({{flockwire::fuzz::memory_file({data, size})}});
   return 0;
 }

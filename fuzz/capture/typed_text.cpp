@@ -1,8 +1,10 @@
-// The small parsers of core: addresses, hex, text encodings.
+// The small parsers: addresses, hex, text encodings, and the files of keys.
 
+#include "../support/memory_file.hpp"
 #include "core/text.hpp"
 
 #include <flockwire/core/address.hpp>
+#include <flockwire/session/session.hpp>
 
 #include <cstdlib>
 
@@ -16,5 +18,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (const auto bytes = from_hex(text); bytes && *from_hex(to_hex(*bytes)) != *bytes) std::abort();
   const std::string safe = printable(normalise_text(text));
   if (printable(safe) != safe || safe.find_first_of("\n\x1b") != std::string::npos) std::abort();
+  const std::string file = fuzz::memory_file({data, size});
+  std::ignore = session::load_or_make_key(file);
+  std::ignore = session::trust_on_first_use(file, "host:5003")({.key_is_temporary = true});
   return 0;
 }

@@ -1,6 +1,9 @@
 // The input chooses each kind of read and supplies its bits. What a lossless form has read must survive a rewrite.
 
 #include <flockwire/raknet/bitstream.hpp>
+#include <flockwire/raknet/templated.hpp>
+
+#include <game.hpp>
 
 #include <cstdlib>
 
@@ -21,6 +24,12 @@ void read_and_rewrite(BitStreamReader& in, const auto& describe) {
   T copy{};
   describe(again, copy);
   if (!again.ok() || again.remaining_bits() != 0 || copy != value) std::abort();
+}
+
+template <class Generated>
+void read_generated(BitStreamReader& in) {
+  Templated<user_id(0), Generated> message;
+  in(message);
 }
 
 void read_lossy(BitStreamReader& in) {
@@ -84,6 +93,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         break;
       case 12:
         in(time);
+        break;
+      case 13:
+        read_generated<game::Everything>(in);
+        break;
+      case 14:
+        read_generated<game::Player>(in);
+        read_generated<game::Inventory>(in);
         break;
       default:
         read_lossy(in);
