@@ -14,6 +14,10 @@ std::optional<Vec3> claimed_body_rate(const Sample& sample) {
   return sample.has_body_rate ? std::optional(sample.state.body_rate_radps) : std::nullopt;
 }
 
+bool claims_rest(const Sample& sample) {
+  return claimed_velocity(sample) == Vec3{0} && claimed_body_rate(sample) == Vec3{0};
+}
+
 /// The turn between two attitudes, with as many whole turns added as the body rate suggests.
 Vec3 turn_between(const Quat& from, const Quat& to, const Vec3& expected) {
   if (glm::length(expected) < 2) return geo::to_rotation_vector(glm::conjugate(from) * to);
@@ -57,9 +61,11 @@ Reading SampleReader::next(const Sample& sample) {
   const bool teleported = is_teleport(sample, moved);
   // Over a long silence, the way travelled says little about the motion at its end.
   const bool out_of_touch = dt > 2.5 && sample.has_velocity && sample.state.velocity_mps != latest_.state.velocity_mps;
+  const bool stops_or_starts = trust_ != Trust::nothing && (claims_rest(sample) || claims_rest(latest_));
+  const bool believed = stops_or_starts || (trust_ == Trust::everything && sample.has_velocity && sample.has_body_rate);
   if (teleported && !sample.has_velocity && glm::length(turned.change) < 0.5) {
     latest_ = sample;  // Moved bodily, and most likely still going as before.
-  } else if (teleported || out_of_touch) {
+  } else if (teleported || out_of_touch || believed) {
     begin(sample);
   } else {
     latest_ = sample;
@@ -70,6 +76,7 @@ Reading SampleReader::next(const Sample& sample) {
   latest_pace_ = moved.change / dt;
   Reading result = reading();
   result.teleported = teleported;
+  result.abrupt = result.abrupt || stops_or_starts;
   return result;
 }
 

@@ -2,7 +2,7 @@
 
 #include "motion/trend_estimator.hpp"
 
-#include <flockwire/motion/sample.hpp>
+#include <flockwire/motion/tracker.hpp>
 
 namespace flockwire::motion {
 
@@ -19,7 +19,7 @@ struct Reading {
 /// Reads a sender's samples in order of time.
 class SampleReader {
  public:
-  explicit SampleReader(double teleport_m) : teleport_m_(teleport_m) {}
+  explicit SampleReader(const TrackerOptions& options) : teleport_m_(options.teleport_m), trust_(options.trust) {}
 
   /// Starts from this sample alone.
   Reading begin(const Sample& sample);
@@ -31,6 +31,7 @@ class SampleReader {
   Reading reading() const;
 
   double teleport_m_;
+  Trust trust_;
   Sample latest_;
   /// The mean velocity that the latest step implies; nothing at the start.
   std::optional<Vec3> latest_pace_;

@@ -49,7 +49,7 @@ struct Tracker::Correction {
 
 struct Tracker::State {
   explicit State(const TrackerOptions& given)
-      : history(std::max<std::size_t>(given.history, 4)), options(given), reader(given.teleport_m) {}
+      : history(std::max<std::size_t>(given.history, 4)), options(given), reader(given) {}
 
   /// A sender that was silent while at rest set off shortly before it spoke again, not all through the silence.
   void hold_until_departure(const History::Entry& rest, const History::Entry& next) {
@@ -109,7 +109,7 @@ Tracker::Correction Tracker::accept_newest(const Sample& sample) {
   State& s = *state_;
   const Reading reading = newest_ && sample.stamp > *newest_ ? s.reader.next(sample) : s.reader.begin(sample);
   const History::Entry entry{sample.stamp, reading.state, reading.teleported};
-  if (newest_ && sample.stamp - *newest_ >= std::chrono::seconds{1}) {
+  if (newest_ && (sample.stamp - *newest_ >= std::chrono::seconds{1} || s.options.trust != Trust::nothing)) {
     s.hold_until_departure({*newest_, prediction_.after(0).state}, entry);
   }
   newest_ = sample.stamp;
@@ -168,7 +168,7 @@ void Tracker::reset() {
   position_fade_ = attitude_fade_ = {};
   segment_ = {};
   state_->history.clear();
-  state_->reader = SampleReader(state_->options.teleport_m);
+  state_->reader = SampleReader(state_->options);
 }
 
 }  // namespace flockwire::motion

@@ -31,6 +31,15 @@ std::string describe_mismatch(const schema::Template& ours, std::string_view the
   return text;
 }
 
+Result<> check_options(const ClientOptions& options) {
+  if (options.name.size() > max_name_bytes)
+    return Error{fmt::format("a name may have at most {} bytes", max_name_bytes)};
+  if (!in_range(to_seconds(options.timeout), min_timeout_s, max_timeout_s)) {
+    return Error{"timeout must be from two seconds to a day"};
+  }
+  return control::check(options.interest);
+}
+
 }  // namespace
 
 class Client::State final : public Mirror {
@@ -43,8 +52,7 @@ class Client::State final : public Mirror {
     // Until the server gives us an id, we must not pass for the server.
     self = ClientId{UINT32_MAX};
     if (given.any_template) messages = {};
-    if (given.name.size() > max_name_bytes) finish(fmt::format("a name may have at most {} bytes", max_name_bytes));
-    if (const auto usable = control::check(given.interest); !usable) finish(usable.error().message);
+    if (const auto usable = check_options(given); !usable) finish(usable.error().message);
   }
 
   void receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) {
@@ -64,11 +72,16 @@ class Client::State final : public Mirror {
     now_ = now;
     if (status == Status::connecting) dial(out);
     if (!connection || status == Status::closed) return;
+    if (status == Status::closing && !leave_by_) leave_by_ = now + parting_patience;
     clock_offset = clock_.steer(now);
     if (connection->open() && clock_.take_ping(now)) connection->ping();
     connection->flush(now, out);
     if (now >= round_deadline()) {
       replicate();
+      connection->flush(now, out);
+    }
+    if (now >= parting_deadline()) {
+      connection->close("the client left", std::max(*leave_by_ - now, Duration{}));
       connection->flush(now, out);
     }
     if (connection->closed()) finish(refusal_.value_or(connection->reason()));
@@ -80,8 +93,8 @@ class Client::State final : public Mirror {
     if (status == Status::connecting) deadline = give_up_at_ ? *give_up_at_ : Time::min();
     if (dialler_) deadline = std::min(deadline, next_question_);
     if (!connection) return deadline;
-    return std::min(
-        {deadline, connection->next_deadline(), round_deadline(), connection->open() ? clock_.next_ping() : never});
+    return std::min({deadline, connection->next_deadline(), round_deadline(), parting_deadline(),
+                     connection->open() ? clock_.next_ping() : never});
   }
 
   void disconnect() {
@@ -89,7 +102,6 @@ class Client::State final : public Mirror {
     if (status == Status::closed) return;
     status = Status::closing;
     dialler_.reset();
-    connection->close("the client left", parting_patience);
   }
 
   ClientOptions options;
@@ -101,7 +113,7 @@ class Client::State final : public Mirror {
 
  private:
   void dial(DatagramSink& out) {
-    if (!give_up_at_) give_up_at_ = now_ + options.connect_timeout;
+    if (!give_up_at_) give_up_at_ = now_ + std::clamp<Duration>(options.connect_timeout, {}, std::chrono::years{1});
     if (now_ >= *give_up_at_) {
       return finish(fmt::format("{} {} within {:g} s", connection ? "could not finish connecting to" : "no answer from",
                                 to_string(address_), to_seconds(options.connect_timeout)));
@@ -137,8 +149,17 @@ class Client::State final : public Mirror {
 
   /// A change leaves at once, unless that would beat the server's rate on average.
   Time round_deadline() const {
-    if (status != Status::connected) return never;
-    return changed || interest_changed || connection->snapshots().needs_round() ? next_round_ : never;
+    if (!terms || !connection->open()) return never;
+    return needs_round() ? next_round_ : never;
+  }
+
+  bool needs_round() const { return changed || interest_changed || connection->snapshots().needs_round(); }
+
+  /// The last changes to entities go before the goodbye, since one that was lent outlives this client.
+  Time parting_deadline() const {
+    if (status != Status::closing || !connection->open()) return never;
+    const bool unsettled = terms && (needs_round() || connection->has_data_under_way());
+    return unsettled && leave_by_ ? *leave_by_ : Time::min();
   }
 
   void replicate() {
@@ -226,6 +247,7 @@ class Client::State final : public Mirror {
 
   std::optional<Dialler> dialler_;
   std::optional<Time> give_up_at_;
+  std::optional<Time> leave_by_;
   Time progress_at_{};
   Time next_question_{};
   std::optional<control::Accept> accept_;
@@ -278,6 +300,9 @@ Result<> Client::send(const Payload& message, Delivery delivery) {
   State& s = state();
   if (s.status != Status::connected) return Error{"not connected"};
   if (auto encoded = encode_payload(message, s.messages, s.scratch); !encoded) return encoded;
+  if (is_trusted_payload(s.scratch, s.messages)) {
+    return Error{fmt::format("{} is marked Trusted, so only the server may send it", message.type->name)};
+  }
   return s.connection->send(s.scratch, delivery);
 }
 

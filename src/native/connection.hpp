@@ -9,6 +9,9 @@ namespace flockwire::native {
 
 /// How long queued messages get to arrive when either side chooses to leave.
 inline constexpr Duration parting_patience = std::chrono::seconds{1};
+/// Pings go once a second, so a shorter timeout would end an idle connection.
+inline constexpr double min_timeout_s = 2;
+inline constexpr double max_timeout_s = 86400;
 
 /// The answer to a ping.
 struct ClockReading {
@@ -60,6 +63,7 @@ class Connection {
 
   /// Tells the peer once the queued messages are acknowledged, or after `patience`.
   void close(std::string_view reason, Duration patience);
+  bool has_data_under_way() const { return snapshots_.pending() || flight_.next_deadline() != never; }
   bool open() const { return phase_ == Phase::open; }
   bool closed() const { return phase_ == Phase::closed; }
   const std::string& reason() const { return reason_; }

@@ -152,7 +152,11 @@ void Member::release_entities() {
 }
 
 void Member::on_message(std::uint8_t channel, ByteView message) {
-  if (channel != control_channel) return authority_.report_message(id(), channel, message);
+  if (channel != control_channel) {
+    if (!is_trusted_payload(message, authority_.messages)) return authority_.report_message(id(), channel, message);
+    ++authority_.counters.refused_changes;
+    return;
+  }
   const auto decoded = message.size() <= max_chunk_bytes ? control::decode(message) : std::nullopt;
   if (const auto* removal = decoded ? std::get_if<control::Remove>(&*decoded) : nullptr) {
     if (Item* item = owned_item(removal->entity, removal->tenure)) authority_.vanish(*item);

@@ -29,6 +29,11 @@ constexpr std::array control_switches{&Controls::nav_lights,     &Controls::beac
 constexpr wire::Quantiser ratio_steps{0, 1, 200};
 constexpr wire::Quantiser rpm_steps{0, 65535, 65535};
 
+const schema::Message* read_type(wire::ByteReader& in, const schema::Template& messages) {
+  const auto tag = static_cast<std::size_t>(get_varint(in, UINT32_MAX));
+  return tag > 0 && tag <= messages.messages().size() ? &messages.messages()[tag - 1] : nullptr;
+}
+
 }  // namespace
 
 Error detail::misfit_error(const schema::Message& message, const schema::Block& block,
@@ -113,10 +118,15 @@ Result<> encode_payload(const Payload& payload, const schema::Template& messages
   return {};
 }
 
+bool is_trusted_payload(ByteView bytes, const schema::Template& messages) {
+  wire::ByteReader in(bytes);
+  const schema::Message* type = read_type(in, messages);
+  return type != nullptr && type->trust == schema::Trust::trusted;
+}
+
 void decode_payload(ByteView bytes, const schema::Template& messages, Duration clock_offset, Payload& into) {
   wire::ByteReader in(bytes);
-  const auto tag = static_cast<std::size_t>(get_varint(in, UINT32_MAX));
-  into.type = tag > 0 && tag <= messages.messages().size() ? &messages.messages()[tag - 1] : nullptr;
+  into.type = read_type(in, messages);
   into.bytes.assign(in.rest().begin(), in.rest().end());
   into.clock_offset = clock_offset;
 }

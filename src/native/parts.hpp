@@ -27,6 +27,8 @@ world::Controls decode_controls(ByteView bytes);
 
 /// Fails if the payload's type is not in `messages`.
 Result<> encode_payload(const Payload& payload, const schema::Template& messages, Bytes& into);
+/// Whether it is a message that only the server may send.
+bool is_trusted_payload(ByteView bytes, const schema::Template& messages);
 /// A type that is not in `messages` reads as plain bytes.
 void decode_payload(ByteView bytes, const schema::Template& messages, Duration clock_offset, Payload& into);
 

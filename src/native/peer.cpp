@@ -10,17 +10,17 @@ constexpr std::size_t max_custom_bytes = 500;
 constexpr std::size_t versions_around = 4;
 
 Error unusable_state() {
-  return {"the state has a value that is not finite, or is too large to send"};
+  return {"the state has a value that is not finite or is too large to send, or its attitude is all zeros"};
 }
 
 motion::Sample to_sample(const Motion& motion, double position_step_m) {
   return {.stamp = motion.stamp(), .state = dequantise(motion, position_step_m)};
 }
 
-void feed(motion::Tracker& tracker, const History& history, std::size_t newest_age, std::size_t oldest_age,
+void feed(MotionFeed& into, const History& history, std::size_t newest_age, std::size_t oldest_age,
           double position_step_m) {
   for (std::size_t age = std::min(oldest_age + 1, history.size()); age-- > newest_age;) {
-    tracker.push(to_sample(history[age].motion, position_step_m));
+    into.push(to_sample(history[age].motion, position_step_m));
   }
 }
 
@@ -92,7 +92,7 @@ void Peer::State::set_motion(Item& item, const Motion& motion) {
   const motion::Sample sample = to_sample(motion, position_step_m);
   item.entity.state = sample.state;
   item.entity.sampled_at = Time{sample.stamp - clock_offset};
-  if (item.tracker) item.tracker->push(sample);
+  if (item.drawn) item.drawn->push(sample);
   if (!item.source) return;
   item.source->move(motion, next_tick);
   item.source->position_m = sample.state.position_m;
@@ -104,6 +104,17 @@ void Peer::State::copy_parts(Item& item, const Replica& replica, unsigned parts)
   for (const Part part : {controls_part, custom_part}) {
     if ((parts >> part & 1) != 0) set_part(item, part, replica.parts[part]);
   }
+}
+
+Kinematics Peer::State::estimate(const Item& item, Time when) {
+  const History& history = item.history();
+  const Duration stamp = shift(when, clock_offset);
+  std::size_t age = 0;
+  while (age + 1 < history.size() && history[age].motion.stamp() > stamp) ++age;
+  if (age == 0 && history[0].motion.at_rest()) return item.entity.state;
+  scratch_feed.reset();
+  feed(scratch_feed, history, age - std::min(age, versions_around), age + versions_around, position_step_m);
+  return scratch_feed.tracker.at(stamp).state;
 }
 
 Event& Peer::State::report(Event::Kind kind, const Item& item) {
@@ -207,12 +218,12 @@ std::optional<Kinematics> Peer::pose(EntityId id, Time now) {
   Item* item = state_->find(id);
   if (item == nullptr) return std::nullopt;
   // What we move ourselves has no corrections to hide.
-  if (item->entity.owner == state_->self) return pose_at(id, now);
-  if (!item->tracker) {
-    item->tracker = std::make_unique<motion::Tracker>();
-    feed(*item->tracker, item->history(), 0, History::capacity, state_->position_step_m);
+  if (item->entity.owner == state_->self) return state_->estimate(*item, now);
+  if (!item->drawn) {
+    item->drawn = std::make_unique<MotionFeed>();
+    feed(*item->drawn, item->history(), 0, History::capacity, state_->position_step_m);
   }
-  const Kinematics shown = item->tracker->show(shift(now, state_->clock_offset)).state;
+  const Kinematics shown = item->drawn->tracker.show(shift(now, state_->clock_offset)).state;
   const Kinematics& latest = item->entity.state;
   const bool settled = item->history()[0].motion.at_rest() && now >= item->entity.sampled_at &&
                        glm::distance(shown.position_m, latest.position_m) < state_->position_step_m / 10 &&
@@ -224,14 +235,9 @@ std::optional<Kinematics> Peer::pose_at(EntityId id, Time when) const {
   const Item* item = state_->find(id);
   if (item == nullptr) return std::nullopt;
   const History& history = item->history();
-  const Duration stamp = shift(when, state_->clock_offset);
-  std::size_t age = 0;
-  while (age + 1 < history.size() && history[age].motion.stamp() > stamp) ++age;
-  if (age == 0 && history[0].motion.at_rest()) return item->entity.state;
-  motion::Tracker& tracker = state_->scratch_tracker;
-  tracker.reset();
-  feed(tracker, history, age - std::min(age, versions_around), age + versions_around, state_->position_step_m);
-  return tracker.at(stamp).state;
+  const bool forgotten = history.size() == History::capacity &&
+                         shift(when, state_->clock_offset) < history[History::capacity - 1].motion.stamp();
+  return forgotten ? std::nullopt : std::optional(state_->estimate(*item, when));
 }
 
 Duration Peer::clock_offset() const {

@@ -10,6 +10,21 @@
 
 namespace flockwire::native {
 
+/// Follows an entity's motions, which come in the order they were made, whatever their stamps say.
+class MotionFeed {
+ public:
+  void push(const motion::Sample& sample) {
+    if (sample.stamp < std::exchange(newest_, sample.stamp)) tracker.reset();
+    tracker.push(sample);
+  }
+  void reset() { tracker.reset(); }
+
+  motion::Tracker tracker{{.trust = motion::Trust::rest}};
+
+ private:
+  Duration newest_ = Duration::min();
+};
+
 /// One side's entry for an entity.
 struct Item {
   Entity entity;
@@ -19,7 +34,7 @@ struct Item {
   /// A client's copy from the server.
   Replica* replica = nullptr;
   /// Made by the first pose(), so entities that are never drawn cost nothing here.
-  std::unique_ptr<motion::Tracker> tracker;
+  std::unique_ptr<MotionFeed> drawn;
   std::size_t list_index = 0;
 
   void link(Replica& copy) {
@@ -66,6 +81,9 @@ struct Peer::State {
   /// The controls and custom state among `parts`.
   void copy_parts(Item& item, const Replica& replica, unsigned parts);
 
+  /// Before the oldest motion that is kept, the entity stands there.
+  Kinematics estimate(const Item& item, Time when);
+
   Event& report(Event::Kind kind, const Item& item);
   void report_message(ClientId from, std::uint8_t channel, ByteView message);
 
@@ -85,8 +103,8 @@ struct Peer::State {
   std::unordered_map<EntityId, Item> items;
   std::vector<const Entity*> list;
   Bytes scratch;
-  /// For pose_at().
-  motion::Tracker scratch_tracker;
+  /// For estimate().
+  MotionFeed scratch_feed;
 };
 
 }  // namespace flockwire::native

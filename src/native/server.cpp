@@ -18,6 +18,13 @@ constexpr std::size_t clients_per_slice = 32;
 constexpr Duration slow_return = std::chrono::milliseconds{8};
 constexpr double offers_per_s = 100;
 
+Result<> check_allowance(const Allowance& allowance) {
+  if (!in_range(allowance.bytes_per_s, 1, 1e12)) return Error{"allowance.bytes_per_s is not from 1 to 1e12"};
+  if (!in_range(allowance.max_range_m.value_or(0), 0, 1e15))
+    return Error{"allowance.max_range_m is not from 0 to 1e15"};
+  return {};
+}
+
 const ServerOptions& checked(const ServerOptions& options) {
   const auto require = [](std::string_view name, double value, double low, double high) {
     if (in_range(value, low, high)) return;
@@ -28,10 +35,11 @@ const ServerOptions& checked(const ServerOptions& options) {
   require("cell_m", options.cell_m, 1e-3, 1e12);
   require("max_clients", options.max_clients, 0, 65536);
   require("max_message_bytes", options.max_message_bytes, 0, message_ceiling_bytes);
-  require("timeout in seconds", to_seconds(options.timeout), 2, 86400);
+  require("timeout in seconds", to_seconds(options.timeout), min_timeout_s, max_timeout_s);
   require("the length of lan_name", static_cast<double>(options.lan_name.size()), 0, max_name_bytes);
-  require("allowance.bytes_per_s", options.allowance.bytes_per_s, 1, 1e12);
-  require("allowance.max_range_m", options.allowance.max_range_m.value_or(0), 0, 1e15);
+  if (const auto usable = check_allowance(options.allowance); !usable) {
+    throw std::invalid_argument("ServerOptions: " + usable.error().message);
+  }
   return options;
 }
 
@@ -154,7 +162,9 @@ class Server::State final : public Authority {
     ++members_by_host_[host_of(from.address)];
 
     Allowance allowance = options.allowance;
-    if (const auto admitted = options.admit ? options.admit(info, allowance) : Result<>{}; !admitted) {
+    Result<> admitted = options.admit ? options.admit(info, allowance) : Result<>{};
+    if (admitted) admitted = check_allowance(allowance);
+    if (!admitted) {
       member.refuse(control::Refuse{admitted.error().message});
     } else if (admission.greeting.template_digest.value_or(digest_) != digest_) {
       member.refuse(control::Mismatch{messages.canonical_text()});

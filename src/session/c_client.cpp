@@ -78,7 +78,7 @@ Error unknown_entity(std::uint64_t entity) {
 }
 
 Result<> give_pose(const std::optional<flockwire::Kinematics>& state, std::uint64_t entity, flockwire_pose& pose) {
-  if (!state) return unknown_entity(entity);
+  if (!state) return Error{unknown_entity(entity).message + ", or that moment is no longer kept"};
   pose = to_c(*state);
   return {};
 }
@@ -92,6 +92,11 @@ Result<native::ClientOptions> from_c(const flockwire_options& given) {
     const auto key = native::parse_key(given.server_key);
     if (!key) return Error{"server_key: " + key.error().message};
     options.server_key = *key;
+  }
+  if (given.key_file != nullptr) {
+    const auto key = flockwire::session::load_or_make_key(given.key_file);
+    if (!key) return key.error();
+    options.key = *key;
   }
   if (given.template_text != nullptr) {
     const auto messages = flockwire::schema::Template::parse(given.template_text);

@@ -55,6 +55,20 @@ TEST(Tracker, AThingSilentAtRestDoesNotCreepTowardItsDeparture) {
   EXPECT_NEAR(tracker.at(60100ms).state.position_m.x, 0.4, 1e-9);
 }
 
+TEST(Tracker, TakesATrustedSendersLastWordForGood) {
+  Tracker crate({.trust = Trust::rest});
+  crate.push({0s, {}});
+  crate.show(520ms);
+  crate.push({500ms, {.position_m = {1, 0, 0}}});
+  EXPECT_EQ(crate.show(10s).state.position_m, Vec3(1, 0, 0));
+  EXPECT_EQ(crate.at(300ms).state.position_m, Vec3{0});
+
+  Tracker drifter({.coast = 1h, .trust = Trust::everything});
+  drifter.push({0s, {.velocity_mps = {1, 0, 0}}});
+  drifter.push({1s, {.position_m = {3, 0, 0}, .velocity_mps = {1, 0, 0}}});
+  EXPECT_NEAR(drifter.at(101s).state.position_m.x, 103, 1e-9);
+}
+
 TEST(Timeline, InterpolatesFloatsAndSwitchesTheRest) {
   Timeline<float> flaps;
   Timeline<int> lights;

@@ -1,3 +1,4 @@
+#include "native/raw_peer.hpp"
 #include "native/scenarios.hpp"
 
 #include <game.hpp>
@@ -43,6 +44,26 @@ TEST(Messages, TypedOnesBringTheirTimestampsToTheReceiversClock) {
   const auto relayed = take_events(victim, Event::Kind::message).at(0).payload.as<game::Player>().value();
   EXPECT_EQ(relayed.state.health, 9);
   EXPECT_LT(std::chrono::abs(relayed.state.fired_at - victim.offset - fired), 1ms);
+}
+
+TEST(Messages, TrustedOnesComeOnlyFromTheServer) {
+  const schema::Template messages = game::Messages::dictionary();
+  Rig rig({.messages = messages});
+  Player& player = rig.join({.messages = messages});
+  const game::Inventory gift{.footer = {5}};
+  EXPECT_THAT(failure(player.send(gift)), HasSubstr("only the server"));
+  must(rig.server.send(player.id(), gift));
+  rig.run(100ms);
+  EXPECT_EQ(take_events(player, Event::Kind::message).size(), 1U);
+
+  Server server({.messages = messages});
+  RawPeer liar(server, {Address::loopback(), 1}, Time{});
+  for (const schema::Message* type : {messages.find("Inventory"), messages.find("Player")}) {
+    liar.say(Bytes{static_cast<std::uint8_t>(FrameType::unreliable), 1, static_cast<std::uint8_t>(type->index + 1)});
+  }
+  const auto delivered = take_events(server, Event::Kind::message);
+  ASSERT_EQ(delivered.size(), 1U);
+  EXPECT_EQ(delivered[0].payload.type->name, "Player");
 }
 
 TEST(Messages, OfEverySizeArriveOnceAndInOrderOnEachChannel) {

@@ -32,6 +32,21 @@ TEST(Ownership, ClientsHearOfEachOtherAndALeaversEntitiesGo) {
   EXPECT_EQ(first.find(lent)->owner, ClientId::server);
 }
 
+TEST(Ownership, ALeaversLastChangeToALentEntityStays) {
+  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+    Rig rig({}, {.delay = 20ms, .loss = 0.1}, seed);
+    Player& player = rig.join();
+    const EntityId car = must(rig.server.spawn({"car"}, at(0), rig.now()));
+    must(rig.server.transfer(car, player.id()));
+    rig.run(2s);
+    must(player.update(car, at(7), rig.now(player)));
+    player.disconnect();
+    rig.run(2s);
+    EXPECT_EQ(rig.server.find(car)->owner, ClientId::server) << seed;
+    EXPECT_EQ(rig.server.find(car)->state.position_m.x, 7) << seed;
+  }
+}
+
 TEST(Ownership, PassesFromClientToClientAndLateChangesAreRefused) {
   Rig rig;
   Player& giver = rig.join();

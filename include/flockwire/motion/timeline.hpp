@@ -21,8 +21,8 @@ T blend(const T& from, const T& to, double fraction) {
 }
 
 /// The recent history of a value that travels with the motion, such as gear, flaps or lights. Read it at
-/// Follower::shown_stamp(). It is never predicted: past either end it holds.
-template <class T, std::size_t Capacity = 8>
+/// Follower::shown_stamp(). It is never predicted: past either end it holds. The default capacity is 3 s at 10 Hz.
+template <class T, std::size_t Capacity = 32>
 class Timeline {
  public:
   /// Late values are ignored, but one over a second late means the sender's clock was set back.

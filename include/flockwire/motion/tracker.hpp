@@ -9,6 +9,15 @@
 
 namespace flockwire::motion {
 
+/// Which of a sender's reported rates are believed without a check against its positions. A sender that falls silent
+/// for as long as its last report holds needs this, since no later sample would correct a wrong guess.
+enum class Trust : std::uint8_t {
+  nothing,
+  /// Zero velocity together with zero body rate.
+  rest,
+  everything,
+};
+
 struct TrackerOptions {
   /// How long to carry on past the newest sample before coming to rest. Raise it for senders that stay silent while
   /// their motion is predictable.
@@ -17,6 +26,7 @@ struct TrackerOptions {
   double teleport_m = 10;
   /// Samples kept for looking into the past; at least 4.
   std::size_t history = 32;
+  Trust trust = Trust::nothing;
 };
 
 /// The motion of one thing at any time on its sender's clock. Follower adds the clock; use a Tracker directly when

@@ -36,7 +36,7 @@ struct ClientOptions {
 
   Interest interest;
   Duration connect_timeout = std::chrono::seconds{10};
-  /// Silence after which the server is gone.
+  /// Silence after which the server is gone, from two seconds to a day.
   Duration timeout = std::chrono::seconds{15};
   bool report_updates = false;
 };
@@ -61,7 +61,7 @@ class Client : public Peer {
   const ServerInfo& server() const;
   LinkStats link() const;
 
-  /// Fails if not connected, if the message is too long, or if too much is queued.
+  /// Fails if not connected, if the message is too long or marked Trusted, or if too much is queued.
   Result<> send(const Payload& message, Delivery delivery = {});
   template <schema::GeneratedMessage M>
   Result<> send(const M& message, Delivery delivery = {}) {
@@ -71,7 +71,7 @@ class Client : public Peer {
 
   /// Cheap enough for every frame. Fails if a value is not finite or the range is negative.
   Result<> set_interest(const Interest& interest);
-  /// Queued messages get a second to arrive first; keep driving the client until it is closed.
+  /// Queued messages and changes get a second to arrive first; keep driving the client until it is closed.
   void disconnect();
 
  private:

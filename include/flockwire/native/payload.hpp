@@ -140,6 +140,7 @@ Error misfit_error(const schema::Message& message, const schema::Block& block, c
 struct Payload {
   /// Null for plain bytes. It lives as long as the template.
   const schema::Message* type = nullptr;
+  /// With a type, these are in the native encoding, which is not the plain one of schema::Builder.
   Bytes bytes;
   /// Brings Timestamp fields to this side's clock.
   Duration clock_offset{};
@@ -160,7 +161,8 @@ struct Payload {
     return message;
   }
 
-  /// Fails, naming the variable, if a value is outside its range or too long.
+  /// Fails, naming the variable, if a value is outside its range or too long. Set `clock_offset` from
+  /// Peer::clock_offset() first, as the typed send() and set_custom() do.
   template <schema::GeneratedMessage M>
   Result<> write(const M& message) {
     detail::Packer<wire::BitWriter> measurer{wire::BitWriter({}), clock_offset};

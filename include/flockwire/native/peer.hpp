@@ -103,7 +103,7 @@ struct Counters {
   std::uint64_t rate_limited = 0;
 
   std::uint64_t refused_clients = 0;
-  /// Changes that a client made to an entity that is not, or may not be, its own.
+  /// A client's changes to an entity that is not, or may not be, its own, and its messages that are marked Trusted.
   std::uint64_t refused_changes = 0;
   /// Events lost because 65536 were waiting for poll(). Reliable messages wait at their sender instead.
   std::uint64_t lost_events = 0;
@@ -144,16 +144,20 @@ class Peer : public Node {
 
   /// What to draw this frame: predicted up to `now`, with corrections faded in.
   std::optional<Kinematics> pose(EntityId id, Time now);
-  /// The best estimate for any time within the entity's last 32 updates or after them, as a hit check needs.
+  /// The best estimate for a moment, as a hit check needs. Nothing if it is before the entity's last 32 updates.
   std::optional<Kinematics> pose_at(EntityId id, Time when) const;
 
   /// The server's clock minus ours.
   Duration clock_offset() const;
   const Counters& counters() const;
 
+  /// Opaque.
   struct State;
 
- protected:
+ private:
+  friend class Client;
+  friend class Server;
+
   explicit Peer(std::unique_ptr<State> state);
   State& common() const { return *state_; }
 
@@ -164,7 +168,6 @@ class Peer : public Node {
     return &packed_;
   }
 
- private:
   std::unique_ptr<State> state_;
   Payload packed_;
 };

@@ -27,6 +27,7 @@ class RegionWatch::Forwarder final : public lludp::SceneListener {
                       .model = object.is_avatar ? "avatar" : "object",
                       .sample = object.sample,
                       .on_globe = false,
+                      .tracking = {.trust = motion::Trust::everything},
                       .lifetime = silence};
     sighting.sample.state.position_m += region_corner_m(handle) - region_corner_m(*watch_.origin_handle_);
     if (!object.orbits) sighting.tracking.coast = silence;
