@@ -138,6 +138,10 @@ std::string_view nearest_word(std::string_view word, std::span<const std::string
   return best == candidates.end() ? std::string_view{} : *best;
 }
 
+bool is_misspelling(std::string_view word, std::string_view meant) {
+  return word != meant && word.size() <= meant.size() + 1 && edit_distance(to_lower(word), to_lower(meant)) <= 1;
+}
+
 std::string to_hex(ByteView bytes) {
   std::string out;
   out.reserve(2 * bytes.size());

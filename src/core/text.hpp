@@ -27,6 +27,9 @@ std::string printable(std::string_view text);
 /// The candidate that `word` is most likely a misspelling of; empty if there are none.
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates);
 
+/// Whether the two differ only in letter case, or by one letter more, less or changed.
+bool is_misspelling(std::string_view word, std::string_view meant);
+
 std::string to_hex(ByteView bytes);
 /// Either letter case; white space is skipped.
 Result<Bytes> from_hex(std::string_view text);

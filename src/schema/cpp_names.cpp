@@ -67,7 +67,10 @@ bool is_unusable_name(std::string_view name) {
 std::string NameScope::claim(std::string_view wanted) {
   const std::string stem = without_spare_underscores(wanted);
   std::string name = stem;
-  for (int attempt = 1; is_unusable_name(name) || !taken_.insert(name).second; ++attempt) {
+  // Such as EXIT_SUCCESS: there are too many macros to list.
+  const bool like_a_macro = stem.find('_') != std::string::npos && std::none_of(stem.begin(), stem.end(), is_lower);
+  for (int attempt = 1; (like_a_macro && attempt == 1) || is_unusable_name(name) || !taken_.insert(name).second;
+       ++attempt) {
     name = stem + "_" + (attempt == 1 ? "" : std::to_string(attempt));
   }
   return name;

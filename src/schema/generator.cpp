@@ -208,7 +208,11 @@ std::string namespace_for_file(const std::string& path) {
         return !is_identifier(std::string{'_', c});
       },
       '_');
-  return NameScope{"main", "flockwire"}.claim(snake_case(stem));
+  // A namespace at file level cannot share its name with a function of the C library.
+  NameScope global{"main", "flockwire", "access", "alarm",  "clock",  "connect", "index",
+                   "link", "log",       "pause",  "random", "read",   "remove",  "select",
+                   "send", "signal",    "socket", "sync",   "system", "time",    "write"};
+  return global.claim(snake_case(stem));
 }
 
 Result<> write_header(const std::filesystem::path& path, std::string_view text) {

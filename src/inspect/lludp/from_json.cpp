@@ -172,6 +172,19 @@ Result<> read_flags(const Json& flags, lludp::Packet& packet) {
   return {};
 }
 
+/// Other tools add keys of their own, so a key is refused only if it is nearly one of ours that is absent.
+Result<> check_spelling(const Json& form) {
+  constexpr std::array<std::string_view, 6> keys{"sequence", "acks", "flags", "blocks", "extra", "surplus"};
+  for (auto item = form.begin(); item != form.end(); ++item) {
+    for (const std::string_view key : keys) {
+      if (!form.contains(key) && is_misspelling(item.key(), key)) {
+        return Error{fmt::format("unknown key \"{}\"; did you mean \"{}\"?", printable(item.key()), key)};
+      }
+    }
+  }
+  return {};
+}
+
 Result<Bytes> build_datagram(const schema::Message& message, const Json& form, Bytes body) {
   constexpr std::string_view a_sequence = "an integer from 0 to 4294967295";
   const auto sequence = integer_in<std::uint32_t>(form.value("sequence", Json(0)));
@@ -207,6 +220,7 @@ Result<Bytes> build_datagram(const schema::Message& message, const Json& form, B
 Result<Bytes> lludp_from_json(const schema::Template& messages, const Json& form) {
   if (!form.is_object() || !form.contains("name")) return unsuitable("the line", "an object with a \"name\"", form);
   if (form.contains("error")) return Error{"this message was not decoded: " + excerpt_of(form["error"])};
+  if (const Result<> spelled = check_spelling(form); !spelled) return spelled.error();
   const std::string_view name = string_in(form["name"]);
   const schema::Message* message = messages.find(name);
   if (message == nullptr) {
