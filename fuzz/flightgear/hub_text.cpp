@@ -15,7 +15,7 @@ struct IdleServer final : hub::Administered {
   const world::World& world() const override { return entities; }
   hub::Bans& bans() override { return list; }
   Result<> commit_bans(const std::string& /*change*/) override { return {}; }
-  Result<> reload() override { return {}; }
+  Result<std::vector<std::string>> reload() override { return std::vector<std::string>{}; }
   void stop() override {}
 
   world::World entities;

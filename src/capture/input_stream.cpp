@@ -17,7 +17,7 @@ Result<std::unique_ptr<InputStream>> InputStream::open(const std::string& path) 
   gzFile file = path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb");
   if (file == nullptr) return Error{fmt::format("cannot open {}: {}", path, last_system_error())};
   const std::uintmax_t size = std::filesystem::file_size(path, not_a_plain_file);
-  // A large buffer is quicker, but would hold back a live capture that is piped in.
+  // zlib fills its whole buffer before it returns, so a pipe keeps the small one.
   if (!not_a_plain_file) gzbuffer(file, 128 * 1024);
   return std::make_unique<InputStream>(file, not_a_plain_file ? std::nullopt : std::optional(size));
 }

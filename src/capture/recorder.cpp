@@ -42,6 +42,15 @@ struct Recorder::State {
     }
   }
 
+  void stop_writer() {
+    {
+      const std::lock_guard lock(mutex);
+      finishing = true;
+    }
+    wake.notify_one();
+    if (writer.joinable()) writer.join();
+  }
+
   RotatingFile file;
   Complaint complain;
   std::thread writer;
@@ -61,7 +70,7 @@ Result<std::unique_ptr<Recorder>> Recorder::open(const RecorderOptions& options,
   std::signal(SIGPIPE, SIG_IGN);
 #endif
   auto state = std::make_unique<State>(options, std::move(complain));
-  if (const auto opened = state->file.open_next(); !opened) return opened.error();
+  if (const auto opened = state->file.open(); !opened) return opened.error();
   state->writer = std::thread(&State::write_until_finished, state.get());
   return std::unique_ptr<Recorder>(new Recorder(std::move(state)));
 }
@@ -69,7 +78,9 @@ Result<std::unique_ptr<Recorder>> Recorder::open(const RecorderOptions& options,
 Recorder::Recorder(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
 Recorder::~Recorder() {
-  static_cast<void>(finish());  // Any failure has already been complained of.
+  const bool abandoned = state_->writer.joinable();
+  state_->stop_writer();
+  if (abandoned && state_->datagrams == 0) state_->file.discard();
 }
 
 void Recorder::record(Time time, const Endpoint& from, const Endpoint& to, ByteView bytes) {
@@ -90,12 +101,7 @@ io::Tap Recorder::tap() {
 }
 
 Result<> Recorder::finish() {
-  {
-    const std::lock_guard lock(state_->mutex);
-    state_->finishing = true;
-  }
-  state_->wake.notify_one();
-  if (state_->writer.joinable()) state_->writer.join();
+  state_->stop_writer();
   if (state_->failure) return Error{"the recording is incomplete: " + state_->failure->message};
   if (auto closed = state_->file.close(); !closed) return closed;
   if (state_->skipped > 0)

@@ -25,6 +25,7 @@ class Recorder {
   using Complaint = std::function<void(const Error&)>;
 
   static Result<std::unique_ptr<Recorder>> open(const RecorderOptions& options, Complaint complain);
+  /// One that has recorded nothing and was never finished, as after a failed start, leaves no trace.
   ~Recorder();
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;

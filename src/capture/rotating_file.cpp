@@ -12,17 +12,48 @@
 
 namespace flockwire::capture {
 
+Result<> RotatingFile::open() {
+  std::error_code absent;
+  keeps_old_recording_ =
+      options_.overwrite && options_.path != "-" && std::filesystem::is_regular_file(options_.path, absent);
+  if (!keeps_old_recording_) return open_next();
+  const decltype(file_) tried(std::fopen(options_.path.c_str(), "ab"), std::fclose);
+  if (!tried) return Error{fmt::format("cannot write {}: {}", options_.path, last_system_error())};
+  return {};
+}
+
+void RotatingFile::discard() {
+  keeps_old_recording_ = false;
+  if (opened_ != 1 || first_record_time_ || !file_ || options_.path == "-") return;
+  file_.reset();
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(name_, ignored)) std::filesystem::remove(name_, ignored);
+}
+
+std::string RotatingFile::part_name(unsigned number) const {
+  std::filesystem::path path = options_.path;
+  if (number > 0) path.replace_extension(fmt::format("{:03}{}", number, path.extension().string()));
+  return path.string();
+}
+
+Result<> RotatingFile::replace_old_recording() {
+  if (!std::exchange(keeps_old_recording_, false)) return {};
+  // Its later parts would pass for ours.
+  const bool rotates = options_.rotate_bytes > 0 || options_.rotate_after > Duration{};
+  std::error_code ignored;
+  for (unsigned part = 1; rotates && std::filesystem::remove(part_name(part), ignored);) ++part;
+  return open_next();
+}
+
 Result<> RotatingFile::open_next() {
-  if (auto closed = close(); !closed) return closed;
+  if (auto closed = close_part(); !closed) return closed;
   if (options_.path == "-") {
     if (options_.rotate_bytes > 0 || options_.rotate_after > Duration{}) return Error{"standard output cannot rotate"};
     name_ = "standard output";
     file_ = {stdout, std::fflush};
   }
   while (!file_) {
-    std::filesystem::path path = options_.path;
-    if (opened_ > 0) path.replace_extension(fmt::format("{:03}{}", opened_, path.extension().string()));
-    name_ = path.string();
+    name_ = part_name(opened_);
     file_.reset(std::fopen(name_.c_str(), options_.overwrite ? "wb" : "wbx"));
     const bool exists = !file_ && errno == EEXIST;
     if (!file_ && !exists) return Error{fmt::format("cannot create {}: {}", name_, last_system_error())};
@@ -46,6 +77,8 @@ bool RotatingFile::is_due(std::size_t size_with_record, Duration record_time) co
 }
 
 Result<> RotatingFile::write(ByteView records) {
+  if (records.empty()) return {};
+  if (auto replaced = replace_old_recording(); !replaced) return replaced;
   for (std::size_t pending = 0; pending < records.size();) {
     wire::ByteReader header(records.subspan(pending));
     Duration time = std::chrono::seconds{header.le<std::uint32_t>()};
@@ -75,6 +108,11 @@ Result<> RotatingFile::append(ByteView bytes) {
 }
 
 Result<> RotatingFile::close() {
+  const Result<> replaced = replace_old_recording();
+  return replaced ? close_part() : replaced;
+}
+
+Result<> RotatingFile::close_part() {
   if (!file_ || file_.get_deleter()(file_.release()) == 0) return {};
   return Error{fmt::format("cannot write {}: {}", name_, last_system_error())};
 }

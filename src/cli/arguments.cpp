@@ -1,6 +1,7 @@
 #include "cli/arguments.hpp"
 
 #include "core/text.hpp"
+#include "io/host_and_port.hpp"
 
 #include <flockwire/io/event_loop.hpp>
 #include <flockwire/io/network.hpp>
@@ -19,6 +20,11 @@ Option& add_listen_option(Command& command, Endpoint& endpoint, std::string help
     endpoint = *parsed;
     return {};
   });
+}
+
+Result<Endpoint> resolve_argument(const std::string& text, std::uint16_t default_port) {
+  const auto parts = io::split_host_and_port(text, default_port);
+  return parts ? io::resolve(text, default_port) : usage_error(parts.error().message);
 }
 
 void add_seconds_option(Command& command, std::optional<double>& seconds) {

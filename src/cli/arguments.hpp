@@ -10,6 +10,9 @@ namespace flockwire::cli {
 /// `--listen ADDR:PORT`. A bare port keeps the address that `endpoint` already has.
 Option& add_listen_option(Command& command, Endpoint& endpoint, std::string help);
 
+/// As io::resolve(), but a missing or impossible port is wrong usage.
+Result<Endpoint> resolve_argument(const std::string& text, std::uint16_t default_port = 0);
+
 /// `--seconds`, for a command that otherwise runs until interrupted.
 void add_seconds_option(Command& command, std::optional<double>& seconds);
 Time deadline_after(std::optional<double> seconds);

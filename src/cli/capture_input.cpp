@@ -2,8 +2,6 @@
 
 #include "io/console.hpp"
 
-#include <fmt/core.h>
-
 namespace flockwire::cli {
 
 std::vector<std::string> protocol_names() {
@@ -22,7 +20,7 @@ void add_capture_options(Command& command, inspect::Source& source) {
 
 void warn(const std::vector<std::string>& warnings) {
   std::fflush(stdout);
-  for (const std::string& warning : warnings) fmt::print(stderr, "flockwire: warning: {}\n", warning);
+  for (const std::string& warning : warnings) io::tell("flockwire: warning: {}\n", warning);
 }
 
 Result<> scan_capture(inspect::Source source, bool prints_as_it_goes,

@@ -27,8 +27,16 @@ void add_recorder_options(Command& command, capture::RecorderOptions& options) {
   }).between(0.001, 1e6);
 }
 
+Option& add_recording_name(Command& command, std::string names, capture::RecorderOptions& options, std::string help) {
+  return command.custom(std::move(names), "FILE", std::move(help), [&options](const std::string& text) -> Result<> {
+    if (text.empty()) return Error{"the file's name is empty"};
+    options.path = text;
+    return {};
+  });
+}
+
 void add_record_options(Command& command, capture::RecorderOptions& options) {
-  command.option("--record", "FILE", options.path, "Record the traffic to this pcap file");
+  add_recording_name(command, "--record", options, "Record the traffic to this pcap file");
   add_recorder_options(command, options);
 }
 

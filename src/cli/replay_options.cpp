@@ -78,6 +78,7 @@ void add_cast_options(Command& command, inspect::ReplayOptions& options) {
 
 Result<> with_replay_plan(inspect::ReplayOptions options, const std::function<Result<>(inspect::ReplayPlan)>& work) {
   if (options.end && *options.end <= options.start) return usage_error("--end must be after --start");
+  const std::vector<std::string> typed = options.source.paths;
   std::vector<std::shared_ptr<const std::string>> spools;
   for (std::string& path : options.source.paths) {
     auto rereadable = make_rereadable(path);
@@ -88,7 +89,16 @@ Result<> with_replay_plan(inspect::ReplayOptions options, const std::function<Re
   options.source.on_progress = [&progress](double share) { progress.show(share); };
   auto plan = inspect::plan_replay(options);
   progress.erase();
-  if (!plan) return plan.error();
+  const auto as_typed = [&](std::string message) {
+    for (std::size_t i = 0; i < typed.size(); ++i) {
+      const std::size_t at = message.find(*spools[i]);
+      if (at != std::string::npos)
+        message.replace(at, spools[i]->size(), typed[i] == "-" ? "standard input" : typed[i]);
+    }
+    return message;
+  };
+  if (!plan) return Error{as_typed(plan.error().message)};
+  std::ranges::transform(plan->warnings, plan->warnings.begin(), as_typed);
   warn(plan->warnings);
   return work(std::move(*plan));
 }

@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "core/text.hpp"
+#include "io/console.hpp"
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
@@ -110,7 +111,7 @@ int run(const Command& program, int argc, const char* const* argv) {
   if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && result)
     result = Error{"cannot write to standard output"};
   if (result) return 0;
-  if (!result.error().message.empty()) fmt::print(stderr, "flockwire: {}\n", result.error().message);
+  if (!result.error().message.empty()) io::tell("flockwire: {}\n", result.error().message);
   return is_usage_error(result.error()) ? exit_usage : exit_failure;
 }
 

@@ -28,7 +28,8 @@ class Administered {
   virtual Bans& bans() = 0;
   /// Logs a change to the bans, enforces it and stores it.
   virtual Result<> commit_bans(const std::string& change) = 0;
-  virtual Result<> reload() = 0;
+  /// Gives the warnings.
+  virtual Result<std::vector<std::string>> reload() = 0;
   virtual void stop() = 0;
 };
 

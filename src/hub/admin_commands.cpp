@@ -7,7 +7,7 @@
 
 #include <fmt/chrono.h>
 
-#include <unordered_set>
+#include <unordered_map>
 
 namespace flockwire::hub {
 namespace {
@@ -18,21 +18,28 @@ Table::Cell seconds_since(std::optional<Time> then) {
   return then ? rounded(to_seconds(io::now() - *then), 1) : Table::Cell{};
 }
 
-/// Those that the services list, and every other entity.
+/// Those that the services list, and every entity that is not among them under its own name.
 std::vector<Participant> everyone(const Administered& server) {
-  std::vector<Participant> all = server.report(Detail::participants).participants;
-  std::unordered_set<world::EntityId> listed;
-  for (const Participant& participant : all) listed.insert(participant.entity.value_or(world::EntityId{}));
+  Report report = server.report(Detail::participants);
+  std::vector<Participant> all = std::move(report.participants);
+  std::unordered_map<world::EntityId, std::size_t> listed;
+  for (std::size_t i = 0; i < all.size(); ++i) listed[all[i].entity.value_or(world::EntityId{})] = i;
   for (const auto& [id, entity] : server.world().entities()) {
-    if (listed.contains(id)) continue;
-    all.push_back(
-        {entity.owner.protocol, entity.identity.name, "entity", entity.owner.origin, id, {}, entity.heard_at});
+    if (const auto row = listed.find(id); row != listed.end() && all[row->second].name == entity.identity.name)
+      continue;
+    listed[id] = all.size();
+    all.push_back({entity.owner.protocol, entity.identity.name, "entity", entity.owner.origin, id, entity.heard_at});
+  }
+  for (const auto& [id, alias] : report.aliases) {
+    if (const auto row = listed.find(id); row != listed.end() && all[row->second].name != alias)
+      all[row->second].alias = alias;
   }
   return all;
 }
 
 std::string describe_trouble(const Participant& participant) {
   std::string text = participant.note;
+  if (!participant.alias.empty()) text += fmt::format("{}shown as {}", text.empty() ? "" : "; ", participant.alias);
   for (const auto& [reason, count] : participant.drops) {
     text += fmt::format("{}{} {}", text.empty() ? "" : "; ", count, reason);
   }
@@ -43,7 +50,7 @@ Table pilots_table(const Administered& server, const std::string& only) {
   Table table{{"callsign", "protocol", "role", "source", "lat_deg", "lon_deg", "alt_ft", "jitter_ms", "loss_pct",
                "model", "range_nm", "received", "sent", "silent_s", "trouble"}};
   for (const Participant& who : everyone(server)) {
-    if (!only.empty() && !equal_ignoring_case(who.name, only)) continue;
+    if (!only.empty() && !equal_ignoring_case(who.name, only) && !equal_ignoring_case(who.alias, only)) continue;
     auto& row = table.rows.emplace_back(std::vector<Table::Cell>{who.name, who.protocol, who.role, who.source});
     if (const world::Entity* entity = who.entity ? server.world().find(*who.entity) : nullptr) {
       const geo::Geodetic place = geo::to_geodetic(entity->latest.sample.state.position_m);
@@ -117,6 +124,16 @@ Result<BanTarget> target_of(const AdminRequest& request) {
   return request.is_name ? BanTarget{request.target} : parse_ban_target(request.target);
 }
 
+/// Operators hear of an entity by the callsign that pilots see, but only its own name stays the same.
+BanTarget behind_alias(const BanTarget& target, const Administered& server) {
+  const auto* name = std::get_if<std::string>(&target);
+  if (name == nullptr || name->empty()) return target;
+  for (const Participant& who : everyone(server)) {
+    if (who.alias == *name && !who.name.empty()) return who.name;
+  }
+  return target;
+}
+
 Result<std::string> commit(Administered& server, const std::string& change) {
   if (const auto stored = server.commit_bans(change); !stored) {
     return Error{fmt::format("{}, but only until the server restarts: {}", printable(change), stored.error().message)};
@@ -127,7 +144,7 @@ Result<std::string> commit(Administered& server, const std::string& change) {
 Result<std::string> add_ban(const AdminRequest& request, Administered& server) {
   const auto target = target_of(request);
   if (!target) return target.error();
-  Ban ban{.target = *target, .reason = request.reason};
+  Ban ban{.target = behind_alias(*target, server), .reason = request.reason};
   if (request.seconds > 0) {
     ban.until = std::chrono::ceil<std::chrono::seconds>(io::unix_time()) + std::chrono::seconds{request.seconds};
   }
@@ -149,13 +166,23 @@ Result<std::string> remove_ban(const AdminRequest& request, Administered& server
 /// UDP has no connection to close: a pilot who is only removed is back with the next message.
 Result<std::string> kick(AdminRequest request, Administered& server) {
   const std::vector<Participant> all = everyone(server);
-  if (std::none_of(all.begin(), all.end(), [&](const Participant& who) { return who.name == request.target; })) {
+  if (std::none_of(all.begin(), all.end(), [&](const Participant& who) {
+        return who.name == request.target || (who.alias == request.target && !who.alias.empty());
+      })) {
     return Error{fmt::format("nobody called '{}' is online", printable(request.target))};
   }
   request.is_name = true;
   if (request.seconds == 0) request.seconds = default_kick_s;
   if (request.reason.empty()) request.reason = "kicked";
   return add_ban(request, server);
+}
+
+Result<std::string> reload(Administered& server) {
+  const auto warnings = server.reload();
+  if (!warnings) return warnings.error();
+  std::string text = "configuration reloaded\n";
+  for (const std::string& warning : *warnings) text += fmt::format("warning: {}\n", printable(warning));
+  return text;
 }
 
 std::optional<Table> table_for(const AdminRequest& request, Administered& server) {
@@ -175,10 +202,7 @@ Result<std::string> run_admin(const AdminRequest& request, Administered& server)
   if (request.command == "kick") return kick(request, server);
   if (request.command == "ban") return add_ban(request, server);
   if (request.command == "unban") return remove_ban(request, server);
-  if (request.command == "reload") {
-    if (const auto reloaded = server.reload(); !reloaded) return reloaded.error();
-    return std::string("configuration reloaded\n");
-  }
+  if (request.command == "reload") return reload(server);
   if (request.command == "stop") {
     server.stop();
     return std::string("stopping\n");

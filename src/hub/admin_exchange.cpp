@@ -61,7 +61,8 @@ std::string answer_admin(std::string_view line, Administered& server) {
 
 Result<std::string> ask_admin(const ServeOptions& options, const AdminRequest& request) {
   auto config = load_config(options);
-  if (!config) return config.error();
+  if (!config)
+    return Error{config.error().message + "\nTo reach the server meanwhile, name it with --port or --socket."};
   const auto reply =
       io::ask_local(admin_socket_path(read_server_settings(*config, options)), encode_admin_request(request));
   if (!reply) {

@@ -60,10 +60,11 @@ Result<Ban> parse_ban_line(std::string_view line) {
 }  // namespace
 
 Result<BanTarget> parse_ban_target(std::string_view text) {
-  const bool dotted = text.find('.') != std::string_view::npos && text.find_first_not_of("0123456789./") == text.npos;
-  if (!dotted && text.find(':') == std::string_view::npos) return BanTarget{std::string(text)};
+  text = trim(text);
+  if (text.find_first_of(".:") == std::string_view::npos) return BanTarget{std::string(text)};
   const auto subnet = Subnet::parse(text);
-  if (!subnet) return subnet.error();
+  if (!subnet)
+    return Error{subnet.error().message + "; write a subnet as 192.0.2.0/24, or add --callsign if it is one"};
   return BanTarget{*subnet};
 }
 

@@ -32,7 +32,6 @@ struct Participant {
   /// Its address, or the relay it is behind.
   std::string source;
   std::optional<world::EntityId> entity;
-  Time joined_at{};
   Time heard_at{};
   std::optional<double> range_m;
   /// Datagrams from it and to it.
@@ -40,6 +39,8 @@ struct Participant {
   std::uint64_t sent = 0;
   /// By reason; only those above zero.
   std::vector<std::pair<std::string, std::uint64_t>> drops;
+  /// The callsign that FlightGear shows in place of `name`, if any.
+  std::string alias;
   /// Whatever else an operator should know, such as who else claims the name.
   std::string note;
 };
@@ -88,6 +89,8 @@ struct Report {
   /// Those of one name stand together.
   std::vector<Metric> metrics;
   std::vector<Participant> participants;
+  /// Filled with `participants`: the callsigns under which FlightGear shows entities of other protocols.
+  std::vector<std::pair<world::EntityId, std::string>> aliases;
   std::vector<PeerServer> peers;
   /// The most recent first.
   std::vector<Refusal> refusals;

@@ -3,8 +3,11 @@
 #include "core/text.hpp"
 #include "hub/admin.hpp"
 #include "hub/service.hpp"
+#include "io/console.hpp"
 #include "io/process.hpp"
 #include "io/streams.hpp"
+
+#include <fmt/format.h>
 
 #include <csignal>
 
@@ -89,15 +92,26 @@ class Hub final : public Administered {
     return io::replace_file(bans_file(), bans_.serialise());
   }
 
-  Result<> reload() override {
-    Result<> result = try_reload();
-    if (result) {
-      log_.info("configuration reloaded");
-    } else {
-      for (const std::string_view line : split(result.error().message, '\n')) log_.error("{}", line);
+  Result<std::vector<std::string>> reload() override {
+    const Result<Config> config = read_again();
+    if (!config) {
+      for (const std::string_view line : split(config.error().message, '\n')) log_.error("{}", line);
       log_.error("not reloaded: the server goes on with its earlier configuration");
+      return config.error();
     }
-    return result;
+    const ReloadNotes notes = apply_again(*config);
+    std::vector<std::string> warnings = config->warnings();
+    for (const std::string& settings : notes.deferred) {
+      log_.warning("{}", warnings.emplace_back(fmt::format("a restart is needed for the change to {}", settings)));
+    }
+    if (notes.failures.empty()) {
+      log_.info("configuration reloaded");
+      return warnings;
+    }
+    const Error partly{
+        fmt::format("reloaded, except for this, which stays as it was: {}", fmt::join(notes.failures, "; "))};
+    log_.error("{}", partly.message);
+    return partly;
   }
 
   void stop() override {
@@ -105,24 +119,29 @@ class Hub final : public Administered {
   }
 
  private:
-  Result<> try_reload() {
+  Result<Config> read_again() {
     if (settings_.options.config_file == "-") return Error{"standard input cannot be read again"};
     auto config = load_config(settings_.options);
     if (!config) return config.error();
-    const ServerSettings fresh = read_server_settings(*config, settings_.options);
-    if (auto checked = read(*config); !checked) return checked;
-    if (fresh.bind != settings_.bind || fresh.port != settings_.port || fresh.state_dir != settings_.state_dir ||
-        fresh.admin_socket != settings_.admin_socket) {
-      log_.warning("a new address, port, state folder or admin socket takes effect only after a restart");
+    pending_ = read_server_settings(*config, settings_.options);
+    if (auto checked = read(*config); !checked) return checked.error();
+    return config;
+  }
+
+  ReloadNotes apply_again(const Config& config) {
+    ReloadNotes notes;
+    if (pending_.bind != settings_.bind || pending_.port != settings_.port ||
+        pending_.state_dir != settings_.state_dir || pending_.admin_socket != settings_.admin_socket) {
+      notes.deferred.emplace_back("[server] bind, port, state_dir or admin_socket");
     }
-    settings_.name = fresh.name;
-    settings_.blacklist = fresh.blacklist;
-    settings_.log_file = fresh.log_file;
-    settings_.log_level = fresh.log_level;
-    apply_settings(*config);
-    for (const auto& service : services_) service->reload();
+    settings_.name = pending_.name;
+    settings_.blacklist = pending_.blacklist;
+    settings_.log_file = pending_.log_file;
+    settings_.log_level = pending_.log_level;
+    apply_settings(config);
+    for (const auto& service : services_) service->reload(notes);
     for (const auto& service : services_) service->enforce_bans();
-    return {};
+    return notes;
   }
 
   void apply_settings(const Config& config) {
@@ -180,6 +199,7 @@ class Hub final : public Administered {
   }
 
   ServerSettings settings_;
+  ServerSettings pending_;
   Log log_;
   io::EventLoop loop_;
   world::World world_;
@@ -212,8 +232,8 @@ Result<> serve(ServeOptions options) {
   Hub hub(settings);
   if (auto checked = hub.read(*config); !checked) return checked;
   if (options.check_only) {
-    for (const std::string& warning : config->warnings()) fmt::print(stderr, "warning: {}\n", printable(warning));
-    fmt::print(stderr, "no mistakes in {}\n", options.config_file.empty() ? "the flags" : options.config_file.string());
+    for (const std::string& warning : config->warnings()) io::tell("warning: {}\n", printable(warning));
+    io::tell("no mistakes in {}\n", options.config_file.empty() ? "the flags" : options.config_file.string());
     return {};
   }
   if (auto started = hub.start(*config); !started) return started;

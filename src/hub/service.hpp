@@ -27,6 +27,14 @@ struct Context {
   std::function<Report(Detail)> report;
 };
 
+/// What a reload could not do, in sentences for the operator.
+struct ReloadNotes {
+  /// The part concerned goes on as before.
+  std::vector<std::string> failures;
+  /// Settings that take effect only after a restart.
+  std::vector<std::string> deferred;
+};
+
 /// One part of the server, such as a protocol. services/NAME.cpp defines
 /// `std::unique_ptr<Service> make_NAME_service(Context&)`, and is found by its file name.
 class Service {
@@ -39,7 +47,7 @@ class Service {
   /// Once, after the first read(). A failure stops the server.
   virtual Result<> start() = 0;
   /// After each later read(), if the whole file was good.
-  virtual void reload() {}
+  virtual void reload(ReloadNotes& notes) = 0;
 
   /// The bans have changed: remove those who are now banned, by address or by name.
   virtual void enforce_bans() {}

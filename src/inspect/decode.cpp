@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <map>
+
 namespace flockwire::inspect {
 namespace {
 
@@ -38,9 +40,15 @@ std::string as_text_line(const Scanner::Item& item, const Json& fields) {
 
 void decode(Scanner& scanner, DecodeFormat format, std::ostream& out) {
   const auto as_line = format == DecodeFormat::jsonl ? as_json_line : as_text_line;
+  const auto printer = [&](const Scanner::Item& item) {
+    return [&](const Json& fields) { out << as_line(item, fields) << '\n'; };
+  };
+  std::map<std::string_view, Scanner::Item> last_by_protocol;
   for (auto item = scanner.next(); item && out; item = scanner.next()) {
-    item->dissector->decode(item->datagram, [&](const Json& fields) { out << as_line(*item, fields) << '\n'; });
+    item->dissector->decode(item->datagram, printer(*item));
+    last_by_protocol.insert_or_assign(item->protocol->name, *item);
   }
+  for (const auto& entry : last_by_protocol) entry.second.dissector->finish(printer(entry.second));
 }
 
 }  // namespace flockwire::inspect

@@ -42,6 +42,8 @@ struct Sighting {
   motion::TrackerOptions tracking;
   /// How long the entity stays after its last update.
   Duration lifetime = std::chrono::seconds{10};
+  /// The time between updates that the sender claims, if any.
+  Duration interval{};
 };
 
 class EntitySink {
@@ -93,11 +95,14 @@ class Dissector {
   /// Asked for every datagram, so it must be quick.
   virtual Match recognise(const capture::Datagram& datagram) const = 0;
   virtual void decode(const capture::Datagram& datagram, const MessageSink& emit) = 0;
+  /// After the last decode(): what still waits for a packet that the capture lacks.
+  virtual void finish(const MessageSink& /*emit*/) {}
   /// Each update once, even if the capture holds several copies.
   virtual void observe(const capture::Datagram& /*datagram*/, EntitySink& /*entities*/) {}
   virtual void replay(const capture::Datagram& /*datagram*/, Stage& /*stage*/) {}
   /// One line for `decode --format text`. Empty means every field as key=value. The caller makes it printable.
   virtual std::string describe(const Json& /*fields*/) const { return {}; }
+  virtual void add_warnings(std::vector<std::string>& /*lines*/) const {}
 };
 
 struct Protocol {

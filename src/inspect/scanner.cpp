@@ -2,13 +2,39 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+#include <map>
+
 namespace flockwire::inspect {
+namespace {
+
+bool is_stream(const std::string& path) {
+  std::error_code ignored;
+  return path == "-" || std::filesystem::is_other(path, ignored);
+}
+
+/// A shell lists a.001.pcap before a.pcap. This also finds a missing part now, and not after an hour of replay.
+Result<> sort_by_time(std::vector<std::string>& paths) {
+  if (paths.size() == 1) return {};
+  std::multimap<Time, std::string> by_start;
+  for (const std::string& path : paths) {
+    if (is_stream(path)) continue;
+    auto reader = capture::Reader::open(path);
+    if (!reader) return reader.error();
+    const auto first = reader->next();
+    by_start.emplace(first ? first->time : never, path);
+  }
+  // A stream can be read only once, so with one among them the order stays as given.
+  if (by_start.size() == paths.size()) {
+    std::ranges::transform(by_start, paths.begin(), [](const auto& entry) { return entry.second; });
+  }
+  return {};
+}
+
+}  // namespace
 
 Result<Scanner> Scanner::open(Source source) {
-  // A missing part is better found now than after an hour of replay.
-  for (const std::string& later : std::span(source.paths).subspan(1)) {
-    if (const auto readable = capture::Reader::open(later); !readable) return readable.error();
-  }
+  if (const auto sorted = sort_by_time(source.paths); !sorted) return sorted.error();
   auto reader = capture::Reader::open(source.paths.front());
   if (!reader) return reader.error();
   Scanner scanner(std::move(source), std::move(*reader));
@@ -30,8 +56,9 @@ std::optional<capture::Datagram> Scanner::next_datagram() {
       earlier_warnings_.push_back(following.error().message);
       continue;
     }
-    for (std::string& warning : reader_.warnings()) earlier_warnings_.push_back(std::move(warning));
+    add_reader_warnings(earlier_warnings_);
     reader_ = std::move(*following);
+    part_being_read_ = part_;
   }
 }
 
@@ -57,9 +84,15 @@ std::optional<Scanner::Item> Scanner::next() {
   return std::nullopt;
 }
 
+void Scanner::add_reader_warnings(std::vector<std::string>& lines) const {
+  const std::string name = source_.paths.size() > 1 ? source_.paths[part_being_read_] + ": " : "";
+  for (const std::string& warning : reader_.warnings()) lines.push_back(name + warning);
+}
+
 std::vector<std::string> Scanner::warnings() const {
   std::vector<std::string> lines = earlier_warnings_;
-  for (std::string& warning : reader_.warnings()) lines.push_back(std::move(warning));
+  add_reader_warnings(lines);
+  for (const auto& entry : dissectors_) entry.second->add_warnings(lines);
   if (recognised_ == 0) {
     lines.push_back(fmt::format("none of the capture's {} UDP datagrams is in {}", unrecognised_,
                                 source_.protocol.empty() ? "a known protocol" : "the protocol " + source_.protocol));

@@ -9,7 +9,7 @@ namespace flockwire::inspect {
 
 /// What to read, and how.
 struct Source {
-  /// One capture, or the parts of one in order.
+  /// One capture, or the parts of one.
   std::vector<std::string> paths;
   /// Empty tells the protocols apart by their content.
   std::string protocol;
@@ -39,10 +39,12 @@ class Scanner {
  private:
   Scanner(Source source, capture::Reader reader) : source_(std::move(source)), reader_(std::move(reader)) {}
   std::optional<capture::Datagram> next_datagram();
+  void add_reader_warnings(std::vector<std::string>& lines) const;
 
   Source source_;
   capture::Reader reader_;
   std::size_t part_ = 0;
+  std::size_t part_being_read_ = 0;
   std::vector<std::pair<const Protocol*, std::unique_ptr<Dissector>>> dissectors_;
   std::vector<std::string> earlier_warnings_;
   std::uint64_t recognised_ = 0;

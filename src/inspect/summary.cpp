@@ -34,7 +34,7 @@ class Census final : public EntitySink {
       summary_.entities.push_back({item_->protocol, std::string(sighting.id), {}, {}, item_->datagram.time});
     }
     link->second.clock.observe(sighting.sample.stamp, item_->datagram.time);
-    link->second.meter.observe(sighting.sample.stamp);
+    link->second.meter.observe(sighting.sample.stamp, sighting.interval);
     Summary::Entity& entity = summary_.entities[link->second.index];
     entity.label = sighting.label;
     entity.model = sighting.model;

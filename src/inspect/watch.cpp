@@ -37,7 +37,7 @@ class Screen {
 
   void note(std::string_view text) {
     panel_.erase();
-    fmt::print(stderr, "{}\n", printable(text));
+    io::tell("{}\n", printable(text));
   }
 
   void fail(const Error& error) {

@@ -18,6 +18,7 @@ struct EventLoop::Context {
   asio::io_context asio{1};
   std::list<asio::signal_set> signals;
   std::atomic<bool> stopped = false;
+  bool interrupted = false;
 };
 
 inline Address from_asio(const asio::ip::address& address) {

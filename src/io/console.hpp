@@ -2,6 +2,8 @@
 
 #include <flockwire/io/event_loop.hpp>
 
+#include <fmt/core.h>
+
 #include <cstdio>
 #include <string>
 #include <vector>
@@ -9,6 +11,13 @@
 namespace flockwire::io {
 
 bool is_terminal(std::FILE* stream);
+
+/// Writes to standard error. Unlike fmt::print it does not throw if that fails, as when a log's disk is full.
+template <class... Args>
+void tell(fmt::format_string<Args...> text, Args&&... args) {
+  const std::string words = fmt::format(text, std::forward<Args>(args)...);
+  std::fwrite(words.data(), 1, words.size(), stderr);
+}
 
 /// Lines at the foot of a terminal that are redrawn in place. Where the stream is no terminal it draws nothing.
 class LivePanel {

@@ -42,7 +42,12 @@ Time now() {
 }
 
 EventLoop::EventLoop() : context_(std::make_unique<Context>()) {}
-EventLoop::~EventLoop() = default;
+EventLoop::~EventLoop() {
+  context_->signals.clear();
+  // Supervisors often signal both a process and its group, and the second must not cut the clean-up short.
+  if (!context_->interrupted) return;
+  for (const int number : {SIGINT, SIGTERM}) std::signal(number, SIG_IGN);
+}
 
 void EventLoop::run(Time deadline) {
   asio::io_context& io = context_->asio;
@@ -77,7 +82,12 @@ void EventLoop::on_signal(int number, std::function<void()> handler) {
 }
 
 void EventLoop::stop_on_interrupt() {
-  for (const int number : {SIGINT, SIGTERM}) on_signal(number, [this] { stop(); });
+  for (const int number : {SIGINT, SIGTERM}) {
+    on_signal(number, [this] {
+      context_->interrupted = true;
+      stop();
+    });
+  }
 }
 
 /// Busy nodes move their deadline with every datagram. Setting the system's timer costs a system call, so it is only

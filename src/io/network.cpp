@@ -3,6 +3,7 @@
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "io/asio_context.hpp"
+#include "io/host_and_port.hpp"
 
 #include <fmt/core.h>
 #include <asio/ip/udp.hpp>
@@ -55,7 +56,7 @@ bool reaches(const Endpoint& to, const Endpoint& bound) {
   return to.port == bound.port && (to.address == bound.address || (local && bound.address.is_any()));
 }
 
-Result<Endpoint> resolve(std::string_view host_and_port, std::uint16_t default_port) {
+Result<HostAndPort> split_host_and_port(std::string_view host_and_port, std::uint16_t default_port) {
   std::string_view host = trim(host_and_port);
   std::optional<std::uint16_t> port = default_port;
   const std::size_t colon = host.rfind(':');
@@ -67,9 +68,15 @@ Result<Endpoint> resolve(std::string_view host_and_port, std::uint16_t default_p
     return Error{fmt::format("'{}' needs a port from 1 to 65535, as in HOST:5000", printable(host_and_port))};
   }
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  const auto address = look_up(host);
+  return HostAndPort{host, *port};
+}
+
+Result<Endpoint> resolve(std::string_view host_and_port, std::uint16_t default_port) {
+  const auto parts = split_host_and_port(host_and_port, default_port);
+  if (!parts) return parts.error();
+  const auto address = look_up(parts->host);
   if (!address) return address.error();
-  return Endpoint{*address, *port};
+  return Endpoint{*address, parts->port};
 }
 
 #ifdef _WIN32

@@ -2,7 +2,8 @@
 
 namespace flockwire::motion {
 
-void LinkMeter::observe(Duration stamp) {
+void LinkMeter::observe(Duration stamp, Duration claimed_interval) {
+  claimed_s_ = to_seconds(claimed_interval);
   const double gap_s = to_seconds(stamp) - to_seconds(newest_);
   if (received_ > 0 && gap_s == 0) return;
   // A long silence or a step of the clock says nothing about the link.
@@ -18,17 +19,34 @@ void LinkMeter::observe(Duration stamp) {
   if (continues) count_gap(gap_s);
 }
 
-void LinkMeter::count_gap(double gap_s) {
+double LinkMeter::missing_from_schedule(double gap_s) {
+  if (claimed_s_ <= 0) return 0;
+  behind_s_ += gap_s - claimed_s_;
+  surplus_s_ = surplus_s_ * (31.0 / 32) + std::max(0.0, -behind_s_);
+  const double missing = std::max(0.0, std::floor(behind_s_ / claimed_s_ + 0.02));
+  behind_s_ = std::max(0.0, behind_s_ - missing * claimed_s_);
+  return missing;
+}
+
+void LinkMeter::learn_interval(double gap_s) {
   const double intervals = interval_s_ > 0 ? gap_s / interval_s_ : 0;
   const bool usual = intervals > 0.6 && intervals < 1.6;
   odd_gaps_ = usual ? 0 : odd_gaps_ + 1;
-  if (interval_s_ == 0 || odd_gaps_ >= 6 || (received_ < 6 && intervals <= 0.6)) {
+  if (usual) {
+    interval_s_ += (gap_s - interval_s_) / static_cast<double>(std::min<std::uint64_t>(received_ - 1, 32));
+  } else if (interval_s_ == 0 || odd_gaps_ >= 6 || (intervals <= 0.6 && (received_ < 6 || could_be_a_frame(gap_s)))) {
     interval_s_ = gap_s;  // The first gap, or the sender has changed its rate.
     odd_gaps_ = 0;
-    return;
   }
-  if (usual) interval_s_ += (gap_s - interval_s_) / static_cast<double>(std::min<std::uint64_t>(received_ - 1, 32));
-  const double missing = intervals < 1.6 ? 0 : std::min(std::round(intervals) - 1, 1000.0);
+}
+
+void LinkMeter::count_gap(double gap_s) {
+  const double by_schedule = missing_from_schedule(gap_s);
+  learn_interval(gap_s);
+  const double intervals = gap_s / interval_s_;
+  const bool borderline = intervals < 1.6 && std::abs(interval_s_ - claimed_s_) < 0.1 * claimed_s_;
+  const double by_gap = std::floor(intervals + 0.4) - 1;
+  const double missing = intervals < 1.4 ? 0 : std::min(skips_frames() || borderline ? by_schedule : by_gap, 1000.0);
   constexpr double memory = 1 - 1.0 / 200;
   lost_ += static_cast<std::uint64_t>(missing);
   recent_lost_ = recent_lost_ * memory + missing;

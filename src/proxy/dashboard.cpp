@@ -101,7 +101,7 @@ void Dashboard::refresh() {
 
 void Dashboard::announce(const std::string& news) {
   panel_.erase();
-  fmt::print(stderr, "{}\n", news);
+  io::tell("{}\n", news);
 }
 
 void Dashboard::on_key(char key) {

@@ -31,7 +31,7 @@ void RemotePilot::receive(const flightgear::MessageView& message, Time arrival) 
   using namespace std::chrono_literals;
   const motion::Sample sample = flightgear::to_sample(message.motion());
   follower_.receive(sample, arrival);
-  meter_.observe(sample.stamp);
+  meter_.observe(sample.stamp, from_seconds(message.motion().lag_s));
   heard_at_ = arrival;
   if (std::exchange(resting_, false)) steering_.lose_track();
   const bool overtaken = !messages_.empty() && sample.stamp < newest_stamp_ && newest_stamp_ - sample.stamp < 1s;

@@ -1,5 +1,6 @@
 #include "proxy/run.hpp"
 
+#include "io/console.hpp"
 #include "proxy/dashboard.hpp"
 
 #include <fmt/core.h>
@@ -59,13 +60,12 @@ Result<> run(const RunOptions& options) {
   const auto server_side =
       io::UdpSocket::open(loop, {.bind = io::any_port_toward(options.server), .buffer_bytes = 1 << 20});
   if (!server_side) return server_side.error();
-  (*simulator_side)->set_tap(options.simulator_tap);
   (*server_side)->set_tap(options.server_tap);
 
   Proxy proxy(options.server, options.view);
   TwoSockets sockets(loop, proxy, **simulator_side, **server_side);
-  fmt::print(stderr, "proxy listening on {}; start FlightGear with\n  {}\n", to_string((*simulator_side)->local()),
-             flightgear_options((*simulator_side)->local()));
+  io::tell("proxy listening on {}; start FlightGear with\n  {}\n", to_string((*simulator_side)->local()),
+           flightgear_options((*simulator_side)->local()));
   Dashboard dashboard(loop, proxy);
   loop.run();
   return {};

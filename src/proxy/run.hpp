@@ -10,9 +10,8 @@ struct RunOptions {
   Endpoint listen;
   Endpoint server;
   View view;
-  /// Each sees the traffic of one side; either may be empty.
+  /// May be empty.
   io::Tap server_tap;
-  io::Tap simulator_tap;
 };
 
 /// Runs a Proxy on real sockets until the process is interrupted.

@@ -76,8 +76,36 @@ class Tools(unittest.TestCase):
             (["--offset", "1,2"], 2, "forward"),
             (["--copy", "LEAD=LEAD"], 1, "two aircraft"),
             (["--speed", 0], 2, "--speed"),
+            (["--shift", -10], 1, "send nothing"),
         ]:
             self.assertIn(words, run("replay", self.file, "--to", address_of(self.far), *options, status=status).stderr)
+
+    def test_wrong_usage_is_refused_before_anything_starts(self):
+        for arguments in [
+            ["record", ""],
+            ["netsim", "--to", "127.0.0.1"],
+            ["proxy", "--server", "127.0.0.1:0"],
+            ["overdub", "--record", self.file, "--diamond", 20],
+        ]:
+            run(*arguments, status=2)
+
+    def test_the_parts_of_a_recording_may_come_in_any_order_or_through_a_pipe(self):
+        flight, later = pcap.straight_flight(b"LEAD", 2), self.folder / "a.001.pcap"
+        self.file.write_bytes(pcap.capture(flight[:10]))
+        later.write_bytes(pcap.capture(flight[10:]))
+        whole = run("track", self.file, later, text=False).stdout
+        self.assertEqual(run("track", later, self.file, text=False).stdout, whole)
+        self.assertEqual(run("track", self.file, "-", text=False, input=later.read_bytes()).stdout, whole)
+
+    def test_a_callsign_that_two_senders_use_is_reported(self):
+        other = [(time + 0.01, message, 5011, 5000) for time, message in pcap.straight_flight(b"A", 1, clock=9000)]
+        self.file.write_bytes(pcap.capture(sorted(pcap.straight_flight(b"A", 1) + other)))
+        self.assertIn("two senders use the callsign 'A'", run("summary", self.file).stderr)
+
+    def test_a_log_that_cannot_be_written_stops_nothing(self):
+        with open("/dev/full", "w") as full:
+            with started("proxy", "--server", address_of(self.far), "--listen", "127.0.0.1:0", stderr=full):
+                self.assertEqual(self.far.recv(2000)[:4], b"FGFS")
 
     def test_netsim_loses_the_same_datagrams_for_the_same_seed_and_answers_come_back(self):
         def survivors(seed):

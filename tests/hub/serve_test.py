@@ -83,6 +83,23 @@ class Serve(unittest.TestCase):
         program.read_until(self.server.process.stderr, "configuration reloaded")
         self.assertRegex(read_list("127.0.0.1", self.server.port + 1), r"(?s)This is second.*1 pilot")
 
+    def test_a_reload_says_what_it_could_not_do(self):
+        config = self.server.write("a.toml", "")
+        self.server.start("--config", config)
+        config.write_text("[native]\nsecret = 'new'\n")
+        for _ in range(2):
+            self.assertIn("restart is needed for the change to [native]", self.server.admin("reload").stdout)
+        taken = self.enterContext(socket.create_server(("127.0.0.1", 0)))
+        config.write_text(f"[flightgear]\nlist_port = {taken.getsockname()[1]}\n")
+        self.assertIn("stays as it was", self.server.admin("reload", status=1).stderr)
+        self.assertIn("0 pilot(s)", read_list("127.0.0.1", self.server.port + 1))
+
+    def test_a_mistyped_address_is_not_banned_as_a_callsign(self):
+        self.server.start()
+        for target in ("10.0.0.*", "troll.example.org"):
+            self.assertIn("--callsign", self.server.admin("ban", target, status=1).stderr)
+        self.assertEqual(self.server.rows("bans"), [])
+
     def test_an_fgms_conf_brings_relays_and_the_tracker(self):
         relay = self.enterContext(program.udp_socket())
         tracker = self.enterContext(socket.create_server(("127.0.0.1", 0)))

@@ -98,6 +98,19 @@ TEST_F(SharedWorld, VisitorsGetCallsignsOfTheirOwnAndReachRelaysOnlyIfAllowed) {
   EXPECT_EQ(sent[host(101)].size(), 1 + copies("ALPHA", host(101)));
 }
 
+TEST_F(SharedWorld, AVisitorGivesUpItsCallsignToAPilotAndFollowsItsOwnName) {
+  const world::EntityId id = add_visitor("ALPHA");
+  wait(200ms);
+  ASSERT_EQ(server.roster().find("ALPHA")->origin.presence, Presence::visitor);
+  fly({alpha}, 2s);
+  EXPECT_EQ(server.roster().find("ALPHA")->origin.presence, Presence::local);
+  EXPECT_THAT(last_to(alpha.at).header.callsign.text(), testing::StartsWith("ALP-"));
+  world.redefine(id, {"other"}, {"RENAMED"});
+  fly({alpha}, 2s);
+  EXPECT_EQ(last_to(alpha.at).header.callsign.text(), "RENAMED");
+  EXPECT_EQ(server.roster().size(), 2U);
+}
+
 TEST_F(SharedWorld, AClientJoinsTheDemoAndSeesItWhereItIs) {
   io::VirtualNetwork network({.delay = 20ms, .jitter = 2ms, .loss = 0.02}, 1, now);
   Demo demo(host(100));

@@ -44,6 +44,24 @@ TEST(Recorder, OverwritesOnlyWhenAsked) {
   EXPECT_EQ(test::read_capture(path).size(), 3);
 }
 
+TEST(Recorder, AFailedStartLeavesNoTrace) {
+  const test::TempDir folder;
+  const std::string old = folder.write("old.pcap", "precious");
+  EXPECT_TRUE(Recorder::open({old, true}, {}));
+  EXPECT_EQ(test::read_file(old), "precious");
+  EXPECT_TRUE(Recorder::open({folder.path("new.pcap")}, {}));
+  EXPECT_FALSE(std::filesystem::exists(folder.path("new.pcap")));
+}
+
+TEST(Recorder, OverwritesAllPartsOfARotatedRecording) {
+  const test::TempDir folder;
+  const RecorderOptions options{.path = folder.path("a.pcap"), .overwrite = true, .rotate_bytes = 4024};
+  record_seconds(options, 10);
+  record_seconds(options, 5);
+  EXPECT_EQ(test::read_capture(folder.path("a.001.pcap")).size(), 1);
+  EXPECT_FALSE(std::filesystem::exists(folder.path("a.002.pcap")));
+}
+
 TEST(Recorder, RotatesBySizeOrAgeAndStepsOverOldParts) {
   const test::TempDir folder;
   const auto count = [&](const char* name) { return test::read_capture(folder.path(name)).size(); };

@@ -76,6 +76,14 @@ class Decode(unittest.TestCase):
         rest = decode_edited("mine.pcap", lambda packets: packets[:missed - 1] + packets[missed:])
         self.assertCountEqual([message["hex"] for message in rest], [message["hex"] for message in whole[1:]])
 
+    def test_what_still_waits_at_the_end_is_printed(self):
+        whole = decode_edited("mine.pcap", lambda packets: packets)
+        port, missed = whole[0]["src_port"], whole[0]["frame"]
+        frames = {m["frame"] for m in decode(DATA / "raknet" / "mine.pcap") if m["src_port"] == port} - {missed}
+        rest = decode_edited("mine.pcap", lambda packets: [packets[frame - 1] for frame in sorted(frames)])
+        self.assertEqual(len(rest), sum(m["src_port"] == port and m["frame"] != missed for m in whole))
+        self.assertTrue(rest)
+
     def test_copies_are_printed_once_but_a_second_session_is_printed_again(self):
         self.assertEqual(len(decode_edited("mine.pcap", lambda packets: [p for p in packets for _ in range(2)])), 5)
         self.assertEqual(len(decode_edited("mine.pcap", lambda packets: packets * 2)), 10)

@@ -56,6 +56,17 @@ class Routes(unittest.TestCase):
         wait_until_seen(*self.pilots)
         self.assertEqual(self.site.get("healthz")[0], 200)
 
+    def test_a_request_without_end_is_cut_off(self):
+        with socket.create_connection(("127.0.0.1", self.site.http_port)) as viewer:
+            with self.assertRaises(ConnectionError):
+                viewer.sendall(b"GET / HTTP/1.1\r\n" + b"X-Padding: %s\r\n" % bytes(b"x" * 1000) * 50_000)
+
+    def test_a_viewer_that_trickles_is_cut_off(self):
+        with socket.create_connection(("127.0.0.1", self.site.http_port)) as viewer:
+            viewer.sendall(b"GET / HTTP/1.1\r\nX: ")
+            with self.assertRaises(ConnectionError):
+                wait_for(lambda: viewer.sendall(b"x"))
+
     def test_a_port_that_was_asked_for_and_is_taken_stops_the_server(self):
         done = run("serve", "--bind", "127.0.0.1", "--port", 0, "--http-port", self.site.http_port, status=1)
         self.assertIn("in use", done.stderr)

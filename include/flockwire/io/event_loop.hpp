@@ -30,7 +30,7 @@ class EventLoop {
 
   /// Calls `handler` from the loop each time the process gets that signal.
   void on_signal(int number, std::function<void()> handler);
-  /// Stops on SIGINT and SIGTERM.
+  /// Stops on SIGINT and SIGTERM. Once one has come, the process ignores both, so that it can end in good order.
   void stop_on_interrupt();
 
   struct Context;

@@ -1,7 +1,6 @@
 #include "cli/arguments.hpp"
+#include "io/console.hpp"
 #include "io/relay.hpp"
-
-#include <fmt/core.h>
 
 namespace flockwire::cli {
 namespace {
@@ -31,7 +30,7 @@ struct NetsimArguments {
 };
 
 Result<> run_netsim(NetsimArguments& given) {
-  const auto server = io::resolve(given.server);
+  const auto server = resolve_argument(given.server);
   if (!server) return server.error();
   const io::LinkProfile link = given.profile();
   given.relay.server = *server;
@@ -41,14 +40,13 @@ Result<> run_netsim(NetsimArguments& given) {
   loop.stop_on_interrupt();
   const auto relay = io::Relay::open(loop, given.relay);
   if (!relay) return relay.error();
-  fmt::print(stderr, "netsim listening on {} for {}: delay {:g} ms, jitter {:g} ms, loss {:g}%, seed {}\n",
-             to_string((*relay)->local()), to_string(*server), to_seconds(link.delay) * 1e3,
-             to_seconds(link.jitter) * 1e3, link.loss * 100, given.relay.seed);
+  io::tell("netsim listening on {} for {}: delay {:g} ms, jitter {:g} ms, loss {:g}%, seed {}\n",
+           to_string((*relay)->local()), to_string(*server), to_seconds(link.delay) * 1e3,
+           to_seconds(link.jitter) * 1e3, link.loss * 100, given.relay.seed);
   loop.run(deadline_after(given.seconds));
   const io::LinkCounters total = (*relay)->counters();
-  fmt::print(stderr,
-             "{} datagrams came: {} lost, {} over the rate, {} duplicated, {} delivered, {} from too many clients\n",
-             total.offered, total.lost, total.overflowed, total.duplicated, total.delivered, (*relay)->refused());
+  io::tell("{} datagrams came: {} lost, {} over the rate, {} duplicated, {} delivered, {} from too many clients\n",
+           total.offered, total.lost, total.overflowed, total.duplicated, total.delivered, (*relay)->refused());
   return {};
 }
 

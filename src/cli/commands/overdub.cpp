@@ -1,13 +1,12 @@
 #include "inspect/replay/overdub.hpp"
 #include "cli/arguments.hpp"
+#include "cli/record_options.hpp"
 #include "cli/recording.hpp"
 #include "cli/replay_options.hpp"
 #include "io/console.hpp"
 #include "proxy/run.hpp"
 
 #include <flockwire/io/node_runner.hpp>
-
-#include <fmt/core.h>
 
 #include <filesystem>
 
@@ -31,7 +30,7 @@ Result<> fly_pass(const OverdubArguments& given, inspect::ReplayPlan plan, const
                         .callsign = given.callsign,
                         .duration = given.seconds ? std::optional(from_seconds(*given.seconds)) : std::nullopt,
                         .record = tap,
-                        .tell = [](const std::string& news) { fmt::print(stderr, "{}\n", news); }});
+                        .tell = [](const std::string& news) { io::tell("{}\n", news); }});
   if (!opened) return opened.error();
   inspect::Overdub& overdub = **opened;
   io::EventLoop loop;
@@ -40,8 +39,8 @@ Result<> fly_pass(const OverdubArguments& given, inspect::ReplayPlan plan, const
   if (!socket) return socket.error();
   io::NodeRunner runner(loop, **socket, overdub);
   io::Keyboard keyboard(loop, [&overdub](char /*key*/) { overdub.cue(io::now()); });
-  fmt::print(stderr, "overdub listening on {}; start FlightGear with\n  {}\n", to_string((*socket)->local()),
-             proxy::flightgear_options((*socket)->local()));
+  io::tell("overdub listening on {}; start FlightGear with\n  {}\n", to_string((*socket)->local()),
+           proxy::flightgear_options((*socket)->local()));
   while (!overdub.finished() && !loop.stopped()) loop.run(io::now() + std::chrono::milliseconds{200});
   overdub.finish(io::now());
   return overdub.outcome();
@@ -50,6 +49,8 @@ Result<> fly_pass(const OverdubArguments& given, inspect::ReplayPlan plan, const
 Result<> check_overdub(const OverdubArguments& given) {
   if (given.replay.source.paths.empty() && given.recording.path.empty())
     return usage_error("name earlier passes to play, or --record FILE, or both");
+  if (given.replay.source.paths.empty() && given.replay.diamond_m)
+    return usage_error("--diamond needs an earlier pass");
   if (given.callsign.size() > 7) return usage_error("--as takes at most 7 characters");
   for (const std::string& earlier : given.replay.source.paths) {
     std::error_code absent;
@@ -67,8 +68,8 @@ void add_overdub_command(Command& program) {
                       "flockwire overdub four.pcap"};
   auto& given = command.arguments<OverdubArguments>();
   command.option("FILE", "FILE", given.replay.source.paths, "Earlier passes; none for the first");
-  command.option("--record", "FILE", given.recording.path,
-                 "Write the earlier passes and the new one here; without it, just watch");
+  add_recording_name(command, "--record", given.recording,
+                     "Write the earlier passes and the new one here; without it, just watch");
   command.flag("--overwrite", given.recording.overwrite, "Replace that file if it exists");
   add_listen_option(command, given.listen, "Where FlightGear sends to (default: 127.0.0.1:5001)");
   command

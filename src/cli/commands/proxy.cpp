@@ -25,7 +25,6 @@ void add_proxy_command(Command& program) {
     std::string present;
     double within_km = proxy::View{}.within_m / 1e3;
     capture::RecorderOptions recording;
-    bool record_shown = false;
   };
   static const std::vector<std::string> modes{"nearby", "wingmen", "everyone", "nobody"};
   Command& command = program.subcommand("proxy", "Show a pilot's FlightGear the other aircraft where they are now");
@@ -49,13 +48,11 @@ void add_proxy_command(Command& program) {
               [&given](const std::string& text) { return take_pilot_delay(text, given.run.view); })
       .kind = Option::Kind::repeated;
   add_record_options(command, given.recording);
-  command.flag("--record-shown", given.record_shown,
-               "Record what FlightGear was shown, in place of the server's traffic");
 
   command.action = [&given]() -> Result<> {
     if (given.present == "wingmen" && given.run.view.wingmen.empty())
       return usage_error("--present wingmen needs --wingman");
-    const auto server = io::resolve(given.server, flightgear::default_port);
+    const auto server = resolve_argument(given.server, flightgear::default_port);
     if (!server) return server.error();
     given.run.server = *server;
     given.run.view.within_m = given.within_km * 1e3;
@@ -64,7 +61,7 @@ void add_proxy_command(Command& program) {
           static_cast<proxy::Present>(std::find(modes.begin(), modes.end(), given.present) - modes.begin());
     }
     return with_recording(given.recording, [&given](const io::Tap& tap) {
-      (given.record_shown ? given.run.simulator_tap : given.run.server_tap) = tap;
+      given.run.server_tap = tap;
       return proxy::run(given.run);
     });
   };

@@ -2,8 +2,7 @@
 #include "cli/capture_input.hpp"
 #include "cli/record_options.hpp"
 #include "cli/recording.hpp"
-
-#include <fmt/core.h>
+#include "io/console.hpp"
 
 namespace flockwire::cli {
 namespace {
@@ -21,14 +20,14 @@ Result<std::shared_ptr<void>> listen_for_recording(io::EventLoop& loop, const Re
   for (const inspect::Protocol& protocol : inspect::protocols()) {
     if (protocol.name != given.protocol || protocol.listen == nullptr) continue;
     auto listening = protocol.listen(loop, given.protocol_options, tap);
-    if (listening) fmt::print(stderr, "record listening for {}; stop with Ctrl-C\n", protocol.name);
+    if (listening) io::tell("record listening for {}; stop with Ctrl-C\n", protocol.name);
     return listening;
   }
   auto socket = io::UdpSocket::open(loop, {.bind = given.listen, .max_datagram = 65535, .buffer_bytes = 4 << 20});
   if (!socket) return socket.error();
   (*socket)->set_tap(tap);
   (*socket)->on_receive({});
-  fmt::print(stderr, "record listening on {}; stop with Ctrl-C\n", to_string((*socket)->local()));
+  io::tell("record listening on {}; stop with Ctrl-C\n", to_string((*socket)->local()));
   return std::shared_ptr<void>(std::move(*socket));
 }
 
@@ -40,7 +39,7 @@ void add_record_command(Command& program) {
                       "flockwire record lan.pcap --protocol xpmp2 --rotate-minutes 60"};
   auto& given = command.arguments<RecordArguments>();
 
-  command.option("FILE", "FILE", given.recording.path, "The file to write; - is standard output").required();
+  add_recording_name(command, "FILE", given.recording, "The file to write; - is standard output").required();
   add_listen_option(command, given.listen, "Where to listen (default: port 5000 on every address)");
   command
       .option("--protocol", "P", given.protocol,

@@ -1,7 +1,9 @@
+#include "cli/arguments.hpp"
 #include "cli/capture_input.hpp"
 #include "cli/replay_options.hpp"
 #include "core/text.hpp"
 #include "inspect/replay/transmit.hpp"
+#include "io/console.hpp"
 
 #include <fmt/format.h>
 
@@ -16,10 +18,10 @@ Result<> play_plan(inspect::ReplayPlan plan, const Endpoint& to, const std::stri
                   named.size() < plan.names.size() ? ", ..." : "");
   auto player = inspect::Player::open(std::move(plan));
   if (!player) return player.error();
-  fmt::print(stderr, "{}\n", printable(news));
+  io::tell("{}\n", printable(news));
   const auto sent = inspect::transmit(*player, to, interface_name);
   if (!sent) return sent.error();
-  fmt::print(stderr, "sent {} datagrams\n", *sent);
+  io::tell("sent {} datagrams\n", *sent);
   return {};
 }
 
@@ -53,7 +55,7 @@ void add_replay_command(Command& program) {
   command.option("--interface", "NAME", given.replay.source.options.interface_name,
                  "For multicast: the interface to send on");
   command.action = [&given]() -> Result<> {
-    const auto to = io::resolve(given.to);
+    const auto to = resolve_argument(given.to);
     if (!to) return to.error();
     given.replay.laps = given.laps.value_or(given.loop ? 0 : 1);
     return with_replay_plan(given.replay, [&](inspect::ReplayPlan plan) {

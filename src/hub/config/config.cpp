@@ -65,6 +65,11 @@ bool Section::read(std::string_view key, Address& value) {
 bool Section::read(std::string_view key, std::filesystem::path& value) {
   std::string text;
   if (!read(key, text)) return false;
+  if (text == "~" || text.starts_with("~/")) {
+    const char* home = std::getenv("HOME");
+    if (home == nullptr) fail(key, "starts with ~, but HOME is not set");
+    text.replace(0, 1, home != nullptr ? home : "");
+  }
   value = text.empty() ? std::filesystem::path{} : ask(key)->folder / text;
   return true;
 }

@@ -32,6 +32,8 @@ struct ListenPort {
   std::uint16_t number = 0;
   /// The operator named it. If a port that nobody asked for is taken, warn and go on without it.
   bool chosen = false;
+
+  bool operator==(const ListenPort&) const = default;
 };
 
 /// The section [server], with the command line applied.

@@ -4,9 +4,9 @@
 
 namespace flockwire::hub::fg {
 
-void LinkMonitor::observe(Duration stamp, Time arrival, std::uint64_t stride) {
+void LinkMonitor::observe(Duration stamp, Duration claimed_interval, Time arrival, std::uint64_t stride) {
   constexpr std::uint64_t messages_before_clock = 3;
-  meter_.observe(stamp);
+  meter_.observe(stamp, claimed_interval);
   quality_.loss = meter_.recent_loss();
   sampled_at_ = arrival;
   if (meter_.received() < messages_before_clock) return;

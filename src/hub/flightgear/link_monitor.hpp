@@ -11,7 +11,7 @@ namespace flockwire::hub::fg {
 class LinkMonitor {
  public:
   /// Estimating the clock costs more than forwarding does, so a crowded server lets only one message in `stride` do it.
-  void observe(Duration stamp, Time arrival, std::uint64_t stride);
+  void observe(Duration stamp, Duration claimed_interval, Time arrival, std::uint64_t stride);
 
   /// When the latest stamp was read, on our clock.
   Time sampled_at() const { return sampled_at_; }

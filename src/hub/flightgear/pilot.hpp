@@ -40,7 +40,6 @@ struct Pilot {
   double range_m = 0;
   bool relayable = true;
 
-  Time joined_at{};
   Time heard_at{};
   /// When all relays, and when distant pilots, are next due a message.
   Time announce_at{};

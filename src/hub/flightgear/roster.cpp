@@ -35,7 +35,6 @@ Pilot& Roster::add(std::string_view callsign, const Origin& origin, Time now) {
                                                .serial = ++joined_,
                                                .callsign = callsign,
                                                .origin = origin,
-                                               .joined_at = now,
                                                .heard_at = now,
                                                .announce_at = now,
                                                .distant_at = now});

@@ -120,6 +120,10 @@ Result<Pilot*, Drop> Server::find_sender(const Origin& origin, const MessageView
     case Claim::duplicate:
       return Drop::duplicate;
     case Claim::rival:
+      if (holder->origin.presence == Presence::visitor && origin.presence == Presence::local && message.is_position()) {
+        visitors_.displace(*holder);
+        return admit(origin, message, now);
+      }
       note_rival(*holder, origin.endpoint, now);
       return Drop::callsign_taken;
   }
@@ -128,7 +132,8 @@ Result<Pilot*, Drop> Server::find_sender(const Origin& origin, const MessageView
 
 void Server::take_position(Pilot& pilot, const MessageView& message, Time now) {
   const flightgear::Motion motion = message.motion();
-  pilot.link.observe(from_seconds(motion.time_s), now, 1 + roster_.size() / closely_timed_pilots);
+  pilot.link.observe(from_seconds(motion.time_s), from_seconds(motion.lag_s), now,
+                     1 + roster_.size() / closely_timed_pilots);
 
   // Only servers reverse the bytes of the range. One that is not valid leaves the range as it was.
   const flightgear::Header header = message.header();

@@ -42,7 +42,6 @@ Participant Server::to_participant(const Pilot& pilot, Time now) const {
                           .role = std::string(role_of(pilot)),
                           .source = describe(pilot.origin),
                           .entity = pilot.entity,
-                          .joined_at = pilot.joined_at,
                           .heard_at = pilot.heard_at,
                           .range_m = pilot.range_m,
                           .received = pilot.received,
@@ -81,8 +80,11 @@ void Server::report(Report& report, Time now) const {
   for (const Peer& crossfeed : router_.crossfeeds) report.peers.push_back(to_peer_server(crossfeed, "crossfeed"));
   for (const Pilot* pilot : roster_.in_order_of_joining()) {
     if (pilot->origin.relay != no_peer) ++report.peers[first_relay + pilot->origin.relay].pilots;
-    if (report.detail == Detail::participants && pilot->origin.presence != Presence::visitor) {
+    if (report.detail != Detail::participants) continue;
+    if (pilot->origin.presence != Presence::visitor) {
       report.participants.push_back(to_participant(*pilot, now));
+    } else if (pilot->entity) {
+      report.aliases.emplace_back(*pilot->entity, pilot->callsign.text());
     }
   }
 }

@@ -90,9 +90,17 @@ void Visitors::on_update(const world::Entity& entity) {
 
 void Visitors::on_remove(const world::Entity& entity) {
   const auto removed = visitors_.extract(entity.id);
-  if (removed.empty() || removed.mapped().pilot == nullptr) return;
-  router_.unseat(*removed.mapped().pilot);
-  roster_.remove(*removed.mapped().pilot);
+  if (!removed.empty()) hide(removed.mapped());
+}
+
+void Visitors::displace(const Pilot& shown) {
+  hide(visitors_.at(shown.entity.value_or(world::EntityId{})));
+}
+
+void Visitors::hide(Visitor& visitor) {
+  if (visitor.pilot == nullptr) return;
+  router_.unseat(*visitor.pilot);
+  roster_.remove(*std::exchange(visitor.pilot, nullptr));
 }
 
 Time Visitors::next_deadline() const {
@@ -124,7 +132,9 @@ void Visitors::sweep(Time now, DatagramSink& out) {
 }
 
 void Visitors::show(const world::Entity& entity, Visitor& visitor, Time now, DatagramSink& out) {
+  if (visitor.name != entity.identity.name) hide(visitor);
   if (visitor.pilot == nullptr) {
+    visitor.name = entity.identity.name;
     const auto is_free = [&](std::string_view callsign) { return roster_.find(callsign) == nullptr; };
     visitor.pilot = &roster_.add(make_callsign(entity.identity.name, is_free), {Presence::visitor}, now);
     visitor.pilot->entity = entity.id;

@@ -18,6 +18,8 @@ class Visitors final : private world::Observer {
 
   void advance(Time now, DatagramSink& out);
   Time next_deadline() const;
+  /// Frees the callsign of one that is shown. It gets another with its next message.
+  void displace(const Pilot& shown);
 
   /// Called when the world has brought the deadline forward.
   std::function<void()> wake;
@@ -25,6 +27,8 @@ class Visitors final : private world::Observer {
  private:
   struct Visitor {
     Pilot* pilot = nullptr;
+    /// The name that its callsign was made from.
+    std::string name;
     bool has_news = false;
     bool listed = false;
     Time next_allowed = Time::min();
@@ -37,6 +41,7 @@ class Visitors final : private world::Observer {
   void on_update(const world::Entity& entity) override;
   void on_remove(const world::Entity& entity) override;
   void show(const world::Entity& entity, Visitor& visitor, Time now, DatagramSink& out);
+  void hide(Visitor& visitor);
   void sweep(Time now, DatagramSink& out);
 
   world::World& world_;

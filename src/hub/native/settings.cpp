@@ -1,5 +1,7 @@
 #include "hub/native/settings.hpp"
 
+#include "core/text.hpp"
+
 #include <algorithm>
 
 namespace flockwire::hub {
@@ -15,13 +17,17 @@ bool NativeSettings::may_publish(const native::ClientInfo& client) const {
 NativeSettings read_native_settings(Config& config, const ServerSettings& server) {
   NativeSettings settings;
   Section section = config.section("native");
-  settings.port = server.read_port(section, "port", server.options.native_port, 3);
-  section.read("key_file", settings.key_file);
-  section.read("secret", settings.secret);
-  section.read("announce", settings.announce);
-  section.read("rate_hz", settings.rate_hz, 1, 240);
-  section.read("max_clients", settings.max_clients, 1, 65536);
-  section.read("max_clients_per_address", settings.max_clients_per_address, 1, 65536);
+  settings.start.port = server.read_port(section, "port", server.options.native_port, 3);
+  section.read("key_file", settings.start.key_file);
+  if (settings.start.port.number != 0 && settings.start.port.number == server.port && !server.options.native_port) {
+    section.fail("port", "must differ from the FlightGear port");
+  }
+  // As `watch` reads it from a file.
+  if (std::string secret; section.read("secret", secret)) settings.start.secret = trim(secret);
+  section.read("announce", settings.start.announce);
+  section.read("rate_hz", settings.start.rate_hz, 1, 240);
+  section.read("max_clients", settings.start.max_clients, 1, 65536);
+  section.read("max_clients_per_address", settings.start.max_clients_per_address, 1, 65536);
   section.read("publish", settings.publish);
   section.read_each("publishers", [&](const std::string& text) -> Result<> {
     if (const auto key = native::parse_key(text)) {

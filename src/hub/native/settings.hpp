@@ -6,11 +6,8 @@
 
 namespace flockwire::hub {
 
-/// The section [native].
-struct NativeSettings {
-  bool may_publish(const native::ClientInfo& client) const;
-
-  // These take effect at start-up only.
+/// Those that take effect at start-up only.
+struct NativeStartSettings {
   ListenPort port;
   /// Empty for native.key in the state folder.
   std::filesystem::path key_file;
@@ -19,6 +16,15 @@ struct NativeSettings {
   double rate_hz = 20;
   std::uint32_t max_clients = 256;
   std::uint32_t max_clients_per_address = 32;
+
+  bool operator==(const NativeStartSettings&) const = default;
+};
+
+/// The section [native].
+struct NativeSettings {
+  bool may_publish(const native::ClientInfo& client) const;
+
+  NativeStartSettings start;
 
   // These apply to those who join after a reload. The right to publish is also taken from those who have lost it.
   bool publish = false;

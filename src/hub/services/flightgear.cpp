@@ -33,6 +33,7 @@ class FlightGearService final : public Service {
                                                       .segmentation_offload = pending_.offload});
     if (!socket) return socket.error();
     socket_ = *std::move(socket);
+    offload_at_start_ = pending_.offload;
     socket_->set_tap(context_.tap);
     server_.emplace(fg::Server::Surroundings{context_.world, context_.bans, context_.refusals, context_.log}, pending_);
     runner_.emplace(context_.loop, *socket_, *server_);
@@ -40,8 +41,9 @@ class FlightGearService final : public Service {
     return apply();
   }
 
-  void reload() override {
-    if (const auto applied = apply(); !applied) context_.log.error("{}", applied.error().message);
+  void reload(ReloadNotes& notes) override {
+    if (pending_.offload != offload_at_start_) notes.deferred.emplace_back("[flightgear] offload");
+    if (const auto applied = apply(); !applied) notes.failures.push_back(applied.error().message);
   }
 
   void enforce_bans() override { server_->enforce_bans(); }
@@ -53,7 +55,7 @@ class FlightGearService final : public Service {
                                   : to_string(socket_->local());
     report.status.push_back(fmt::format("FlightGear on UDP {}, {} segmentation offload", where,
                                         socket_->offloads_segments() ? "with" : "without"));
-    if (list_) report.status.push_back(fmt::format("player list on TCP port {}", settings_.list_port.number));
+    if (list_) report.status.push_back(fmt::format("player list on TCP port {}", list_port_));
     if (!settings_.relays.empty() || !settings_.crossfeeds.empty()) {
       report.status.push_back(fmt::format("{} relay(s){} and {} crossfeed(s)", settings_.relays.size(),
                                           settings_.hub ? ", as their hub," : "", settings_.crossfeeds.size()));
@@ -69,7 +71,6 @@ class FlightGearService final : public Service {
 
  private:
   Result<> apply() {
-    if (pending_.list_port.number != settings_.list_port.number) list_.reset();
     settings_ = pending_;
     configure_server();
     peer_finder_.emplace(context_.loop, context_.log, *server_, settings_);
@@ -106,12 +107,14 @@ class FlightGearService final : public Service {
 
   Result<> open_list() {
     list_text_.reset();
-    if (list_ || settings_.list_port.number == 0) return {};
+    if (settings_.list_port.number == 0) list_.reset();
+    if (settings_.list_port.number == 0 || (list_ && list_port_ == settings_.list_port.number)) return {};
     auto opened = io::ReplyServer::open_tcp(context_.loop, {context_.server.bind, settings_.list_port.number},
                                             [this](std::string_view /*request*/) { return list_text(); });
     if (!opened && settings_.list_port.chosen) return opened.error();
     if (!opened) context_.log.warning("no player list: {}", opened.error().message);
-    if (opened) list_ = *std::move(opened);
+    list_ = opened ? *std::move(opened) : nullptr;
+    list_port_ = settings_.list_port.number;
     return {};
   }
 
@@ -134,6 +137,7 @@ class FlightGearService final : public Service {
   Context& context_;
   fg::Settings pending_;
   fg::Settings settings_;
+  bool offload_at_start_ = false;
   std::unique_ptr<io::UdpSocket> socket_;
   std::optional<fg::Server> server_;
   std::optional<io::NodeRunner> runner_;
@@ -141,6 +145,7 @@ class FlightGearService final : public Service {
   std::optional<fg::TrackerLink> tracker_;
   std::optional<RunningDemo> demo_;
   std::unique_ptr<io::ReplyServer> list_;
+  std::uint16_t list_port_ = 0;
   io::ReplyServer::Reply list_text_;
   Time list_stale_at_{};
   io::Timer offload_check_{context_.loop, [this] { check_offload(); }};

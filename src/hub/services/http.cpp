@@ -15,6 +15,14 @@ std::optional<std::string> origin_of(std::string url) {
   return std::all_of(url.begin(), url.end(), plain) ? std::optional(url) : std::nullopt;
 }
 
+struct HttpSettings {
+  ListenPort port;
+  Address bind = Address::loopback();
+  web::PageSettings page;
+
+  bool operator==(const HttpSettings&) const = default;
+};
+
 /// The web page, the entity list, metrics and the health check.
 class HttpService final : public Service {
  public:
@@ -23,30 +31,39 @@ class HttpService final : public Service {
   void read(Config& config) override {
     constexpr int port_offset = 4;
     Section section = config.section("http");
-    port_ = context_.server.read_port(section, "port", context_.server.options.http_port, port_offset);
-    section.read("bind", bind_);
-    section.read("show_addresses", page_.show_addresses);
-    section.read("tiles_credit", page_.tiles_credit);
-    if (section.read("tiles", page_.tiles) && !page_.tiles.empty() && !origin_of(page_.tiles)) {
+    pending_ = {.port = context_.server.read_port(section, "port", context_.server.options.http_port, port_offset)};
+    web::PageSettings& page = pending_.page;
+    section.read("bind", pending_.bind);
+    section.read("show_addresses", page.show_addresses);
+    section.read("tiles_credit", page.tiles_credit);
+    if (section.read("tiles", page.tiles) && !page.tiles.empty() && !origin_of(page.tiles)) {
       section.fail("tiles", "expected a URL such as https://tiles.example.org/{z}/{x}/{y}.png");
     }
+    config.section("flightgear").read("demo", demo_);
+  }
+
+  void reload(ReloadNotes& notes) override {
+    if (pending_ != settings_) notes.deferred.emplace_back("[http]");
   }
 
   Result<> start() override {
-    if (port_.number == 0) return {};
-    page_.server_name = context_.server.name;
-    page_.demo = context_.server.options.demo;
-    site_.emplace(context_, page_);
-    const Endpoint where{bind_, port_.number};
+    settings_ = pending_;
+    if (settings_.port.number == 0) return {};
+    web::PageSettings page = settings_.page;
+    page.server_name = context_.server.name;
+    page.demo = demo_ || context_.server.options.demo;
+    site_.emplace(context_, page);
+    const Endpoint where{settings_.bind, settings_.port.number};
     auto opened =
-        web::HttpServer::open(where, origin_of(page_.tiles).value_or(""), std::bind_front(&web::Site::answer, &*site_));
+        web::HttpServer::open(where, origin_of(page.tiles).value_or(""), std::bind_front(&web::Site::answer, &*site_));
     if (opened) {
       server_ = std::move(*opened);
-      url_ = fmt::format("http://{}/", to_string(bind_.is_any() ? Endpoint{Address::loopback(), where.port} : where));
+      url_ = fmt::format("http://{}/",
+                         to_string(where.address.is_any() ? Endpoint{Address::loopback(), where.port} : where));
       return {};
     }
     site_.reset();
-    if (port_.chosen) return Error{"web page: " + opened.error().message};
+    if (settings_.port.chosen) return Error{"web page: " + opened.error().message};
     context_.log.warning("no web page: {}", opened.error().message);
     return {};
   }
@@ -57,9 +74,9 @@ class HttpService final : public Service {
 
  private:
   Context& context_;
-  ListenPort port_;
-  Address bind_ = Address::loopback();
-  web::PageSettings page_;
+  HttpSettings pending_;
+  HttpSettings settings_;
+  bool demo_ = false;
   std::string url_;
   std::optional<web::Site> site_;
   std::unique_ptr<web::HttpServer> server_;

@@ -18,7 +18,7 @@ class NativeService final : public Service, private Node {
 
   ~NativeService() override {
     if (!runner_) return;
-    for (const auto& entry : joined_at_) server_->disconnect(entry.first, "the server stopped");
+    for (const native::ClientInfo& client : server_->clients()) server_->disconnect(client.id, "the server stopped");
     runner_->advance_now();
   }
 
@@ -26,9 +26,9 @@ class NativeService final : public Service, private Node {
 
   Result<> start() override {
     settings_ = pending_;
-    if (settings_.port.number == 0) return {};
-    auto socket = session::open_server_socket(context_.loop, {context_.server.bind, settings_.port.number});
-    if (!socket && settings_.port.chosen) return socket.error();
+    if (settings_.start.port.number == 0) return {};
+    auto socket = session::open_server_socket(context_.loop, {context_.server.bind, settings_.start.port.number});
+    if (!socket && settings_.start.port.chosen) return socket.error();
     if (!socket) {
       context_.log.warning("{}; going on without native clients", socket.error().message);
       return {};
@@ -39,7 +39,7 @@ class NativeService final : public Service, private Node {
     server_.emplace(server_options(*key));
     runner_.emplace(context_.loop, *socket_, static_cast<Node&>(*this));
     bridge_.emplace(context_, *server_, socket_->local());
-    if (!settings_.announce) return {};
+    if (!settings_.start.announce) return {};
     if (auto searches = session::answer_searches(context_.loop, *this, *socket_)) {
       searches_ = std::move(*searches);
     } else {
@@ -48,9 +48,9 @@ class NativeService final : public Service, private Node {
     return {};
   }
 
-  void reload() override {
-    if (pending_.secret != settings_.secret || pending_.port.number != settings_.port.number) {
-      context_.log.warning("native.port and native.secret take effect at the next start");
+  void reload(ReloadNotes& notes) override {
+    if (std::exchange(pending_.start, settings_.start) != settings_.start) {
+      notes.deferred.emplace_back("[native] port, key_file, secret, announce, rate_hz or the limits on clients");
     }
     settings_ = pending_;
     if (!server_) return;
@@ -80,14 +80,12 @@ class NativeService final : public Service, private Node {
     const auto entities = bridge_->entity_by_client();
     for (const native::ClientInfo& client : server_->clients()) {
       const auto entity = entities.find(client.id);
-      const auto joined = joined_at_.find(client.id);
       const native::LinkStats link = server_->link(client.id).value_or(native::LinkStats{});
       report.participants.push_back({.protocol = std::string(native_protocol_name),
                                      .name = client.name,
                                      .role = entity != entities.end() ? "publisher" : "observer",
                                      .source = to_string(client.address),
                                      .entity = entity != entities.end() ? std::optional(entity->second) : std::nullopt,
-                                     .joined_at = joined != joined_at_.end() ? joined->second : link.heard_at,
                                      .heard_at = link.heard_at,
                                      .received = link.packets_received,
                                      .sent = link.packets_sent,
@@ -114,8 +112,8 @@ class NativeService final : public Service, private Node {
 
   /// Without a place to keep its key, the server still runs, with a key for this run.
   Result<std::optional<native::KeyPair>> load_key() const {
-    const bool chosen = !settings_.key_file.empty();
-    const std::filesystem::path file = chosen ? settings_.key_file : context_.server.state_dir / "native.key";
+    const bool chosen = !settings_.start.key_file.empty();
+    const std::filesystem::path file = chosen ? settings_.start.key_file : context_.server.state_dir / "native.key";
     const auto key = session::load_or_make_key(file);
     if (key) return std::optional(*key);
     if (std::error_code unreachable; chosen || std::filesystem::exists(file, unreachable)) return key.error();
@@ -126,13 +124,13 @@ class NativeService final : public Service, private Node {
   native::ServerOptions server_options(const std::optional<native::KeyPair>& key) {
     const std::string name = native::fit_identity({context_.server.name}).name;
     return {.key = key,
-            .secret = settings_.secret,
-            .lan_name = settings_.announce ? (name.empty() ? "flockwire" : name) : "",
+            .secret = settings_.start.secret,
+            .lan_name = settings_.start.announce ? (name.empty() ? "flockwire" : name) : "",
             .on_globe = true,
-            .rate_hz = settings_.rate_hz,
+            .rate_hz = settings_.start.rate_hz,
             .cell_m = 200e3,
-            .max_clients = settings_.max_clients,
-            .max_clients_per_address = settings_.max_clients_per_address,
+            .max_clients = settings_.start.max_clients,
+            .max_clients_per_address = settings_.start.max_clients_per_address,
             // The hub has no use for messages.
             .max_message_bytes = 1024,
             .admit = [this](const auto& client, auto& allowance) { return admit(client, allowance); },
@@ -164,22 +162,20 @@ class NativeService final : public Service, private Node {
     using Kind = native::Event::Kind;
     while (const native::Event* event = server_->poll()) {
       if (event->kind == Kind::joined) {
-        greet(event->client, now);
+        greet(event->client);
       } else if (event->kind == Kind::left) {
         context_.log.info("native client '{}' left: {}", event->name, event->reason);
         bridge_->on_left(event->client);
-        joined_at_.erase(event->client);
       } else if (event->kind != Kind::message) {
         bridge_->on_entity(*event, now);
       }
     }
   }
 
-  void greet(native::ClientId id, Time now) {
+  void greet(native::ClientId id) {
     const auto client = server_->client(id);
     if (!client) return;
     context_.log.info("native client '{}' joined from {}", client->name, to_string(client->address));
-    joined_at_[id] = now;
     bridge_->on_joined(*client);
     // The rules may have changed since it was admitted.
     if (is_banned(*client) || (client->allowance.may_spawn && !settings_.may_publish(*client))) {
@@ -189,7 +185,7 @@ class NativeService final : public Service, private Node {
 
   void report_metrics(Report& report) const {
     const native::Counters& counters = server_->counters();
-    report.gauge("native_clients", "Connected native clients", joined_at_.size());
+    report.gauge("native_clients", "Connected native clients", server_->clients().size());
     report.gauge("native_entities", "Entities that native clients publish", bridge_->published());
     report.counter("native_received_total", "Datagrams received on the native port", socket_->counters().received);
     report.counter("native_sent_total", "Datagrams sent from the native port", socket_->counters().sent);
@@ -211,7 +207,6 @@ class NativeService final : public Service, private Node {
   Context& context_;
   NativeSettings pending_;
   NativeSettings settings_;
-  std::unordered_map<native::ClientId, Time> joined_at_;
   std::uint64_t banned_ = 0;
 
   std::unique_ptr<io::UdpSocket> socket_;

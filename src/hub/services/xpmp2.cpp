@@ -15,35 +15,12 @@ class Xpmp2Service final : public Service, private Node {
 
   void read(Config& config) override { pending_ = Xpmp2Settings::read(config, context_.server.options.xpmp2); }
 
-  Result<> start() override {
-    settings_ = pending_;
-    if (!settings_.enabled) return {};
-    auto socket = open(settings_.interface_name);
-    if (!socket && settings_.interface_is_optional && !settings_.interface_name.empty()) {
-      context_.log.warning("{}: remoteSendIntf: {}; using all", settings_.preferences_file, socket.error().message);
-      socket = open({});
-    }
-    if (!socket) return Error{"XPMP2: " + socket.error().message};
-    socket_ = std::move(*socket);
+  Result<> start() override { return apply(); }
 
-    xpmp2::BridgeOptions options = settings_.bridge_options();
-    options.random = std::random_device{}();
-    options.is_banned = [this](std::string_view callsign) { return context_.bans.blocks_name(callsign); };
-    bridge_.emplace(context_.world, std::move(options));
-    socket_->set_tap(context_.tap);
-    socket_->on_change([this] { context_.log.info("XPMP2: now {}", socket_->status()); });
-    socket_->run(*this);
-    return {};
-  }
-
-  void reload() override {
-    if (pending_ == settings_ && (bridge_ || !settings_.enabled)) return;
-    stop();
-    if (const auto started = start(); !started) {
-      context_.log.error("{}", started.error().message);
-    } else {
-      context_.log.info("XPMP2: {}", socket_ ? socket_->status() : "off");
-    }
+  void reload(ReloadNotes& notes) override {
+    if (pending_ == settings_) return;
+    if (const auto applied = apply(); !applied) return notes.failures.push_back(applied.error().message);
+    context_.log.info("XPMP2: {}", socket_ ? socket_->status() : "off");
   }
 
   void report(Report& report) const override {
@@ -64,12 +41,41 @@ class Xpmp2Service final : public Service, private Node {
   }
 
  private:
+  /// The new socket is opened first, so that a mistake leaves the running bridge as it is.
+  Result<> apply() {
+    std::unique_ptr<io::MulticastSocket> socket;
+    if (pending_.enabled) {
+      auto opened = open(pending_.interface_name);
+      if (!opened && pending_.interface_is_optional && !pending_.interface_name.empty()) {
+        context_.log.warning("{}: remoteSendIntf: {}; using all", pending_.preferences_file, opened.error().message);
+        opened = open({});
+      }
+      if (!opened) return Error{"XPMP2: " + opened.error().message};
+      socket = std::move(*opened);
+    }
+    stop();
+    settings_ = pending_;
+    socket_ = std::move(socket);
+    if (socket_) start_bridge();
+    return {};
+  }
+
   Result<std::unique_ptr<io::MulticastSocket>> open(const std::string& interface_name) const {
-    return io::MulticastSocket::open(context_.loop, {.group = settings_.group,
+    return io::MulticastSocket::open(context_.loop, {.group = pending_.group,
                                                      .interface_name = interface_name,
-                                                     .hops = settings_.ttl,
+                                                     .hops = pending_.ttl,
                                                      .max_datagram = xpmp2::longest_datagram,
                                                      .buffer_bytes = xpmp2::socket_buffer_bytes});
+  }
+
+  void start_bridge() {
+    xpmp2::BridgeOptions options = settings_.bridge_options();
+    options.random = std::random_device{}();
+    options.is_banned = [this](std::string_view callsign) { return context_.bans.blocks_name(callsign); };
+    bridge_.emplace(context_.world, std::move(options));
+    socket_->set_tap(context_.tap);
+    socket_->on_change([this] { context_.log.info("XPMP2: now {}", socket_->status()); });
+    socket_->run(*this);
   }
 
   void stop() {

@@ -15,6 +15,8 @@ struct PageSettings {
   std::string tiles;
   std::string tiles_credit;
   bool show_addresses = false;
+
+  bool operator==(const PageSettings&) const = default;
 };
 
 struct EntityCopies {

@@ -1,6 +1,7 @@
 #include "hub/web/http_server.hpp"
 
 #include "core/files.hpp"
+#include "hub/web/viewer_stream.hpp"
 #include "io/thread_priority.hpp"
 
 #include <fmt/core.h>
@@ -13,7 +14,6 @@ namespace {
 
 constexpr std::size_t worker_count = 16;
 constexpr std::ptrdiff_t max_connections = 64;
-constexpr time_t patience_s = 2;
 
 /// The library's pool accepts without limit, which would let viewers use up the process's open files.
 class BoundedPool final : public httplib::TaskQueue {
@@ -32,6 +32,20 @@ class BoundedPool final : public httplib::TaskQueue {
   httplib::ThreadPool pool_{worker_count};
 };
 
+/// Answers one request on each connection, since an idle one would hold a worker.
+class BoundedServer final : public httplib::Server {
+ public:
+  std::atomic<bool> stopping = false;
+
+ private:
+  bool process_and_close_socket(socket_t socket) override {
+    ViewerStream stream(socket, stopping);
+    bool closed = false;
+    const auto whole_bodies_only = [](httplib::Request& request) { request.ranges.clear(); };
+    return stream.await_request() && process_request(stream, true, closed, whole_bodies_only);
+  }
+};
+
 void fill_response(const Reply& reply, httplib::Response& response) {
   response.status = reply.status;
   if (reply.body->empty()) return;
@@ -46,7 +60,7 @@ void fill_response(const Reply& reply, httplib::Response& response) {
 }  // namespace
 
 struct HttpServer::State {
-  httplib::Server server;
+  BoundedServer server;
   std::thread listener;
   std::atomic<bool> ended = false;
 };
@@ -56,11 +70,6 @@ Result<std::unique_ptr<HttpServer>> HttpServer::open(const Endpoint& where, cons
   auto state = std::make_unique<State>();
   httplib::Server& server = state->server;
   server.new_task_queue = [] { return new BoundedPool; };
-  // An idle connection would hold a worker.
-  server.set_keep_alive_max_count(1)
-      .set_keep_alive_timeout(patience_s)
-      .set_read_timeout(patience_s)
-      .set_write_timeout(patience_s);
   server.set_socket_options([](socket_t socket) {
     const int on = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, reinterpret_cast<const char*>(&on), sizeof on);
@@ -95,6 +104,7 @@ HttpServer::HttpServer(std::unique_ptr<State> state) : state_(std::move(state)) 
 HttpServer::~HttpServer() {
   // stop() does nothing until the listener has got going.
   while (!state_->server.is_running() && !state_->ended) std::this_thread::sleep_for(std::chrono::milliseconds{1});
+  state_->server.stopping = true;
   state_->server.stop();
   state_->listener.join();
 }

@@ -22,7 +22,7 @@ class HttpServer {
   /// Pages may load pictures from `image_origin`, and nothing else from anywhere but here.
   static Result<std::unique_ptr<HttpServer>> open(const Endpoint& where, const std::string& image_origin,
                                                   Handler handler);
-  /// Waits for the requests in progress.
+  /// Breaks off the requests in progress.
   ~HttpServer();
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;

@@ -35,8 +35,15 @@ SenderTable::Sender* SenderTable::admit(const capture::Datagram& datagram, const
     const Duration silence = std::chrono::abs(datagram.time - sender.heard);
     const bool further_upstream = datagram.to == sender.from;
     const bool port_changed = datagram.to == sender.to && datagram.from.address == sender.from.address;
-    if (!further_upstream && silence < (port_changed ? 50ms : 500ms)) return nullptr;
+    if (!further_upstream && silence < (port_changed ? 50ms : 500ms)) {
+      constexpr double another_clock_s = 30;
+      constexpr std::size_t max_clashes = 16;
+      const bool is_another = std::abs(stamp - sender.newest_stamp) > another_clock_s;
+      if (is_another && clashes_.size() < max_clashes) clashes_.insert(callsign);
+      return nullptr;
+    }
   }
+  if (message.is_position()) sender.newest_stamp = stamp;
   sender.from = datagram.from;
   sender.to = datagram.to;
   sender.heard = datagram.time;

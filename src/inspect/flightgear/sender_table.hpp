@@ -5,6 +5,7 @@
 #include <flockwire/flightgear/message.hpp>
 
 #include <array>
+#include <set>
 #include <string>
 #include <unordered_map>
 
@@ -20,6 +21,7 @@ class SenderTable {
     Time heard{};
     std::array<double, 16> recent_stamps{};
     std::size_t stamps_seen = 0;
+    double newest_stamp = 0;
     /// For replay: the capture's clock minus the sender's. It is fixed, so that the intervals between stamps stay
     /// exact, until the sender's clock jumps.
     std::optional<Duration> clock_offset;
@@ -30,8 +32,11 @@ class SenderTable {
 
   /// Null if the message is a copy.
   Sender* admit(const capture::Datagram& datagram, const flightgear::MessageView& message);
+  /// Some of the callsigns that two senders used at once.
+  const std::set<std::string>& clashes() const { return clashes_; }
 
  private:
+  std::set<std::string> clashes_;
   std::unordered_map<std::string, Sender> senders_;
   Time swept_{};
 };

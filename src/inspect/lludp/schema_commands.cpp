@@ -5,6 +5,7 @@
 #include "inspect/lludp/json_form.hpp"
 #include "inspect/lludp/line_source.hpp"
 #include "inspect/lludp/text_form.hpp"
+#include "io/console.hpp"
 
 #include <flockwire/schema/diff.hpp>
 
@@ -23,7 +24,7 @@ class SchemaOutput {
     std::fflush(stdout);
   }
   void complain(std::string_view problem) {
-    fmt::print(stderr, "{}\n", problem);
+    io::tell("{}\n", problem);
     failed_ = true;
   }
   Result<> outcome() const {

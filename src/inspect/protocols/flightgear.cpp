@@ -1,3 +1,4 @@
+#include "core/text.hpp"
 #include "inspect/flightgear/fields.hpp"
 #include "inspect/flightgear/sender_table.hpp"
 
@@ -56,7 +57,12 @@ class FlightGearDissector final : public Dissector {
   void observe(const capture::Datagram& datagram, EntitySink& entities) override {
     for_each_segment(datagram.bytes, [&](const auto& message) {
       if (!message || !message->is_position() || senders_.admit(datagram, *message) == nullptr) return;
-      entities.update({message->callsign(), message->callsign(), message->model(), to_sample(message->motion())});
+      const flightgear::Motion motion = message->motion();
+      entities.update({.id = message->callsign(),
+                       .label = message->callsign(),
+                       .model = message->model(),
+                       .sample = to_sample(motion),
+                       .interval = from_seconds(motion.lag_s)});
     });
   }
 
@@ -65,6 +71,12 @@ class FlightGearDissector final : public Dissector {
       if (message && (message->is_position() || message->id() == flightgear::MessageId::old_chat))
         play(datagram, *message, stage);
     });
+  }
+
+  void add_warnings(std::vector<std::string>& lines) const override {
+    for (const std::string& callsign : senders_.clashes()) {
+      lines.push_back("two senders use the callsign '" + printable(callsign) + "', and only one at a time is followed");
+    }
   }
 
  private:

@@ -23,7 +23,7 @@ class RakNetDissector final : public Dissector {
     const raknet::DatagramKind kind = raknet::kind_of(datagram.bytes);
     if (const auto offline = raknet::read_offline(datagram.bytes)) {
       if (offline->id == raknet::Id::open_request_2 || offline->id == raknet::Id::open_reply_2) {
-        begin_flow(datagram, offline->guid);
+        begin_flow(datagram, offline->guid, printer);
       }
       printer.print(*offline);
     } else if (kind == raknet::DatagramKind::data) {
@@ -32,6 +32,13 @@ class RakNetDissector final : public Dissector {
       printer.complain("not a whole RakNet datagram");
     } else if (!decode_ranges(datagram, emit)) {
       printer.complain("malformed list of datagram numbers");
+    }
+  }
+
+  void finish(const MessageSink& emit) override {
+    for (Flow& flow : flows_) {
+      Printer printer(flow.direction.first, flow.direction.second, emit);
+      flow.receiver.tolerate_gaps(printer);
     }
   }
 
@@ -115,10 +122,11 @@ class RakNetDissector final : public Dissector {
     return flows_.front();
   }
 
-  void begin_flow(const capture::Datagram& datagram, raknet::Guid guid) {
-    const Flow* known = find({datagram.from, datagram.to});
+  void begin_flow(const capture::Datagram& datagram, raknet::Guid guid, Printer& printer) {
+    Flow* known = find({datagram.from, datagram.to});
     // A late copy of the handshake must not make us forget what we have printed.
     if (known != nullptr && known->guid == guid && datagram.time - known->opened < std::chrono::seconds{2}) return;
+    if (known != nullptr) known->receiver.tolerate_gaps(printer);
     Flow& flow = restart({datagram.from, datagram.to});
     flow.guid = guid;
     flow.opened = datagram.time;

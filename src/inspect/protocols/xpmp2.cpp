@@ -2,10 +2,10 @@
 #include "inspect/xpmp2/fields.hpp"
 #include "inspect/xpmp2/lan.hpp"
 #include "inspect/xpmp2/replayer.hpp"
+#include "io/console.hpp"
 #include "xpmp2/incoming.hpp"
 #include "xpmp2/records.hpp"
 
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 namespace flockwire::inspect {
@@ -94,8 +94,8 @@ class Xpmp2Dissector final : public Dissector {
 };
 
 Result<std::shared_ptr<void>> listen_to_xpmp2(io::EventLoop& loop, const ProtocolOptions& options, const io::Tap& tap) {
-  auto lan = Xpmp2Lan::open(loop, {.interface_name = options.interface_name,
-                                   .say = [](const std::string& line) { fmt::print(stderr, "{}\n", line); }});
+  auto lan = Xpmp2Lan::open(
+      loop, {.interface_name = options.interface_name, .say = [](const std::string& line) { io::tell("{}\n", line); }});
   if (!lan) return lan.error();
   (*lan)->socket->set_tap(tap);
   return std::shared_ptr<void>(std::move(*lan));

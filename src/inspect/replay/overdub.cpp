@@ -14,11 +14,12 @@ using namespace std::chrono_literals;
 /// The feed gets each message this long before its moment, so it always interpolates and never has to predict.
 constexpr Duration preview = 600ms;
 constexpr Duration line_up_interval = 100ms;
-constexpr Duration simulator_gone = 5s;
+constexpr Duration simulator_gone = 10s;
 
 Result<std::vector<flightgear::Packet>> read_openers(const ReplayPlan& plan) {
   auto player = Player::open(plan);
   if (!player) return player.error();
+  if (!plan.names.empty() && player->next_time() == never) return nothing_to_play();
   std::vector<flightgear::Packet> openers;
   std::set<std::string> seen;
   while (player->next_time() < Time{500ms}) {
@@ -162,6 +163,7 @@ void Overdub::advance(Time now, DatagramSink& out) {
   }
   feed_.advance(now, out);
   const bool abandoned = own_recorded_ > 0 && now - feed_.clock().heard_at() > simulator_gone;
+  if (abandoned) options_.tell("FlightGear has stopped sending, so the pass has ended");
   if (abandoned || now - 200ms >= end_) finish(abandoned ? feed_.clock().heard_at() : now);
 }
 

@@ -38,6 +38,10 @@ class Player {
   std::vector<std::unique_ptr<PartPlayer>> parts_;
 };
 
+inline Error nothing_to_play() {
+  return {"the chosen aircraft send nothing in the chosen time"};
+}
+
 inline Time midnight_before(Time unix_time) {
   return std::chrono::floor<std::chrono::days>(unix_time);
 }

@@ -17,6 +17,7 @@ class Transmitter {
     // Time to read the first second, so that the first packets are not late.
     const Time start = io::now() + std::chrono::milliseconds{100};
     player_.begin(start, midnight_before(start));
+    if (player_.next_time() == never && player_.outcome()) return nothing_to_play();
     send_due();
     loop_.run();
     if (!outcome_) return outcome_.error();
