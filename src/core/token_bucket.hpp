@@ -3,7 +3,6 @@
 #include <flockwire/core/time.hpp>
 
 #include <algorithm>
-#include <optional>
 
 namespace flockwire {
 
@@ -13,8 +12,8 @@ class TokenBucket {
   TokenBucket(double per_second, double burst) : per_second_(per_second), burst_(burst), tokens_(burst) {}
 
   bool take(Time now, double amount = 1) {
-    if (filled_ && now > *filled_) tokens_ = std::min(burst_, tokens_ + per_second_ * to_seconds(now - *filled_));
-    filled_ = std::max(now, filled_.value_or(now));
+    if (now > filled_) tokens_ = std::min(burst_, tokens_ + per_second_ * to_seconds(now - filled_));
+    if (now > filled_ || filled_ == never) filled_ = now;
     if (tokens_ < amount) return false;
     tokens_ -= amount;
     return true;
@@ -24,7 +23,7 @@ class TokenBucket {
   double per_second_;
   double burst_;
   double tokens_;
-  std::optional<Time> filled_;
+  Time filled_ = never;
 };
 
 }  // namespace flockwire
