@@ -1,7 +1,7 @@
 #include <flockwire/motion/clock_estimator.hpp>
 
+#include "core/prefetch.hpp"
 #include "motion/change_detector.hpp"
-#include "motion/prefetch.hpp"
 
 #include <flockwire/motion/detail/saturate.hpp>
 

@@ -1,8 +1,8 @@
 #include <flockwire/motion/tracker.hpp>
 
+#include "core/prefetch.hpp"
 #include "geo/rotation.hpp"
 #include "motion/history.hpp"
-#include "motion/prefetch.hpp"
 #include "motion/sample_reader.hpp"
 
 #include <flockwire/motion/detail/saturate.hpp>

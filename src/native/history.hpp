@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/prefetch.hpp"
 #include "native/motion.hpp"
-#include "native/prefetch.hpp"
 
 #include <utility>
 #include <vector>

@@ -4,7 +4,7 @@
 
 namespace flockwire::hub::fg {
 
-void LinkMonitor::observe(Duration stamp, Duration claimed_interval, Time arrival, std::uint64_t stride) {
+void LinkMonitor::observe(Duration stamp, Duration claimed_interval, Time arrival, bool may_skip_clock) {
   constexpr std::uint64_t messages_before_clock = 3;
   meter_.observe(stamp, claimed_interval);
   quality_.loss = meter_.recent_loss();
@@ -13,8 +13,8 @@ void LinkMonitor::observe(Duration stamp, Duration claimed_interval, Time arriva
 
   const double elapsed_s = to_seconds(stamp) - to_seconds(estimated_stamp_);
   const bool as_expected = std::abs(to_seconds(arrival - estimated_at_) - elapsed_s) < 0.5;
-  if (clock_ && as_expected && ++skipped_ < stride) {
-    sampled_at_ = std::min(arrival, estimated_at_ + from_seconds(elapsed_s));
+  if (may_skip_clock && (!clock_ || as_expected)) {
+    if (clock_) sampled_at_ = std::min(arrival, estimated_at_ + from_seconds(elapsed_s));
     return;
   }
   if (!clock_) clock_.emplace();
@@ -22,7 +22,6 @@ void LinkMonitor::observe(Duration stamp, Duration claimed_interval, Time arriva
   const motion::ClockEstimate estimate = clock_->estimate();
   quality_.jitter = estimate.jitter;
   quality_.drift_ppm = estimate.drift_ppm;
-  skipped_ = 0;
   estimated_stamp_ = stamp;
   // A wild stamp must not date the sample far from its arrival.
   sampled_at_ = estimated_at_ = std::clamp(clock_->to_local(stamp), arrival - std::chrono::seconds{10}, arrival);

@@ -10,8 +10,8 @@ namespace flockwire::hub::fg {
 /// A pilot's clock and the quality of their link.
 class LinkMonitor {
  public:
-  /// Estimating the clock costs more than forwarding does, so a crowded server lets only one message in `stride` do it.
-  void observe(Duration stamp, Duration claimed_interval, Time arrival, std::uint64_t stride);
+  /// Estimating the clock costs more than forwarding does, so a crowded server skips that for most messages.
+  void observe(Duration stamp, Duration claimed_interval, Time arrival, bool may_skip_clock);
 
   /// When the latest stamp was read, on our clock.
   Time sampled_at() const { return sampled_at_; }
@@ -23,7 +23,6 @@ class LinkMonitor {
   std::optional<motion::ClockEstimator> clock_;
   Time estimated_at_{};
   Duration estimated_stamp_{};
-  std::uint64_t skipped_ = 0;
   Time sampled_at_{};
   world::LinkQuality quality_;
 };

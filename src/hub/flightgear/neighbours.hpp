@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/prefetch.hpp"
+
 #include <flockwire/geo/kinematics.hpp>
 
 #include <bit>
@@ -22,6 +24,12 @@ class Neighbours {
   /// Adds or moves. A negative range is for one who only sends.
   void place(Slot slot, const Vec3& position_m, double range_m);
   void remove(Slot slot);
+
+  void prefetch_for(Slot sender) const {
+    if (sender >= anchors_.size()) return;
+    prefetch(anchors_[sender]);
+    prefetch(&bits_[sender * row_words_], anchors_.size() / 8);
+  }
 
   /// Visits all who have `sender` in range, some who nearly do, and never `sender` itself.
   template <class Visit>

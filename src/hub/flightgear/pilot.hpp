@@ -45,6 +45,8 @@ struct Pilot {
   Time announce_at{};
   Time distant_at{};
   TokenBucket rate{0, 0};
+  /// Shared with the others at its address; null unless it is local.
+  TokenBucket* address_rate = nullptr;
   std::uint64_t received = 0;
 
   /// Where it sent from until its port changed, and when that was.

@@ -15,6 +15,7 @@ class Router {
   /// Takes note of a pilot's origin, position and range.
   void seat(const Pilot& pilot);
   void unseat(const Pilot& pilot);
+  void prefetch_for(const Pilot& sender) const { neighbours_.prefetch_for(sender.slot); }
   void route(Pilot& sender, const flightgear::MessageView& message, Time now, DatagramSink& out);
 
   std::uint64_t sent_to(const Pilot& pilot) const { return seats_[pilot.slot].sent; }

@@ -73,9 +73,7 @@ Server::Verdict Server::handle(const Endpoint& from, ByteView datagram, Time now
   Pilot& pilot = **sender;
   // The pilot's own limit comes first, so that one flooder does not use up what others at that address need.
   if (!pilot.rate.take(now)) return Drop::rate_limited;
-  if (origin->presence == Presence::local && !limits_.allow_message(from.address, now) && pilot.received > 0) {
-    return Drop::rate_limited;
-  }
+  if (pilot.address_rate != nullptr && !pilot.address_rate->take(now) && pilot.received > 0) return Drop::rate_limited;
   ++pilot.received;
   pilot.heard_at = now;
   if (message->is_position()) take_position(pilot, *message, now);
@@ -104,6 +102,9 @@ Server::Verdict Server::answer_ping(const Endpoint& from, const MessageView& pin
 Result<Pilot*, Drop> Server::find_sender(const Origin& origin, const MessageView& message, Time now) {
   Pilot* holder = roster_.find(message.callsign());
   if (holder == nullptr) return admit(origin, message, now);
+  prefetch(*holder);
+  prefetch(holder->address_rate, sizeof(TokenBucket));
+  router_.prefetch_for(*holder);
   switch (judge_claim(*holder, origin, message, now)) {
     case Claim::holder:
       break;
@@ -132,8 +133,9 @@ Result<Pilot*, Drop> Server::find_sender(const Origin& origin, const MessageView
 
 void Server::take_position(Pilot& pilot, const MessageView& message, Time now) {
   const flightgear::Motion motion = message.motion();
-  pilot.link.observe(from_seconds(motion.time_s), from_seconds(motion.lag_s), now,
-                     1 + roster_.size() / closely_timed_pilots);
+  // The slot staggers the turns, or pilots who joined together would all have theirs at once.
+  const bool skips_turn = (pilot.received + pilot.slot) % (1 + roster_.size() / closely_timed_pilots) != 0;
+  pilot.link.observe(from_seconds(motion.time_s), from_seconds(motion.lag_s), now, skips_turn);
 
   // Only servers reverse the bytes of the range. One that is not valid leaves the range as it was.
   const flightgear::Header header = message.header();

@@ -58,8 +58,8 @@ class Server final : public Node {
   void remove(Pilot& pilot, std::string_view why);
   void count_drop(Drop reason, const Endpoint& from, ByteView datagram, Time now);
   void review_remote_pilots();
-  void enter_origin(const Pilot& pilot);
-  void leave_origin(const Pilot& pilot);
+  void enter_origin(Pilot& pilot);
+  void leave_origin(Pilot& pilot);
 
   std::string describe(const Origin& origin) const;
   world::Owner owner_of(const Pilot& pilot) const;

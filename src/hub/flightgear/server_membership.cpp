@@ -96,7 +96,7 @@ void Server::move(Pilot& pilot, const Origin& to, Time now) {
     pilot.received = 0;
   }
   if (stays_local) {
-    limits_.add_pilot(to.endpoint.address);
+    pilot.address_rate = &limits_.add_pilot(to.endpoint.address);
     limits_.remove_pilot(pilot.origin.endpoint.address);
   } else {
     leave_origin(pilot);
@@ -126,14 +126,15 @@ void Server::remove(Pilot& pilot, std::string_view why) {
   roster_.remove(pilot);
 }
 
-void Server::enter_origin(const Pilot& pilot) {
+void Server::enter_origin(Pilot& pilot) {
   if (pilot.origin.presence != Presence::local) return;
-  limits_.add_pilot(pilot.origin.endpoint.address);
+  pilot.address_rate = &limits_.add_pilot(pilot.origin.endpoint.address);
   if (on_local_change) on_local_change(pilot, true);
 }
 
-void Server::leave_origin(const Pilot& pilot) {
+void Server::leave_origin(Pilot& pilot) {
   if (pilot.origin.presence != Presence::local) return;
+  pilot.address_rate = nullptr;
   limits_.remove_pilot(pilot.origin.endpoint.address);
   if (on_local_change) on_local_change(pilot, false);
 }

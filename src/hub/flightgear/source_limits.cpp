@@ -19,18 +19,15 @@ std::size_t SourceLimits::pilots_at(const Address& address) const {
   return found == sources_.end() ? 0 : found->second.pilots;
 }
 
-void SourceLimits::add_pilot(const Address& address) {
-  ++sources_.try_emplace(subscriber_of(address), Source{0, fresh_bucket_}).first->second.pilots;
+TokenBucket& SourceLimits::add_pilot(const Address& address) {
+  Source& source = sources_.try_emplace(subscriber_of(address), Source{0, fresh_bucket_}).first->second;
+  ++source.pilots;
+  return source.messages;
 }
 
 void SourceLimits::remove_pilot(const Address& address) {
   const auto found = sources_.find(subscriber_of(address));
   if (--found->second.pilots == 0) sources_.erase(found);
-}
-
-bool SourceLimits::allow_message(const Address& address, Time now) {
-  const auto found = sources_.find(subscriber_of(address));
-  return found == sources_.end() || found->second.messages.take(now);
 }
 
 bool SourceLimits::allow_ping(const Address& address, Time now) {

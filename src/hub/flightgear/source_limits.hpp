@@ -14,10 +14,10 @@ class SourceLimits {
   void configure(const Settings& settings);
 
   std::size_t pilots_at(const Address& address) const;
-  void add_pilot(const Address& address);
+  /// Gives the address's allowance of messages, which lasts as long as it has pilots.
+  TokenBucket& add_pilot(const Address& address);
   void remove_pilot(const Address& address);
 
-  bool allow_message(const Address& address, Time now);
   bool allow_ping(const Address& address, Time now);
 
  private:

@@ -11,6 +11,8 @@ class LinkHistory {
  public:
   static constexpr Duration interval = std::chrono::seconds{3};
   static constexpr std::size_t length = 100;
+  /// Entities are noted a share at a time, since thousands at once would hold up forwarding.
+  static constexpr int shares = 30;
 
   struct Point {
     /// NaN where it is unknown.
@@ -20,7 +22,7 @@ class LinkHistory {
     float loss;
   };
 
-  /// On the loop's thread, every `interval`.
+  /// On the loop's thread, `shares` times in each `interval`.
   void note(const world::World& world);
   /// From any thread; oldest first.
   std::vector<Point> of(world::EntityId id) const;
@@ -31,6 +33,9 @@ class LinkHistory {
     std::size_t oldest = 0;
   };
 
+  void note(const world::Entity& entity);
+
+  std::size_t next_share_ = 0;
   mutable std::mutex mutex_;
   std::unordered_map<world::EntityId, Ring> rings_;
 };

@@ -40,7 +40,7 @@ Site::Site(Context& context, PageSettings page)
       history_timer_(context.loop,
                      [this, &context] {
                        history_.note(context.world);
-                       history_timer_.set(io::now() + LinkHistory::interval);
+                       history_timer_.set(io::now() + LinkHistory::interval / LinkHistory::shares);
                      }),
       entities_(
           context.loop, std::chrono::milliseconds{500}, [&context] { return copy_entities(context.world); },

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-namespace flockwire::motion {
+namespace flockwire {
 
 /// Among thousands of entities, each one's state has left the cache by its next turn. Asking for all of it at once
 /// lets the waits overlap.
@@ -14,4 +14,9 @@ inline void prefetch([[maybe_unused]] const void* start, [[maybe_unused]] std::s
 #endif
 }
 
-}  // namespace flockwire::motion
+template <class T>
+void prefetch(const T& object) {
+  prefetch(&object, sizeof(T));
+}
+
+}  // namespace flockwire
