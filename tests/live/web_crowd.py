@@ -37,6 +37,8 @@ def forward_with(viewers):
         load = stack.enter_context(crowd(site, 10, 8))
 
         def view():
+            # Real viewers are on other machines, and take no processor from the server.
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
             while load.poll() is None:
                 for path in ("api/entities", "page/link/1", "metrics"):
                     site.get(path)
