@@ -8,6 +8,10 @@
 
 #include <csignal>
 
+#ifdef _WIN32
+#include <mmsystem.h>
+#endif
+
 namespace flockwire::io {
 namespace {
 
@@ -41,8 +45,17 @@ Time now() {
   return Time{Steady::now().time_since_epoch() + offset};
 }
 
-EventLoop::EventLoop() : context_(std::make_unique<Context>()) {}
+EventLoop::EventLoop() : context_(std::make_unique<Context>()) {
+#ifdef _WIN32
+  // By default its timers tick only every 16 ms.
+  timeBeginPeriod(1);
+#endif
+}
+
 EventLoop::~EventLoop() {
+#ifdef _WIN32
+  timeEndPeriod(1);
+#endif
   context_->signals.clear();
   // Supervisors often signal both a process and its group, and the second must not cut the clean-up short.
   if (!context_->interrupted) return;
