@@ -23,4 +23,8 @@ function(flockwire_configure_target target)
       -fsanitize=${FLOCKWIRE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     target_link_options(${target} PRIVATE -fsanitize=${FLOCKWIRE_SANITIZE})
   endif()
+  if(FLOCKWIRE_SANITIZE STREQUAL thread)
+    # ThreadSanitizer cannot see the atomics of a prebuilt spdlog, so compile that from its headers.
+    target_compile_options(${target} PRIVATE -USPDLOG_COMPILED_LIB -USPDLOG_SHARED_LIB)
+  endif()
 endfunction()

@@ -44,7 +44,8 @@ def make_lan():
         shell=True,
         check=True,
     )
-    program.wait_for(lambda: b"state UP" in subprocess.check_output("ip link show near".split()))
+    for show in ("ip link show near", "ip -n lan link show far"):
+        program.wait_for(lambda: b"state UP" in subprocess.check_output(show.split()))
 
 
 class Churn:
@@ -135,6 +136,9 @@ def main():
         )
         churn, end, failures = Churn(server, folder), time.monotonic() + 60 * minutes, []
 
+        # The prebuilt HTTP library sets up its tables on first use, behind guards that ThreadSanitizer cannot see.
+        churn.view()
+
         def repeat(job, pause):
             try:
                 while time.monotonic() < end and not failures:
@@ -162,7 +166,8 @@ def main():
             if process.wait(60) != 0:
                 failures.append(f"{process.args[1]} exited with {process.returncode}")
         if failures:
-            sys.exit((folder / "log").read_text()[-20000:] + "\n".join(failures))
+            notable = [line for line in (folder / "log").read_text().splitlines() if " info: " not in line]
+            sys.exit("\n".join(notable[:500] + failures))
 
     print(f"{next(churn.numbers)} pilots; {churn.watched} updates to native clients; {churn.proxied} through the proxy")
     assert churn.protocols >= {"flightgear", "xpmp2"} and churn.watched and churn.proxied, churn.protocols
