@@ -83,6 +83,10 @@ inline constexpr bool trusted_as_packed<TrustedVector> = true;
 
 namespace {
 
+using detail::packed_fault;
+using detail::packed_size;
+using detail::PackedFault;
+
 static_assert(packed_size<PackedMine>() == 22 && packed_size<Ready>() == 0 && packed_size<Large>() == 996);
 static_assert(packed_fault<Holds<Holds<Point>>>() == PackedFault::none);
 static_assert(packed_fault<Holds<std::string>>() == PackedFault::not_trivially_copyable);

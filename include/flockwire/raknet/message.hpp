@@ -71,7 +71,7 @@ void encode(BitStreamWriter& out, const T& message) {
   if constexpr (Described<T>) {
     out(message);
   } else {
-    out.bytes({reinterpret_cast<const std::uint8_t*>(&message), packed_size<T>()});
+    out.bytes({reinterpret_cast<const std::uint8_t*>(&message), detail::packed_size<T>()});
   }
 }
 
@@ -86,7 +86,7 @@ std::optional<T> decode(const RawMessage& raw) {
   if constexpr (Described<T>) {
     in(*message);
   } else {
-    in.bytes({reinterpret_cast<std::uint8_t*>(&*message), packed_size<T>()});
+    in.bytes({reinterpret_cast<std::uint8_t*>(&*message), detail::packed_size<T>()});
   }
   // Senders may round a bitstream up to whole bytes.
   if (!in.ok() || in.remaining_bits() >= (Described<T> ? 8 : 1)) message.reset();

@@ -10,6 +10,8 @@ namespace flockwire::raknet {
 template <class T>
 inline constexpr bool trusted_as_packed = false;
 
+namespace detail {
+
 enum class PackedFault : std::uint8_t {
   none,
   not_trivially_copyable,
@@ -21,8 +23,6 @@ enum class PackedFault : std::uint8_t {
   /// Gaps, which would leak memory to the network, or bit-fields.
   padding,
 };
-
-namespace detail {
 
 struct Survey {
   std::size_t size = 0;
@@ -93,19 +93,17 @@ constexpr std::size_t count_fields() {
   }
 }
 
-}  // namespace detail
-
 /// The first reason why `T` is unsafe as a packed struct.
 template <class T>
 constexpr PackedFault packed_fault() {
   if constexpr (!std::is_trivially_copyable_v<T>) {
     return PackedFault::not_trivially_copyable;
-  } else if constexpr (detail::Leaf<T>) {
-    return detail::leaf_fault<T>();
+  } else if constexpr (Leaf<T>) {
+    return leaf_fault<T>();
   } else if constexpr (!std::is_default_constructible_v<T> || !std::is_copy_assignable_v<T>) {
     return PackedFault::opaque;
   } else {
-    constexpr auto survey = detail::survey_fields<T>(std::make_index_sequence<detail::count_fields<T>()>{});
+    constexpr auto survey = survey_fields<T>(std::make_index_sequence<count_fields<T>()>{});
     if (survey.fault != PackedFault::none) return survey.fault;
     return survey.size == sizeof(T) || std::is_empty_v<T> ? PackedFault::none : PackedFault::padding;
   }
@@ -129,4 +127,5 @@ constexpr std::size_t packed_size() {
   return std::is_empty_v<T> ? 0 : sizeof(T);
 }
 
+}  // namespace detail
 }  // namespace flockwire::raknet
