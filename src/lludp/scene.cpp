@@ -68,9 +68,14 @@ struct Scene::State {
     return Placed{composed(parent->motion, own), parent->orbits || parent->motion.angular_velocity_radps != Vec3{0}};
   }
 
+  /// `visit` may remove any links, so no iterator is kept across it.
   template <class Visit>
   void for_each_child(std::uint32_t id, Visit visit) {
-    for (auto link = links.lower_bound({id, 0}); link != links.end() && link->first == id;) visit(link++->second);
+    for (auto link = links.lower_bound({id, 0}); link != links.end() && link->first == id;) {
+      const std::uint32_t child = link->second;
+      visit(child);
+      link = links.upper_bound({id, child});
+    }
   }
 
   /// Reports the object and its descendants, or that they can no longer be placed.

@@ -100,6 +100,14 @@ TEST(Scene, MapsAnUpdateToASample) {
   EXPECT_CLOSE(watched.scene.predict(9, watched.now + 2s).value().position_m, 5, 2, 3 - 4.4);
 }
 
+TEST(Scene, AKillTakesAWholeChainOfParts) {
+  WatchedScene watched;
+  for (std::uint32_t id = 1; id <= 4; ++id) watched.full(id, id, {}, id - 1);
+  EXPECT_EQ(watched.shown.size(), 4U);
+  watched.kill(5, 1);
+  EXPECT_TRUE(watched.shown.empty());
+}
+
 TEST(Scene, IgnoresWhatWasOvertaken) {
   WatchedScene watched;
   watched.terse(0xffffff, 1, {.position_m = {1, 0, 0}});
