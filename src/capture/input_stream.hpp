@@ -7,27 +7,48 @@
 #include <optional>
 #include <string>
 
-struct gzFile_s;
+struct z_stream_s;
 
 namespace flockwire::capture {
 
-/// The bytes of a file or of standard input, unpacked if they are gzipped.
+/// The bytes of a file or of standard input, unpacked if they are gzipped. Unlike zlib's own reader, it waits for no
+/// more than was asked for, so a live capture can come through a pipe.
 class InputStream {
  public:
   static Result<std::unique_ptr<InputStream>> open(const std::string& path);
-  InputStream(gzFile_s* file, std::optional<std::uintmax_t> file_size);
+  /// Takes over the descriptor.
+  InputStream(int descriptor, std::optional<std::uintmax_t> file_size);
+  ~InputStream();
+  InputStream(const InputStream&) = delete;
+  InputStream& operator=(const InputStream&) = delete;
 
   /// Fills `into`, except at the end.
   std::size_t read(ByteSpan into);
+  /// Gives what has come, and nothing only at the end.
+  std::size_t read_some(ByteSpan into);
   /// The next byte, which stays unread.
   std::optional<std::uint8_t> peek();
   /// Why reading ended early; empty if it has not.
-  std::string trouble() const;
+  const std::string& trouble() const { return trouble_; }
   std::optional<double> progress() const;
 
  private:
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  ByteView read_file();
+  ByteView unpack();
+  bool has_ready_bytes();
+
+  int descriptor_;
   std::optional<std::uintmax_t> file_size_;
+  std::uintmax_t file_offset_ = 0;
+  Bytes from_file_;
+  Bytes unpacked_;
+  /// The unread part of one of those two.
+  ByteView ready_;
+  /// Null unless the file is gzipped.
+  std::unique_ptr<z_stream_s> gzip_;
+  bool between_members_ = false;
+  bool ended_ = false;
+  std::string trouble_;
 };
 
 }  // namespace flockwire::capture

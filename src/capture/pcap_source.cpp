@@ -13,7 +13,7 @@ namespace {
 template <class Count, class Size>
 Count read_input(void* input, char* into, Size size) {
   const ByteSpan room(reinterpret_cast<std::uint8_t*>(into), static_cast<std::size_t>(size));
-  return static_cast<Count>(static_cast<InputStream*>(input)->read(room));
+  return static_cast<Count>(static_cast<InputStream*>(input)->read_some(room));
 }
 
 /// libpcap reads only from a FILE.

@@ -27,7 +27,7 @@ Result<Reader> Reader::open(const std::string& path) {
   const std::string name = path == "-" ? "standard input" : path;
   const auto first_byte = (*input)->peek();
   if (!first_byte) {
-    const std::string trouble = (*input)->trouble();
+    const std::string& trouble = (*input)->trouble();
     return Error{trouble.empty() ? name + " is empty" : fmt::format("cannot read {}: {}", name, trouble)};
   }
   auto source = *first_byte == 0x0a ? open_pcapng(**input) : open_pcap(**input);

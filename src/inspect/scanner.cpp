@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -32,6 +33,10 @@ Result<> sort_by_time(std::vector<std::string>& paths) {
 }
 
 }  // namespace
+
+bool Source::may_be_live() const {
+  return std::ranges::any_of(paths, is_stream);
+}
 
 Result<Scanner> Scanner::open(Source source) {
   if (const auto sorted = sort_by_time(source.paths); !sorted) return sorted.error();

@@ -16,6 +16,9 @@ struct Source {
   ProtocolOptions options;
   /// Told now and then what share of the current file has been read.
   std::function<void(double)> on_progress;
+
+  /// Whether a part is a pipe, whose writer may still be capturing.
+  bool may_be_live() const;
 };
 
 /// Reads a capture and pairs each datagram with the dissector that knows it.

@@ -2,11 +2,14 @@
 
 import gzip
 import json
+import select
 import struct
+import subprocess
 import unittest
+import zlib
 
 import pcap
-from program import DATA, SHARED, main, needs_shared, run
+from program import DATA, SHARED, main, needs_shared, run, started
 
 MESSAGES = [pcap.position(b"LEAD", tick / 10, chat=b"x" * 300) for tick in range(3)]
 V4 = [pcap.ipv4(pcap.udp(message)) for message in MESSAGES]
@@ -78,6 +81,30 @@ class FileFormats(unittest.TestCase):
     def test_pcapng_with_unlike_interfaces_and_several_sections(self):
         first = pcap.pcapng([(1, 0, pcap.ethernet(V4[0])), (1.25, 1, V6[1])], [1, 101])
         self.assert_complete(gzip.compress(first + pcap.pcapng([(2, 0, V4[2])], [101], order=">")))
+
+    def test_gzip_files_that_are_joined_padded_or_damaged(self):
+        content = pcap.capture(pcap.straight_flight(b"LEAD", 200))
+        whole = decode(content)
+        self.assertEqual((len(whole[0]), whole[1]), (2000, ""))
+        for cut in (0, 30, 128 * 1024, 128 * 1024 + 1, len(content)):
+            self.assertEqual(decode(gzip.compress(content[:cut]) + gzip.compress(content[cut:]) + bytes(9)), whole, cut)
+        packed = gzip.compress(content)
+        self.assertIn("gzip data is damaged", decode(packed[:-8] + bytes(4) + packed[-4:])[1])
+
+    def test_a_live_capture_is_printed_as_it_comes(self):
+        packer = zlib.compressobj(wbits=31)
+        plain = pcap.classic([(0, V4[0])], 101)
+        beginnings = {
+            "pcap": plain,
+            "gzip": packer.compress(plain) + packer.flush(zlib.Z_SYNC_FLUSH),
+            "pcapng": pcap.pcapng([(0, 0, V4[0])], [101]),
+        }
+        for name, beginning in beginnings.items():
+            with started("decode", "-", stdin=subprocess.PIPE, text=False) as process:
+                process.stdin.write(beginning)
+                process.stdin.flush()
+                self.assertTrue(select.select([process.stdout], [], [], 20)[0], name)
+                self.assertIn(b"LEAD", process.stdout.readline())
 
     def test_fragments_in_any_order_among_other_traffic(self):
         four, six = pcap.udp(MESSAGES[0]), pcap.udp(MESSAGES[1])

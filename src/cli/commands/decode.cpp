@@ -1,6 +1,7 @@
 #include "inspect/decode.hpp"
 #include "cli/capture_input.hpp"
 
+#include <cstdio>
 #include <iostream>
 
 namespace flockwire::cli {
@@ -18,6 +19,7 @@ void add_decode_command(Command& program) {
   command.option("--format", "", given.format, "Output format (default: text)").one_of({"text", "jsonl"});
   command.action = [&given] {
     const auto format = given.format == "jsonl" ? inspect::DecodeFormat::jsonl : inspect::DecodeFormat::text;
+    if (given.source.may_be_live()) std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
     return scan_capture(given.source, true,
                         [format](inspect::Scanner& scanner) { inspect::decode(scanner, format, std::cout); });
   };
