@@ -84,6 +84,17 @@ TEST_F(SharedWorld, RestingVisitorsStayUntilTheyAreRemoved) {
   EXPECT_EQ(server.roster().size(), 1U);
 }
 
+TEST_F(SharedWorld, ANewLimitOnVisitorsActsAtOnceEvenOnThoseAtRest) {
+  for (const char* name : {"ONE", "TWO", "THREE"}) add_visitor(name);
+  for (const std::size_t limit : {3U, 1U, 0U, 2U}) {
+    server.configure({.max_visitors = limit});
+    fly_settled({alpha}, 3s);
+    const auto is_seen = [&](const char* name) { return copies(name, alpha.at) > 0; };
+    EXPECT_EQ(std::ranges::count_if(std::array{"ONE", "TWO", "THREE"}, is_seen), limit);
+    EXPECT_EQ(server.roster().size(), 1 + limit);
+  }
+}
+
 TEST_F(SharedWorld, VisitorsGetCallsignsOfTheirOwnAndReachRelaysOnlyIfAllowed) {
   server.configure({.relays = {"192.0.2.101:5000"}});
   fly({alpha});

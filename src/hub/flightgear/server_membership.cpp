@@ -34,6 +34,7 @@ void Server::configure(Settings settings) {
   settings_ = std::move(settings);
   limits_.configure(settings_);
   router_.configure();
+  visitors_.configure();
   roster_.for_each([&](Pilot& pilot) { pilot.rate = pilot_bucket(settings_); });
   review_remote_pilots();
 }

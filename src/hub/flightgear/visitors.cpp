@@ -71,11 +71,19 @@ std::string make_callsign(std::string_view name, const std::function<bool(std::s
 Visitors::Visitors(world::World& world, Roster& roster, Router& router, const Settings& settings)
     : world_(world), roster_(roster), router_(router), settings_(settings) {
   world_.add_observer(*this);
-  for (const auto& entry : world_.entities()) Visitors::on_update(entry.second);
+  configure();
 }
 
 Visitors::~Visitors() {
   world_.remove_observer(*this);
+}
+
+void Visitors::configure() {
+  while (visitors_.size() > settings_.max_visitors) hide(visitors_.extract(visitors_.begin()).mapped());
+  // One that rests would send no update to be noticed by.
+  for (const auto& [id, entity] : world_.entities()) {
+    if (!visitors_.contains(id)) Visitors::on_update(entity);
+  }
 }
 
 void Visitors::on_update(const world::Entity& entity) {

@@ -16,6 +16,8 @@ class Visitors final : private world::Observer {
   Visitors(const Visitors&) = delete;
   Visitors& operator=(const Visitors&) = delete;
 
+  /// Call when the settings have changed.
+  void configure();
   void advance(Time now, DatagramSink& out);
   Time next_deadline() const;
   /// Frees the callsign of one that is shown. It gets another with its next message.
