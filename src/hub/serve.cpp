@@ -37,6 +37,13 @@ class Hub final : public Administered {
     return config.check();
   }
 
+  Result<> check_files() {
+    for (const auto& service : services_) {
+      if (auto checked = service->check_files(); !checked) return checked;
+    }
+    return bans_.load(bans_file());
+  }
+
   Result<> start(const Config& config) {
     apply_settings(config);
     if (auto loaded = bans_.load(bans_file()); !loaded) return loaded;
@@ -232,6 +239,7 @@ Result<> serve(ServeOptions options) {
   Hub hub(settings);
   if (auto checked = hub.read(*config); !checked) return checked;
   if (options.check_only) {
+    if (auto checked = hub.check_files(); !checked) return checked;
     for (const std::string& warning : config->warnings()) io::tell("warning: {}\n", printable(warning));
     io::tell("no mistakes in {}\n", options.config_file.empty() ? "the flags" : options.config_file.string());
     return {};

@@ -44,6 +44,8 @@ class Service {
   /// Reads and keeps its settings, and acts on none: the file may yet prove bad. It must ask for every key it knows,
   /// even when switched off, because keys that nobody asks for are reported as mistakes.
   virtual void read(Config& config) = 0;
+  /// In place of start(), for `--check`: reads the stored files that a start would, and makes none.
+  virtual Result<> check_files() const { return {}; }
   /// Once, after the first read(). A failure stops the server.
   virtual Result<> start() = 0;
   /// After each later read(), if the whole file was good.

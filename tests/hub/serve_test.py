@@ -164,6 +164,15 @@ class Serve(unittest.TestCase):
         self.assertIn("\nport = 5000", uncommented)
         program.run("serve", "--check", "--config", self.server.write("example.toml", uncommented))
 
+    def test_a_check_reads_the_stored_files_and_makes_none(self):
+        check = ("serve", "--check", "--config", self.server.write("a.toml", ""), "--state-dir", self.server.folder)
+        program.run(*check)
+        self.assertEqual([file.name for file in self.server.folder.iterdir()], ["a.toml"])
+        for name, mistake in (("native.key", "native.key is not a key file"), ("bans.txt", "bans.txt:1:")):
+            damaged = self.server.write(name, "nonsense\n")
+            self.assertIn(mistake, program.run(*check, status=1).stderr)
+            damaged.unlink()
+
     def test_wrong_usage_and_bad_files_differ_in_status(self):
         for arguments in (["serve", "--port", "70000"], ["serve", "--bind", "nowhere"], ["admin"], ["admin", "ban"]):
             program.run(*arguments, status=2)

@@ -24,6 +24,14 @@ class NativeService final : public Service, private Node {
 
   void read(Config& config) override { pending_ = read_native_settings(config, context_.server); }
 
+  Result<> check_files() const override {
+    const std::filesystem::path file = key_file(pending_);
+    std::error_code unreachable;
+    if (pending_.start.port.number == 0 || !std::filesystem::exists(file, unreachable)) return {};
+    const auto key = session::load_or_make_key(file);
+    return key ? Result<>{} : key.error();
+  }
+
   Result<> start() override {
     settings_ = pending_;
     if (settings_.start.port.number == 0) return {};
@@ -110,10 +118,14 @@ class NativeService final : public Service, private Node {
 
   Time next_deadline() const override { return server_->next_deadline(); }
 
+  std::filesystem::path key_file(const NativeSettings& settings) const {
+    return settings.start.key_file.empty() ? context_.server.state_dir / "native.key" : settings.start.key_file;
+  }
+
   /// Without a place to keep its key, the server still runs, with a key for this run.
   Result<std::optional<native::KeyPair>> load_key() const {
     const bool chosen = !settings_.start.key_file.empty();
-    const std::filesystem::path file = chosen ? settings_.start.key_file : context_.server.state_dir / "native.key";
+    const std::filesystem::path file = key_file(settings_);
     const auto key = session::load_or_make_key(file);
     if (key) return std::optional(*key);
     if (std::error_code unreachable; chosen || std::filesystem::exists(file, unreachable)) return key.error();
