@@ -47,8 +47,14 @@ struct ServerFigures {
   double peak_mb = 0;
 };
 
-double cpu_seconds(rusage& usage) {
+rusage own_usage() {
+  rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
+  return usage;
+}
+
+double cpu_seconds() {
+  const rusage usage = own_usage();
   return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
          static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
@@ -74,11 +80,10 @@ void run_server(const Schedule& schedule, std::size_t clients, int pipe) {
   for (std::size_t i = 0; i < ids.size(); ++i) {
     if (ids[i] != native::EntityId{}) ids[i] = must(host->spawn({"drone"}, schedule.state(i, io::now()), io::now()));
   }
-  rusage usage{};
   std::optional<std::pair<Time, double>> began;
   for (Time next = io::now(); io::now() < schedule.measure_to; next += tick) {
     const Time now = io::now();
-    if (!began && now >= schedule.measure_from) began = {now, cpu_seconds(usage)};
+    if (!began && now >= schedule.measure_from) began = {now, cpu_seconds()};
     for (std::size_t i = 0; i < ids.size(); ++i) {
       if (ids[i] != native::EntityId{}) must(host->update(ids[i], schedule.state(i, now), now));
     }
@@ -86,8 +91,8 @@ void run_server(const Schedule& schedule, std::size_t clients, int pipe) {
     }
     host->run_for(next + tick - io::now());
   }
-  const double cpu_share = (cpu_seconds(usage) - began.value().second) / to_seconds(io::now() - began->first);
-  send_value(pipe, ServerFigures{cpu_share, static_cast<double>(usage.ru_maxrss) / 1024});
+  const double cpu_share = (cpu_seconds() - began.value().second) / to_seconds(io::now() - began->first);
+  send_value(pipe, ServerFigures{cpu_share, static_cast<double>(own_usage().ru_maxrss) / 1024});
   // The clients are still counting.
   host->run_for(1s);
 }
@@ -123,6 +128,7 @@ struct Bot {
 
 struct Totals {
   Time at{};
+  double cpu_s = cpu_seconds();
   double updates = 0;
   double bytes = 0;
   double in_view = 0;
@@ -142,7 +148,7 @@ struct Totals {
 }  // namespace
 
 void print_scale_heading() {
-  fmt::print("clients  in view  updates/s  Hz each  bytes each  server core  ns each  server MB\n");
+  fmt::print("clients  in view  updates/s  Hz each  bytes each  server core  ns each  server MB  clients' core\n");
 }
 
 void measure_scale(std::size_t clients, double seconds) {
@@ -180,10 +186,11 @@ void measure_scale(std::size_t clients, double seconds) {
   close(pipe_ends[0]);
   const double rate = (after.updates - before.value().updates) / to_seconds(after.at - before->at);
   const double in_view = (before->in_view + after.in_view) / 2;
-  fmt::print("{:7} {:8.1f} {:10.0f} {:8.2f} {:11.2f} {:11.1f}% {:8.0f} {:10.0f}\n", after.connected,
+  fmt::print("{:7} {:8.1f} {:10.0f} {:8.2f} {:11.2f} {:11.1f}% {:8.0f} {:10.0f} {:13.1f}%\n", after.connected,
              in_view / static_cast<double>(after.connected), rate, rate / in_view,
              (after.bytes - before->bytes) / (after.updates - before->updates), 100 * figures.cpu_share,
-             1e9 * figures.cpu_share / rate, figures.peak_mb);
+             1e9 * figures.cpu_share / rate, figures.peak_mb,
+             100 * (after.cpu_s - before->cpu_s) / to_seconds(after.at - before->at));
 }
 
 }  // namespace flockwire::bench
