@@ -80,16 +80,16 @@ void Bridge::on_update(const world::Entity& entity) {
   pilot.controls = entity.latest.controls;
   if (is_on_lan_already(entity)) {
     sender_.remove(id);
+    pilot.is_sent = false;
     return;
   }
-  Aircraft* sent = sender_.find(id);
-  if (sent != nullptr && pilot.identity == entity.identity) return;
+  if (pilot.is_sent && pilot.identity == entity.identity) return;
   pilot.identity = entity.identity;
   Aircraft aircraft{.id = id,
                     .description = describe_entity(entity.identity, options_.types, options_.sender.settings)};
   aircraft.description.draw_label = options_.draw_labels;
   // If the sender is full, the next update tries again.
-  static_cast<void>(sender_.put(aircraft));
+  pilot.is_sent = static_cast<bool>(sender_.put(aircraft));
 }
 
 AircraftId Bridge::enrol(const world::Entity& entity) {

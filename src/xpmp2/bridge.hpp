@@ -53,6 +53,7 @@ class Bridge final : public Node, private world::Observer {
     /// On the local clock.
     motion::Tracker tracker;
     world::Controls controls;
+    bool is_sent = false;
   };
 
   struct Guest {
