@@ -53,6 +53,7 @@ class Bridge final : public Node, private world::Observer {
     /// On the local clock.
     motion::Tracker tracker;
     world::Controls controls;
+    /// The sender knows this too, but asking it for every update is a fifth of the bridge's work.
     bool is_sent = false;
   };
 
