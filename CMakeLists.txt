@@ -13,11 +13,7 @@ include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
-# A layer may use only layers that stand before it here.
-set(flockwire_library_layers core wire geo geodesy reliability schema motion world flightgear xpmp2 lludp raknet native
-                             io session)
-set(flockwire_program_layers proxy capture inspect hub cli)
-flockwire_add_layers(${flockwire_library_layers} ${flockwire_program_layers})
+flockwire_add_layers()
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
   include(cmake/Install.cmake)
 endif()

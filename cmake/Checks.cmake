@@ -1,7 +1,9 @@
 # Helpers for the folders of tests/, fuzz/, bench/ and examples/.
 
 function(flockwire_add_folders parent)
-  file(GLOB lists CONFIGURE_DEPENDS ${flockwire_SOURCE_DIR}/${parent}/*/CMakeLists.txt)
+  file(GLOB_RECURSE lists CONFIGURE_DEPENDS ${flockwire_SOURCE_DIR}/${parent}/CMakeLists.txt)
+  # These stand for other people's projects, which their tests build apart.
+  list(FILTER lists EXCLUDE REGEX "/tests/(package|promises)/.+/CMakeLists.txt$")
   foreach(list IN LISTS lists)
     cmake_path(GET list PARENT_PATH folder)
     add_subdirectory(${folder})
@@ -22,12 +24,12 @@ function(flockwire_program name)
   endforeach()
 endfunction()
 
-# <name>_test, from every *_test.cpp of the calling folder. Takes the arguments of flockwire_program.
+# <name>_test, from every *_test.cpp in or below the calling folder. Takes the arguments of flockwire_program.
 function(flockwire_test name)
   find_package(GTest REQUIRED)
   find_package(rapidcheck REQUIRED)
   include(GoogleTest)
-  file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
   flockwire_program(${name}_test SOURCES ${sources} ${ARGN})
   target_include_directories(${name}_test PRIVATE ${flockwire_SOURCE_DIR}/tests)
   target_compile_definitions(${name}_test PRIVATE FLOCKWIRE_SOURCE_DIR="${flockwire_SOURCE_DIR}")

@@ -1,4 +1,4 @@
-# Builds files into a target, as the definition of hub::web::assets(). Each is known by its name without folder.
+# Builds files into a target, as the definition of server::web::assets(). Each is known by its name without folder.
 
 function(flockwire_embed_assets target)
   set(arrays "")
@@ -15,8 +15,8 @@ function(flockwire_embed_assets target)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   set(source ${flockwire_BINARY_DIR}/generated/assets.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
-#include "hub/web/assets.hpp"
-std::span<const flockwire::hub::web::Asset> flockwire::hub::web::assets() {
+#include "server/web/assets.hpp"
+std::span<const flockwire::server::web::Asset> flockwire::server::web::assets() {
 @arrays@
   static const Asset all[] = {@entries@};
   return all;

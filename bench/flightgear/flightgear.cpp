@@ -1,7 +1,7 @@
 // The server's own cost, without the kernel's: forwarding.py measures the two together.
 
 #include "../support/allocations.hpp"
-#include "hub/flightgear/server.hpp"
+#include "protocols/flightgear/gateway/server.hpp"
 
 #include <flockwire/geodesy/geodesy.hpp>
 
@@ -39,10 +39,10 @@ void forward_message(benchmark::State& state) {
   const auto pilots = static_cast<std::size_t>(state.range(0));
   const std::size_t places = pilots / static_cast<std::size_t>(state.range(1));
   world::World world;
-  hub::Bans bans;
-  hub::Refusals refusals;
-  hub::Log log;
-  hub::fg::Server server({world, bans, refusals, log}, {});
+  server::Bans bans;
+  server::Refusals refusals;
+  server::Log log;
+  server::fg::Server server({world, bans, refusals, log}, {});
   std::vector<flightgear::Motion> motions;
   std::vector<flightgear::Packet> packets;
   for (std::size_t i = 0; i < pilots; ++i) {

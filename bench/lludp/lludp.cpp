@@ -2,10 +2,10 @@
 // node_metaverse.js measures that library on the same ones.
 
 #include "../support/allocations.hpp"
-#include "core/files.hpp"
-#include "core/random.hpp"
-#include "core/text.hpp"
-#include "lludp/linden_codec.hpp"
+#include "base/core/files.hpp"
+#include "base/core/random.hpp"
+#include "base/core/text.hpp"
+#include "protocols/lludp/linden_codec.hpp"
 
 #include <flockwire/lludp/host.hpp>
 #include <lludp_builtin.hpp>

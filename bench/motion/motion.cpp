@@ -1,7 +1,7 @@
 // The cost of following many entities: 10 Hz senders with jitter, drawn at 60 Hz.
 
 #include "../support/allocations.hpp"
-#include "core/random.hpp"
+#include "base/core/random.hpp"
 
 #include <flockwire/motion/follower.hpp>
 

@@ -1,7 +1,7 @@
 // The figures of docs/native.md.
 
-#include "core/text.hpp"
-#include "native/scenarios.hpp"
+#include "base/core/text.hpp"
+#include "protocols/native/scenarios.hpp"
 #include "scale.hpp"
 
 #include <flockwire/session/session.hpp>

@@ -2,8 +2,8 @@
 
 #include "scale.hpp"
 
-#include "native/scenarios.hpp"
-#include "session/plumbing.hpp"
+#include "protocols/native/scenarios.hpp"
+#include "protocols/native/session/plumbing.hpp"
 
 #include <flockwire/io/node_runner.hpp>
 

@@ -2,7 +2,7 @@
 
 #include <flockwire/raknet/bitstream.hpp>
 
-#include "core/random.hpp"
+#include "base/core/random.hpp"
 
 #include <benchmark/benchmark.h>
 

@@ -1,6 +1,6 @@
 // Our RakNet peer beside ENet and, if the build was given it, the real library. Everything stays on loopback.
 
-#include "core/text.hpp"
+#include "base/core/text.hpp"
 #include "transport.hpp"
 
 #include <iostream>

@@ -3,8 +3,8 @@
 // `full` sends fast aircraft as full records at the plain rate, as the stock sender does.
 // Run it in a network namespace of its own, as docs/xpmp2.md shows. The two ends are separate processes.
 
-#include "core/text.hpp"
-#include "xpmp2/lan_limits.hpp"
+#include "base/core/text.hpp"
+#include "protocols/xpmp2/lan_limits.hpp"
 
 #include <flockwire/io/multicast_socket.hpp>
 #include <flockwire/xpmp2/receiver.hpp>

@@ -1,2 +1,2 @@
-flockwire_fuzzer(capture_file USES inspect)
+flockwire_fuzzer(capture_file USES protocols)
 flockwire_fuzzer(typed_text USES session)

@@ -1,14 +1,15 @@
 // A capture file of any format, through every dissector, into decode, summary, track and replay.
 
 #include "../support/memory_file.hpp"
-#include "inspect/decode.hpp"
-#include "inspect/replay/player.hpp"
-#include "inspect/summary.hpp"
-#include "inspect/track.hpp"
+#include "protocols/registry.hpp"
+#include "tools/decode.hpp"
+#include "tools/replay/player.hpp"
+#include "tools/summary.hpp"
+#include "tools/track.hpp"
 
 #include <sstream>
 
-namespace flockwire::inspect {
+namespace flockwire::tools {
 namespace {
 
 void read_every_way(const Source& source) {
@@ -30,9 +31,9 @@ void read_every_way(const Source& source) {
 }
 
 }  // namespace
-}  // namespace flockwire::inspect
+}  // namespace flockwire::tools
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  flockwire::inspect::read_every_way({{flockwire::fuzz::memory_file({data, size})}});
+  flockwire::tools::read_every_way({{flockwire::fuzz::memory_file({data, size})}, flockwire::tools::protocols()});
   return 0;
 }

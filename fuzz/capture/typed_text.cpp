@@ -1,7 +1,7 @@
 // The small parsers: addresses, hex, text encodings, and the files of keys.
 
 #include "../support/memory_file.hpp"
-#include "core/text.hpp"
+#include "base/core/text.hpp"
 
 #include <flockwire/core/address.hpp>
 #include <flockwire/session/session.hpp>

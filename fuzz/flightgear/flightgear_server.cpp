@@ -1,7 +1,7 @@
 // The codec, and a server and a client behind it. The input is a series of: source, pause, length, datagram.
 
-#include "hub/flightgear/fgms_text.hpp"
-#include "hub/flightgear/server.hpp"
+#include "protocols/flightgear/gateway/fgms_text.hpp"
+#include "protocols/flightgear/gateway/server.hpp"
 
 #include <flockwire/flightgear/client.hpp>
 #include <flockwire/wire/bytes.hpp>
@@ -42,10 +42,10 @@ struct Checker final : DatagramSink {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   world::World world;
-  hub::Bans bans;
-  hub::Refusals refusals;
-  hub::Log log;
-  hub::fg::Server server(
+  server::Bans bans;
+  server::Refusals refusals;
+  server::Log log;
+  server::fg::Server server(
       {world, bans, refusals, log},
       {.hub = true, .relays = {"192.0.2.0:5000", "192.0.2.1:5000"}, .max_pilots = 6, .distant_nm = 5});
   flightgear::Client client({.server = source(0)}, [](Time /*now*/) { return Kinematics{}; });
@@ -67,6 +67,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   client.others(now);
   const std::string list = player_list(server, "name", "");
   require(static_cast<std::size_t>(std::count(list.begin(), list.end(), '\n')) <= 4 + server.roster().size());
-  server.roster().for_each([](const hub::fg::Pilot& pilot) { tracker_position(pilot, {}); });
+  server.roster().for_each([](const server::fg::Pilot& pilot) { tracker_position(pilot, {}); });
   return 0;
 }

@@ -1,5 +1,5 @@
 flockwire_fuzzer(schema_parser USES schema)
-set(forms ${flockwire_SOURCE_DIR}/src/inspect/lludp)
+set(forms ${flockwire_SOURCE_DIR}/src/protocols/lludp/tools)
 flockwire_fuzzer(lludp_datagram ${forms}/to_json.cpp ${forms}/from_json.cpp ${forms}/text_form.cpp USES lludp NEEDS fmt json)
 flockwire_generate(fuzz_lludp_datagram TEMPLATE ${flockwire_SOURCE_DIR}/tests/data/schema/game.msg)
 target_include_directories(fuzz_lludp_datagram PRIVATE ${flockwire_SOURCE_DIR}/tests)

@@ -1,7 +1,7 @@
 // Any text is refused with a position, or gives a template that survives its canonical form, the generator and the
 // reader.
 
-#include "schema/generator.hpp"
+#include "base/schema/generator.hpp"
 
 #include <flockwire/schema/diff.hpp>
 #include <flockwire/schema/reader.hpp>

@@ -2,9 +2,9 @@
 //
 // The first byte picks the side. Steps follow: an action, a length, and that many bytes.
 
-#include "native/discovery.hpp"
-#include "native/entity_record.hpp"
-#include "native/raw_peer.hpp"
+#include "protocols/native/discovery.hpp"
+#include "protocols/native/entity_record.hpp"
+#include "protocols/native/raw_peer.hpp"
 
 #include <game.hpp>
 

@@ -1,7 +1,7 @@
 // A server and a simulator that send well-formed messages with any numbers in them. The proxy, its clock estimators
 // and its trackers must keep their deadlines and send only what FlightGear accepts.
 
-#include "proxy/proxy.hpp"
+#include "tools/proxy/proxy.hpp"
 
 #include <fuzzer/FuzzedDataProvider.h>
 

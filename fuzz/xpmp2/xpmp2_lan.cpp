@@ -1,6 +1,6 @@
 // A run of datagrams, each after a byte of pause, a byte of source and two of length, for a receiver and a bridge.
 
-#include "xpmp2/bridge.hpp"
+#include "protocols/xpmp2/gateway/bridge.hpp"
 
 #include <flockwire/wire/bytes.hpp>
 

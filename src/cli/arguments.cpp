@@ -1,6 +1,6 @@
 #include "cli/arguments.hpp"
 
-#include "core/text.hpp"
+#include "base/core/text.hpp"
 #include "io/host_and_port.hpp"
 
 #include <flockwire/io/event_loop.hpp>

@@ -1,16 +1,17 @@
 #include "cli/capture_input.hpp"
 
 #include "io/console.hpp"
+#include "protocols/registry.hpp"
 
 namespace flockwire::cli {
 
 std::vector<std::string> protocol_names() {
   std::vector<std::string> names;
-  for (const inspect::Protocol& protocol : inspect::protocols()) names.emplace_back(protocol.name);
+  for (const tools::Protocol& protocol : tools::protocols()) names.emplace_back(protocol.name);
   return names;
 }
 
-void add_capture_options(Command& command, inspect::Source& source) {
+void add_capture_options(Command& command, tools::Source& source) {
   command.option("FILE", "FILE", source.paths, "Captures in pcap or pcapng format, gzipped or not; - is standard input")
       .required();
   command.option("--protocol", "", source.protocol, "Only this protocol (default: tell them apart by content)")
@@ -23,12 +24,12 @@ void warn(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) io::tell("flockwire: warning: {}\n", warning);
 }
 
-Result<> scan_capture(inspect::Source source, bool prints_as_it_goes,
-                      const std::function<void(inspect::Scanner&)>& work) {
+Result<> scan_capture(tools::Source source, bool prints_as_it_goes, const std::function<void(tools::Scanner&)>& work) {
+  source.known = tools::protocols();
   io::ProgressBar progress;
   if (!prints_as_it_goes || !io::is_terminal(stdout))
     source.on_progress = [&progress](double share) { progress.show(share); };
-  auto scanner = inspect::Scanner::open(std::move(source));
+  auto scanner = tools::Scanner::open(std::move(source));
   if (!scanner) return scanner.error();
   work(*scanner);
   progress.erase();

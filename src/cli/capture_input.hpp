@@ -1,18 +1,17 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "inspect/scanner.hpp"
+#include "tools/scanner.hpp"
 
 namespace flockwire::cli {
 
 /// FILE, --protocol and --template, for the commands that read a capture.
-void add_capture_options(Command& command, inspect::Source& source);
+void add_capture_options(Command& command, tools::Source& source);
 
 std::vector<std::string> protocol_names();
 
 /// Opens the capture, runs `work` with a progress bar if that suits the terminal, and prints the warnings.
-Result<> scan_capture(inspect::Source source, bool prints_as_it_goes,
-                      const std::function<void(inspect::Scanner&)>& work);
+Result<> scan_capture(tools::Source source, bool prints_as_it_goes, const std::function<void(tools::Scanner&)>& work);
 
 void warn(const std::vector<std::string>& warnings);
 

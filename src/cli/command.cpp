@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
 
-#include "core/text.hpp"
+#include "base/core/text.hpp"
 
 #include <fmt/core.h>
 

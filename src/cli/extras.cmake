@@ -1,4 +1,6 @@
-flockwire_list_folder(flockwire_cli commands ${folder}/commands)
+file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${folder}/commands ${folder}/commands/*.cpp)
+list(TRANSFORM commands REPLACE "\\.cpp$" "")
+flockwire_write_list(flockwire_cli commands ${commands})
 target_compile_definitions(flockwire_cli PRIVATE FLOCKWIRE_VERSION="${flockwire_VERSION}")
 
 add_executable(flockwire ${folder}/main.cpp)

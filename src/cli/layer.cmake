@@ -1,2 +1,2 @@
-set(uses proxy inspect hub schema)
+set(uses protocols proxy schema)
 set(needs cli11)

@@ -1,6 +1,6 @@
 #include "cli/record_options.hpp"
 
-#include "core/text.hpp"
+#include "base/core/text.hpp"
 
 namespace flockwire::cli {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "capture/recorder.hpp"
 #include "cli/command.hpp"
+#include "tools/capture/recorder.hpp"
 
 namespace flockwire::cli {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "capture/recorder.hpp"
+#include "tools/capture/recorder.hpp"
 
 namespace flockwire::cli {
 

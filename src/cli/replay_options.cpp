@@ -1,24 +1,25 @@
 #include "cli/replay_options.hpp"
 
+#include "base/core/files.hpp"
+#include "base/core/text.hpp"
 #include "cli/arguments.hpp"
 #include "cli/capture_input.hpp"
-#include "core/files.hpp"
-#include "core/text.hpp"
 #include "io/console.hpp"
+#include "protocols/registry.hpp"
 
 namespace flockwire::cli {
 namespace {
 
 constexpr double longest_s = 1e7;
 
-Result<> take_name_pair(const std::string& text, inspect::ReplayOptions::ByName<std::string>& pairs) {
+Result<> take_name_pair(const std::string& text, tools::ReplayOptions::ByName<std::string>& pairs) {
   auto pair = split_assignment(text);
   if (pair.first.empty() || pair.second.empty()) return Error{"expected two names joined by ="};
   pairs.push_back(std::move(pair));
   return {};
 }
 
-Result<> take_shift(const std::string& text, inspect::ReplayOptions& options) {
+Result<> take_shift(const std::string& text, tools::ReplayOptions& options) {
   const auto [name, value] = split_assignment(text);
   const auto seconds = parse_number<double>(value);
   if (!seconds || std::abs(*seconds) > longest_s) return Error{"expected seconds, as in 2.5 or WING=-0.5"};
@@ -26,7 +27,7 @@ Result<> take_shift(const std::string& text, inspect::ReplayOptions& options) {
   return {};
 }
 
-Result<> take_offset(const std::string& text, inspect::ReplayOptions& options) {
+Result<> take_offset(const std::string& text, tools::ReplayOptions& options) {
   const auto [name, value] = split_assignment(text);
   std::vector<double> metres;
   for (const std::string_view part : split(value, ','))
@@ -53,7 +54,7 @@ void add_time_option(Command& command, const char* name, const char* help, Targe
 
 }  // namespace
 
-void add_cast_options(Command& command, inspect::ReplayOptions& options) {
+void add_cast_options(Command& command, tools::ReplayOptions& options) {
   const auto repeated = [&command](const char* name, const char* placeholder, const char* help, auto take) {
     command.custom(name, placeholder, help, take).kind = Option::Kind::repeated;
   };
@@ -76,7 +77,7 @@ void add_cast_options(Command& command, inspect::ReplayOptions& options) {
       .between(0.1, 1e5);
 }
 
-Result<> with_replay_plan(inspect::ReplayOptions options, const std::function<Result<>(inspect::ReplayPlan)>& work) {
+Result<> with_replay_plan(tools::ReplayOptions options, const std::function<Result<>(tools::ReplayPlan)>& work) {
   if (options.end && *options.end <= options.start) return usage_error("--end must be after --start");
   const std::vector<std::string> typed = options.source.paths;
   std::vector<std::shared_ptr<const std::string>> spools;
@@ -85,9 +86,10 @@ Result<> with_replay_plan(inspect::ReplayOptions options, const std::function<Re
     if (!rereadable) return rereadable.error();
     path = *spools.emplace_back(std::move(*rereadable));
   }
+  options.source.known = tools::protocols();
   io::ProgressBar progress;
   options.source.on_progress = [&progress](double share) { progress.show(share); };
-  auto plan = inspect::plan_replay(options);
+  auto plan = tools::plan_replay(options);
   progress.erase();
   const auto as_typed = [&](std::string message) {
     for (std::size_t i = 0; i < typed.size(); ++i) {

@@ -1,15 +1,15 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "inspect/replay/plan.hpp"
+#include "tools/replay/plan.hpp"
 
 namespace flockwire::cli {
 
 /// Which aircraft play, when and where: the options that replay and overdub share.
-void add_cast_options(Command& command, inspect::ReplayOptions& options);
+void add_cast_options(Command& command, tools::ReplayOptions& options);
 
 /// Plans the replay behind a progress bar, prints its warnings, and runs `work` on it. A replay reads each capture more
 /// than once, so standard input is kept in a temporary file meanwhile.
-Result<> with_replay_plan(inspect::ReplayOptions options, const std::function<Result<>(inspect::ReplayPlan)>& work);
+Result<> with_replay_plan(tools::ReplayOptions options, const std::function<Result<>(tools::ReplayPlan)>& work);
 
 }  // namespace flockwire::cli

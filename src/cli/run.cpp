@@ -1,7 +1,7 @@
 // The only file that knows CLI11, which is slow to compile.
 
+#include "base/core/text.hpp"
 #include "cli/command.hpp"
-#include "core/text.hpp"
 #include "io/console.hpp"
 
 #include <fmt/format.h>

@@ -1,18 +1,18 @@
 #pragma once
 
+#include "base/core/text.hpp"
 #include "cli/command.hpp"
-#include "core/text.hpp"
-#include "hub/config/config.hpp"
+#include "server/config/config.hpp"
 
 namespace flockwire::cli {
 
 /// An option that stands for a key of the server's configuration. `T` is the type of its value.
 template <class T>
 Option& add_setting_option(Command& command, const std::string& name, const std::string& placeholder, std::string path,
-                           std::vector<hub::Setting>& settings, const std::string& help) {
+                           std::vector<server::Setting>& settings, const std::string& help) {
   return command.custom(name, placeholder, help,
                         [name, path = std::move(path), &settings](const std::string& text) -> Result<> {
-                          hub::Setting setting{.path = path, .value = text, .where = name, .spelling = name};
+                          server::Setting setting{.path = path, .value = text, .where = name, .spelling = name};
                           if constexpr (std::is_same_v<T, Address>) {
                             const auto address = Address::parse(text);
                             if (!address && !equal_ignoring_case(text, "localhost")) return address.error();

@@ -1,6 +1,6 @@
 #include "io/interface_choice.hpp"
 
-#include "core/text.hpp"
+#include "base/core/text.hpp"
 
 #include <fmt/core.h>
 

@@ -1,2 +1,3 @@
 set(uses core)
 set(needs asio fmt threads)
+set(installed TRUE)

@@ -1,7 +1,7 @@
 #include <flockwire/io/network.hpp>
 
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "base/core/files.hpp"
+#include "base/core/text.hpp"
 #include "io/asio_context.hpp"
 #include "io/host_and_port.hpp"
 

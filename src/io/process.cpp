@@ -1,6 +1,6 @@
 #include "io/process.hpp"
 
-#include "core/files.hpp"
+#include "base/core/files.hpp"
 
 #include <fmt/core.h>
 

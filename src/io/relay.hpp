@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/random.hpp"
+#include "base/core/random.hpp"
 
 #include <flockwire/io/simulated_link.hpp>
 #include <flockwire/io/udp_socket.hpp>

@@ -1,6 +1,6 @@
 #include <flockwire/io/simulated_link.hpp>
 
-#include "core/random.hpp"
+#include "base/core/random.hpp"
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include <flockwire/io/virtual_network.hpp>
 
-#include "core/random.hpp"
+#include "base/core/random.hpp"
 
 #include <map>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include <flockwire/motion/clock_estimator.hpp>
 
-#include "core/prefetch.hpp"
+#include "base/core/prefetch.hpp"
 #include "motion/change_detector.hpp"
 
 #include <flockwire/motion/detail/saturate.hpp>

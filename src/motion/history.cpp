@@ -1,6 +1,6 @@
 #include "motion/history.hpp"
 
-#include "geo/rotation.hpp"
+#include "base/geo/rotation.hpp"
 
 #include <cmath>
 

@@ -1,1 +1,2 @@
 set(uses geo)
+set(installed TRUE)

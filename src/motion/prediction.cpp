@@ -1,6 +1,6 @@
 #include <flockwire/motion/detail/prediction.hpp>
 
-#include "geo/rotation.hpp"
+#include "base/geo/rotation.hpp"
 
 #include <algorithm>
 #include <cmath>

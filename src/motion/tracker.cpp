@@ -1,7 +1,7 @@
 #include <flockwire/motion/tracker.hpp>
 
-#include "core/prefetch.hpp"
-#include "geo/rotation.hpp"
+#include "base/core/prefetch.hpp"
+#include "base/geo/rotation.hpp"
 #include "motion/history.hpp"
 #include "motion/sample_reader.hpp"
 

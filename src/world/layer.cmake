@@ -1,1 +1,2 @@
 set(uses motion)
+set(installed TRUE)

@@ -1,6 +1,6 @@
 #include "world/spatial_index.hpp"
 
-#include "core/random.hpp"
+#include "base/core/random.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,1 +1,1 @@
-flockwire_test(io USES capture NEEDS zlib)
+flockwire_test(io USES io)

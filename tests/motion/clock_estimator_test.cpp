@@ -1,6 +1,6 @@
 #include <flockwire/motion/clock_estimator.hpp>
 
-#include "core/random.hpp"
+#include "base/core/random.hpp"
 #include "motion/link_meter.hpp"
 
 #include <gtest/gtest.h>

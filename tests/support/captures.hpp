@@ -1,6 +1,6 @@
 #pragma once
 
-#include "capture/reader.hpp"
+#include "tools/capture/reader.hpp"
 
 #include <gtest/gtest.h>
 

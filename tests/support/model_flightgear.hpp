@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/random.hpp"
+#include "base/core/random.hpp"
 
 #include <flockwire/core/node.hpp>
 #include <flockwire/flightgear/message.hpp>

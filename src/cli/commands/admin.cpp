@@ -1,14 +1,14 @@
-#include "hub/admin.hpp"
+#include "server/admin.hpp"
 #include "cli/setting_options.hpp"
 
 namespace flockwire::cli {
 namespace {
 
 struct AdminArguments {
-  hub::ServeOptions server;
+  server::ServeOptions server;
   std::string config_file;
   std::string format = "table";
-  hub::AdminRequest request;
+  server::AdminRequest request;
 };
 
 Command& add_admin_action(Command& admin, const std::string& word, std::string summary, const std::string& example,
@@ -19,7 +19,7 @@ Command& add_admin_action(Command& admin, const std::string& word, std::string s
     arguments.server.config_file = arguments.config_file;
     arguments.request.command = word;
     arguments.request.jsonl = arguments.format == "jsonl";
-    const auto text = hub::ask_admin(arguments.server, arguments.request);
+    const auto text = server::ask_admin(arguments.server, arguments.request);
     if (!text) return text.error();
     std::fputs(text->c_str(), stdout);
     return {};
@@ -27,10 +27,10 @@ Command& add_admin_action(Command& admin, const std::string& word, std::string s
   return command;
 }
 
-void add_ban_terms(Command& command, hub::AdminRequest& request, const std::string& default_period) {
+void add_ban_terms(Command& command, server::AdminRequest& request, const std::string& default_period) {
   command.custom("--for", "PERIOD", "How long, such as 90s, 15m, 12h or 7d (default: " + default_period + ")",
                  [&request](const std::string& text) -> Result<> {
-                   const auto seconds = hub::parse_period(text);
+                   const auto seconds = server::parse_period(text);
                    if (!seconds) return seconds.error();
                    request.seconds = *seconds;
                    return {};
@@ -38,7 +38,7 @@ void add_ban_terms(Command& command, hub::AdminRequest& request, const std::stri
   command.option("--reason", "TEXT", request.reason, "A note, shown by 'admin bans'");
 }
 
-void add_ban_target(Command& command, hub::AdminRequest& request) {
+void add_ban_target(Command& command, server::AdminRequest& request) {
   command.option("target", "TARGET", request.target, "An address, a subnet or a callsign").required();
   command.flag("--callsign", request.is_name, "The target is a callsign, even if it looks like an address");
 }
@@ -49,7 +49,7 @@ void add_admin_command(Command& program) {
   Command& admin = program.subcommand("admin", "Inspect and steer a server that runs on this machine");
   admin.examples = {"flockwire admin pilots", "flockwire admin --port 5010 ban 192.0.2.0/24 --for 7d"};
   auto& arguments = admin.arguments<AdminArguments>();
-  hub::AdminRequest& request = arguments.request;
+  server::AdminRequest& request = arguments.request;
   auto& flags = arguments.server.after_file;
   add_setting_option<int>(admin, "--port", "N", "server.port", flags, "The server's FlightGear port (default 5000)")
       .between(0, 65535);

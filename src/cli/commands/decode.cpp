@@ -1,4 +1,4 @@
-#include "inspect/decode.hpp"
+#include "tools/decode.hpp"
 #include "cli/capture_input.hpp"
 
 #include <cstdio>
@@ -8,7 +8,7 @@ namespace flockwire::cli {
 
 void add_decode_command(Command& program) {
   struct Arguments {
-    inspect::Source source;
+    tools::Source source;
     std::string format = "text";
   };
   Command& command = program.subcommand("decode", "Print a capture's messages");
@@ -18,10 +18,10 @@ void add_decode_command(Command& program) {
   add_capture_options(command, given.source);
   command.option("--format", "", given.format, "Output format (default: text)").one_of({"text", "jsonl"});
   command.action = [&given] {
-    const auto format = given.format == "jsonl" ? inspect::DecodeFormat::jsonl : inspect::DecodeFormat::text;
+    const auto format = given.format == "jsonl" ? tools::DecodeFormat::jsonl : tools::DecodeFormat::text;
     if (given.source.may_be_live()) std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
     return scan_capture(given.source, true,
-                        [format](inspect::Scanner& scanner) { inspect::decode(scanner, format, std::cout); });
+                        [format](tools::Scanner& scanner) { tools::decode(scanner, format, std::cout); });
   };
 }
 

@@ -1,10 +1,10 @@
-#include "inspect/replay/overdub.hpp"
+#include "protocols/flightgear/tools/overdub.hpp"
 #include "cli/arguments.hpp"
 #include "cli/record_options.hpp"
 #include "cli/recording.hpp"
 #include "cli/replay_options.hpp"
 #include "io/console.hpp"
-#include "proxy/run.hpp"
+#include "tools/proxy/run.hpp"
 
 #include <flockwire/io/node_runner.hpp>
 
@@ -14,17 +14,17 @@ namespace flockwire::cli {
 namespace {
 
 struct OverdubArguments {
-  inspect::ReplayOptions replay{.source = {.protocol = "flightgear"}};
+  tools::ReplayOptions replay{.source = {.protocol = "flightgear"}};
   capture::RecorderOptions recording;
   Endpoint listen{Address::loopback(), 5001};
   std::string cue = "connect";
-  double countdown_s = to_seconds(inspect::OverdubOptions{}.countdown);
+  double countdown_s = to_seconds(tools::OverdubOptions{}.countdown);
   std::string callsign;
   std::optional<double> seconds;
 };
 
-Result<> fly_pass(const OverdubArguments& given, inspect::ReplayPlan plan, const io::Tap& tap) {
-  const auto opened = inspect::Overdub::open(
+Result<> fly_pass(const OverdubArguments& given, tools::ReplayPlan plan, const io::Tap& tap) {
+  const auto opened = tools::Overdub::open(
       std::move(plan), {.wait_for_go = given.cue == "go",
                         .countdown = from_seconds(given.countdown_s),
                         .callsign = given.callsign,
@@ -32,7 +32,7 @@ Result<> fly_pass(const OverdubArguments& given, inspect::ReplayPlan plan, const
                         .record = tap,
                         .tell = [](const std::string& news) { io::tell("{}\n", news); }});
   if (!opened) return opened.error();
-  inspect::Overdub& overdub = **opened;
+  tools::Overdub& overdub = **opened;
   io::EventLoop loop;
   loop.stop_on_interrupt();
   const auto socket = io::UdpSocket::open(loop, {.bind = given.listen});
@@ -85,7 +85,7 @@ void add_overdub_command(Command& program) {
   add_cast_options(command, given.replay);
   command.action = [&given]() -> Result<> {
     if (auto checked = check_overdub(given); !checked) return checked;
-    return with_replay_plan(given.replay, [&given](const inspect::ReplayPlan& plan) {
+    return with_replay_plan(given.replay, [&given](const tools::ReplayPlan& plan) {
       return with_recording(given.recording, [&](const io::Tap& tap) { return fly_pass(given, plan, tap); });
     });
   };

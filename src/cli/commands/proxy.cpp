@@ -1,8 +1,8 @@
+#include "base/core/text.hpp"
 #include "cli/arguments.hpp"
 #include "cli/record_options.hpp"
 #include "cli/recording.hpp"
-#include "core/text.hpp"
-#include "proxy/run.hpp"
+#include "tools/proxy/run.hpp"
 
 namespace flockwire::cli {
 namespace {

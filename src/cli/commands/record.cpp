@@ -3,6 +3,7 @@
 #include "cli/record_options.hpp"
 #include "cli/recording.hpp"
 #include "io/console.hpp"
+#include "protocols/registry.hpp"
 
 namespace flockwire::cli {
 namespace {
@@ -11,13 +12,13 @@ struct RecordArguments {
   capture::RecorderOptions recording;
   Endpoint listen{Address{}, 5000};
   std::string protocol;
-  inspect::ProtocolOptions protocol_options;
+  tools::ProtocolOptions protocol_options;
   std::optional<double> seconds;
 };
 
 Result<std::shared_ptr<void>> listen_for_recording(io::EventLoop& loop, const RecordArguments& given,
                                                    const io::Tap& tap) {
-  for (const inspect::Protocol& protocol : inspect::protocols()) {
+  for (const tools::Protocol& protocol : tools::protocols()) {
     if (protocol.name != given.protocol || protocol.listen == nullptr) continue;
     auto listening = protocol.listen(loop, given.protocol_options, tap);
     if (listening) io::tell("record listening for {}; stop with Ctrl-C\n", protocol.name);

@@ -1,25 +1,25 @@
+#include "base/core/text.hpp"
 #include "cli/arguments.hpp"
 #include "cli/capture_input.hpp"
 #include "cli/replay_options.hpp"
-#include "core/text.hpp"
-#include "inspect/replay/transmit.hpp"
 #include "io/console.hpp"
+#include "tools/replay/transmit.hpp"
 
 #include <fmt/format.h>
 
 namespace flockwire::cli {
 namespace {
 
-Result<> play_plan(inspect::ReplayPlan plan, const Endpoint& to, const std::string& interface_name) {
+Result<> play_plan(tools::ReplayPlan plan, const Endpoint& to, const std::string& interface_name) {
   const std::span named = std::span(plan.names).first(std::min<std::size_t>(plan.names.size(), 12));
   const std::string news =
       fmt::format("playing {} aircraft to {} for {:.1f} s{}: {}{}", plan.names.size(), to_string(to),
                   to_seconds(plan.length) / plan.speed, plan.laps == 1 ? "" : " a lap", fmt::join(named, ", "),
                   named.size() < plan.names.size() ? ", ..." : "");
-  auto player = inspect::Player::open(std::move(plan));
+  auto player = tools::Player::open(std::move(plan));
   if (!player) return player.error();
   io::tell("{}\n", printable(news));
-  const auto sent = inspect::transmit(*player, to, interface_name);
+  const auto sent = tools::transmit(*player, to, interface_name);
   if (!sent) return sent.error();
   io::tell("sent {} datagrams\n", *sent);
   return {};
@@ -29,7 +29,7 @@ Result<> play_plan(inspect::ReplayPlan plan, const Endpoint& to, const std::stri
 
 void add_replay_command(Command& program) {
   struct Arguments {
-    inspect::ReplayOptions replay;
+    tools::ReplayOptions replay;
     std::string to;
     bool loop = false;
     std::optional<std::uint64_t> laps;
@@ -58,7 +58,7 @@ void add_replay_command(Command& program) {
     const auto to = resolve_argument(given.to);
     if (!to) return to.error();
     given.replay.laps = given.laps.value_or(given.loop ? 0 : 1);
-    return with_replay_plan(given.replay, [&](inspect::ReplayPlan plan) {
+    return with_replay_plan(given.replay, [&](tools::ReplayPlan plan) {
       return play_plan(std::move(plan), *to, given.replay.source.options.interface_name);
     });
   };

@@ -1,6 +1,6 @@
+#include "base/schema/generator.hpp"
 #include "cli/command.hpp"
-#include "inspect/lludp/schema_commands.hpp"
-#include "schema/generator.hpp"
+#include "protocols/lludp/tools/schema_commands.hpp"
 
 namespace flockwire::cli {
 namespace {
@@ -33,13 +33,13 @@ void add_schema_command(Command& program) {
   check.examples = {"flockwire schema check game.msg"};
   check.option("templates", "TEMPLATE", arguments.templates, "Message templates").required();
   check.flag("--canonical", arguments.canonical, "Print each template in its canonical form");
-  check.action = [&arguments] { return inspect::check_templates(arguments.templates, arguments.canonical); };
+  check.action = [&arguments] { return tools::check_templates(arguments.templates, arguments.canonical); };
 
   Command& diff = add_schema_subcommand(
       schema, arguments, "diff", "Say whether TEMPLATE is the same as BASE, newer, older, mixed or incompatible");
   diff.examples = {"flockwire schema diff next/game.msg released/game.msg"};
   diff.option("base", "BASE", arguments.base_file, "The template to compare with").required();
-  diff.action = [&arguments] { return inspect::diff_templates(arguments.template_file, arguments.base_file); };
+  diff.action = [&arguments] { return tools::diff_templates(arguments.template_file, arguments.base_file); };
 
   Command& generate = add_schema_subcommand(schema, arguments, "generate", "Write a C++ header of message structs");
   generate.examples = {"flockwire schema generate game.msg --output game.hpp --namespace game"};
@@ -57,13 +57,13 @@ void add_schema_command(Command& program) {
   decode.option("--format", "FORMAT", arguments.format, "One JSON object a line (the default), or text for people")
       .one_of({"jsonl", "text"});
   decode.action = [&arguments] {
-    return inspect::decode_hex_lines(arguments.template_file, arguments.input, arguments.format == "text");
+    return tools::decode_hex_lines(arguments.template_file, arguments.input, arguments.format == "text");
   };
 
   Command& encode = add_schema_subcommand(schema, arguments, "encode", "Turn either output of decode back into hex");
   encode.examples = {"flockwire schema encode message_template.msg messages.jsonl"};
   encode.option("input", "FILE", arguments.input, "The messages; standard input by default");
-  encode.action = [&arguments] { return inspect::encode_to_hex_lines(arguments.template_file, arguments.input); };
+  encode.action = [&arguments] { return tools::encode_to_hex_lines(arguments.template_file, arguments.input); };
 }
 
 }  // namespace flockwire::cli

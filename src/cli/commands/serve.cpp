@@ -1,19 +1,19 @@
-#include "hub/serve.hpp"
 #include "cli/record_options.hpp"
 #include "cli/setting_options.hpp"
+#include "protocols/registry.hpp"
 
 namespace flockwire::cli {
 namespace {
 
 struct ServeArguments {
-  hub::ServeOptions options;
+  server::ServeOptions options;
   /// The short flags since the last -c.
-  std::vector<hub::Setting> fgms_flags;
-  std::vector<hub::Setting> own_flags;
+  std::vector<server::Setting> fgms_flags;
+  std::vector<server::Setting> own_flags;
 };
 
 void add_own_serve_options(Command& command, ServeArguments& arguments) {
-  hub::ServeOptions& options = arguments.options;
+  server::ServeOptions& options = arguments.options;
   auto& flags = arguments.own_flags;
   command.custom("--config", "FILE", "Configuration: TOML, or an fgms.conf", [&options](const std::string& file) {
     options.config_file = file;
@@ -80,8 +80,8 @@ void add_fgms_flags(Command& command, ServeArguments& arguments) {
   }
 }
 
-hub::ServeOptions merge_serve_flags(const ServeArguments& arguments) {
-  hub::ServeOptions options = arguments.options;
+server::ServeOptions merge_serve_flags(const ServeArguments& arguments) {
+  server::ServeOptions options = arguments.options;
   // A command line that fgms would have taken also finds its file as fgms does.
   options.find_fgms_conf = options.config_file.empty() && arguments.own_flags.empty() && !options.demo;
   (options.find_fgms_conf ? options.before_file : options.after_file) = arguments.fgms_flags;
@@ -98,7 +98,7 @@ void add_serve_command(Command& program) {
   auto& arguments = command.arguments<ServeArguments>();
   add_own_serve_options(command, arguments);
   add_fgms_flags(command, arguments);
-  command.action = [&arguments] { return hub::serve(merge_serve_flags(arguments)); };
+  command.action = [&arguments] { return server::serve(merge_serve_flags(arguments), server::gateway_services()); };
 }
 
 }  // namespace flockwire::cli

@@ -1,4 +1,4 @@
-#include "inspect/summary.hpp"
+#include "tools/summary.hpp"
 #include "cli/capture_input.hpp"
 
 #include <iostream>
@@ -7,7 +7,7 @@ namespace flockwire::cli {
 
 void add_summary_command(Command& program) {
   struct Arguments {
-    inspect::Source source;
+    tools::Source source;
     std::string format = "table";
   };
   Command& command =
@@ -17,10 +17,10 @@ void add_summary_command(Command& program) {
   add_capture_options(command, given.source);
   command.option("--format", "", given.format, "Output format (default: table)").one_of({"table", "jsonl"});
   command.action = [&given] {
-    inspect::Summary summary;
+    tools::Summary summary;
     auto scanned =
-        scan_capture(given.source, false, [&](inspect::Scanner& scanner) { summary = inspect::summarise(scanner); });
-    (given.format == "jsonl" ? inspect::print_json_lines : inspect::print_table)(summary, std::cout);
+        scan_capture(given.source, false, [&](tools::Scanner& scanner) { summary = tools::summarise(scanner); });
+    (given.format == "jsonl" ? tools::print_json_lines : tools::print_table)(summary, std::cout);
     return scanned;
   };
 }

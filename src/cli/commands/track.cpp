@@ -1,4 +1,4 @@
-#include "inspect/track.hpp"
+#include "tools/track.hpp"
 #include "cli/capture_input.hpp"
 
 #include <iostream>
@@ -7,8 +7,8 @@ namespace flockwire::cli {
 
 void add_track_command(Command& program) {
   struct Arguments {
-    inspect::Source source;
-    double rate_hz = inspect::TrackOptions{}.rate_hz;
+    tools::Source source;
+    double rate_hz = tools::TrackOptions{}.rate_hz;
     double lead_s = 0;
     std::string format = "csv";
   };
@@ -27,11 +27,11 @@ void add_track_command(Command& program) {
       .one_of({"csv", "acmi", "kml"});
   command.action = [&given] {
     const auto make_writer = given.format == "csv"
-                                 ? inspect::make_csv_writer
-                                 : (given.format == "acmi" ? inspect::make_acmi_writer : inspect::make_kml_writer);
+                                 ? tools::make_csv_writer
+                                 : (given.format == "acmi" ? tools::make_acmi_writer : tools::make_kml_writer);
     std::vector<std::string> warnings;
-    auto scanned = scan_capture(given.source, true, [&](inspect::Scanner& scanner) {
-      warnings = inspect::track(scanner, {given.rate_hz, from_seconds(given.lead_s)}, *make_writer(std::cout));
+    auto scanned = scan_capture(given.source, true, [&](tools::Scanner& scanner) {
+      warnings = tools::track(scanner, {given.rate_hz, from_seconds(given.lead_s)}, *make_writer(std::cout));
     });
     warn(warnings);
     return scanned;

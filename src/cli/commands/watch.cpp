@@ -1,5 +1,8 @@
-#include "inspect/watch.hpp"
+#include "tools/watch.hpp"
 #include "cli/arguments.hpp"
+#include "protocols/registry.hpp"
+
+#include <flockwire/native/keys.hpp>
 
 namespace flockwire::cli {
 namespace {
@@ -18,7 +21,7 @@ auto parsing_into(std::optional<T>& value, Result<T> (*parse)(std::string_view))
 
 void add_watch_command(Command& program) {
   struct Arguments {
-    inspect::WatchOptions options;
+    tools::WatchOptions options;
     std::string format = "table";
     std::optional<double> seconds;
   };
@@ -26,7 +29,7 @@ void add_watch_command(Command& program) {
   command.examples = {"flockwire watch", "flockwire watch 127.0.0.1:5003 --format jsonl --seconds 10",
                       "flockwire watch example.org --range 50000 --centre 37.62,-122.38", "flockwire watch --xpmp2"};
   auto& given = command.arguments<Arguments>();
-  inspect::WatchOptions& options = given.options;
+  tools::WatchOptions& options = given.options;
   command.option("server", "HOST[:PORT]", options.server,
                  "A native server (default: this machine's on port 5003, or else the first found on the LAN)");
   command.flag("--xpmp2", options.xpmp2, "Watch the LAN's XPMP2 Remote traffic; a server too, if one is named");
@@ -42,14 +45,14 @@ void add_watch_command(Command& program) {
   command.option("--range", "METRES", options.range_m, "Only entities this near to --centre (default: all)")
       .between(0, 1e12);
   command.custom("--centre", "LAT,LON|X,Y,Z", "The centre for --range",
-                 parsing_into(options.centre_m, inspect::parse_centre));
+                 parsing_into(options.centre_m, tools::parse_centre));
   command.action = [&given]() -> Result<> {
     if (given.options.range_m.has_value() != given.options.centre_m.has_value()) {
       return usage_error("--range and --centre go together");
     }
     given.options.jsonl = given.format == "jsonl";
     if (given.seconds) given.options.duration = from_seconds(*given.seconds);
-    return inspect::watch(given.options);
+    return tools::watch(given.options, tools::protocols());
   };
 }
 

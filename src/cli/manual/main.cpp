@@ -1,7 +1,7 @@
 // Writes the manual page and the shell completion during the build, from the same descriptions as --help.
 
+#include "base/core/text.hpp"
 #include "cli/command.hpp"
-#include "core/text.hpp"
 
 #include <fmt/format.h>
 

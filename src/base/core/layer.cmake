@@ -1,0 +1,2 @@
+set(needs fmt)
+set(installed TRUE)

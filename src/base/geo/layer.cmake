@@ -1,0 +1,3 @@
+set(uses core)
+set(exposes glm)
+set(installed TRUE)

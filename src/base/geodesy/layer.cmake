@@ -1,0 +1,3 @@
+set(uses geo)
+set(needs geographiclib)
+set(installed TRUE)

@@ -1,0 +1,2 @@
+set(uses core)
+set(installed TRUE)

@@ -1,0 +1,3 @@
+set(uses wire)
+set(needs fmt)
+set(installed TRUE)

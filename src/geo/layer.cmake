@@ -1,2 +1,0 @@
-set(uses core)
-set(exposes glm)

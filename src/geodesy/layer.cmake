@@ -1,2 +1,0 @@
-set(uses geo)
-set(needs geographiclib)

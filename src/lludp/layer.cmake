@@ -1,2 +1,0 @@
-set(uses schema reliability motion)
-set(needs fmt)

@@ -1,2 +1,0 @@
-set(uses reliability schema wire world)
-set(needs fmt sodium)

@@ -1,0 +1,6 @@
+foreach(part gateway tools)
+  set(names ${layer_protocols_uses})
+  list(FILTER names INCLUDE REGEX "_${part}$")
+  list(TRANSFORM names REPLACE "_${part}$" "")
+  flockwire_write_list(flockwire_protocols ${part} ${names})
+endforeach()

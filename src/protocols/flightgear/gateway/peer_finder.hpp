@@ -1,0 +1,33 @@
+#pragma once
+
+#include "io/streams.hpp"
+#include "protocols/flightgear/gateway/server.hpp"
+
+#include <map>
+
+namespace flockwire::server::fg {
+
+/// Looks up the names of relays and crossfeeds, off the loop and again each minute, so that neither a slow name
+/// server nor a peer's new address needs a restart.
+class PeerFinder {
+ public:
+  PeerFinder(io::EventLoop& loop, Log& log, Server& server, const Settings& settings);
+
+ private:
+  struct Search {
+    std::unique_ptr<io::Lookup> lookup;
+    bool running = false;
+    bool complained = false;
+  };
+
+  void look_up_all();
+  void finish(const std::string& name, const Result<Endpoint>& found);
+
+  io::EventLoop& loop_;
+  Log& log_;
+  Server& server_;
+  std::map<std::string, Search> searches_;
+  io::Timer timer_{loop_, [this] { look_up_all(); }};
+};
+
+}  // namespace flockwire::server::fg

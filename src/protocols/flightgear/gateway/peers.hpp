@@ -1,0 +1,45 @@
+#pragma once
+
+#include <flockwire/core/address.hpp>
+#include <flockwire/core/time.hpp>
+
+#include <optional>
+#include <vector>
+
+namespace flockwire::server::fg {
+
+struct PeerName {
+  /// `HOST`, `HOST:PORT` or `[IPV6]:PORT`. It looks nothing up.
+  static Result<PeerName> parse(std::string_view text);
+
+  std::string host;
+  std::uint16_t port = 5000;
+};
+
+std::string to_string(const PeerName& name);
+
+/// A relay or crossfeed.
+struct Peer {
+  /// What the player list calls it: an address, or a host name up to its first dot.
+  std::string_view short_name() const;
+
+  PeerName name;
+  /// Absent until the name has been looked up.
+  std::optional<Endpoint> endpoint;
+  std::uint64_t received = 0;
+  std::uint64_t sent = 0;
+  std::optional<Time> heard_at;
+  /// Someone behind it has the current message's sender in range.
+  bool wanted = false;
+};
+
+using PeerIndex = std::uint16_t;
+inline constexpr PeerIndex no_peer = 0xffff;
+
+/// Makes `peers` those of `names`, and keeps what is known of those that stay.
+void update_peers(std::vector<Peer>& peers, const std::vector<std::string>& names);
+
+/// By address, as a NAT may change the port. The port decides between peers that share an address.
+PeerIndex find_peer(const std::vector<Peer>& peers, const Endpoint& from);
+
+}  // namespace flockwire::server::fg

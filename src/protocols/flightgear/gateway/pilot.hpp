@@ -1,0 +1,65 @@
+#pragma once
+
+#include "base/core/token_bucket.hpp"
+#include "protocols/flightgear/gateway/drop.hpp"
+#include "protocols/flightgear/gateway/link_monitor.hpp"
+#include "protocols/flightgear/gateway/neighbours.hpp"
+#include "protocols/flightgear/gateway/peers.hpp"
+
+namespace flockwire::server::fg {
+
+/// This protocol's name in the world and in reports.
+inline constexpr std::string_view protocol_name = "flightgear";
+
+enum class Presence : std::uint8_t {
+  /// Sends to this server.
+  local,
+  /// Comes from a relay or a whitelisted server.
+  remote,
+  /// An entity of another protocol, which we speak for.
+  visitor,
+};
+
+struct Origin {
+  Presence presence = Presence::local;
+  Endpoint endpoint;
+  PeerIndex relay = no_peer;
+};
+
+/// Whoever holds a callsign.
+struct Pilot {
+  bool is_observer() const { return callsign.text().starts_with("obs"); }
+
+  Slot slot = 0;
+  /// Rises in the order of joining.
+  std::uint64_t serial = 0;
+  flightgear::Callsign callsign;
+  Origin origin;
+  std::string model;
+  flightgear::Motion motion;
+  double range_m = 0;
+  bool relayable = true;
+
+  Time heard_at{};
+  /// When all relays, and when distant pilots, are next due a message.
+  Time announce_at{};
+  Time distant_at{};
+  TokenBucket rate{0, 0};
+  /// Shared with the others at its address; null unless it is local.
+  TokenBucket* address_rate = nullptr;
+  std::uint64_t received = 0;
+
+  /// Where it sent from until its port changed, and when that was.
+  std::optional<Endpoint> earlier_endpoint;
+  Time moved_at{};
+  /// Another who uses the callsign, and when last.
+  std::optional<Endpoint> rival;
+  Time rival_at{};
+
+  std::optional<world::EntityId> entity;
+  Time published_at{};
+  LinkMonitor link;
+  DropCounts drops{};
+};
+
+}  // namespace flockwire::server::fg

@@ -1,0 +1,66 @@
+#include "protocols/flightgear/gateway/roster.hpp"
+
+#include "base/core/random.hpp"
+
+#include <random>
+
+namespace flockwire::server::fg {
+namespace {
+
+std::uint64_t key_of(std::string_view callsign) {
+  return std::bit_cast<std::uint64_t>(flightgear::Callsign(callsign).raw);
+}
+
+}  // namespace
+
+std::size_t Roster::SeededHash::operator()(std::uint64_t key) const noexcept {
+  // Senders choose their callsigns, and must not be able to choose ones that share a bucket.
+  static const std::uint64_t seed = std::uint64_t{std::random_device{}()} << 32 | std::random_device{}();
+  return static_cast<std::size_t>(mix_bits(key ^ seed));
+}
+
+Pilot* Roster::find(std::string_view callsign) const {
+  const auto found = by_callsign_.find(key_of(callsign));
+  return found == by_callsign_.end() ? nullptr : found->second;
+}
+
+Pilot& Roster::add(std::string_view callsign, const Origin& origin, Time now) {
+  if (free_slots_.empty()) {
+    free_slots_.push(static_cast<Slot>(slots_.size()));
+    slots_.emplace_back();
+  }
+  const Slot slot = free_slots_.top();
+  free_slots_.pop();
+  slots_[slot] = std::make_unique<Pilot>(Pilot{.slot = slot,
+                                               .serial = ++joined_,
+                                               .callsign = callsign,
+                                               .origin = origin,
+                                               .heard_at = now,
+                                               .announce_at = now,
+                                               .distant_at = now});
+  ++counts_[static_cast<std::size_t>(origin.presence)];
+  return *(by_callsign_[key_of(callsign)] = slots_[slot].get());
+}
+
+void Roster::remove(const Pilot& pilot) {
+  --counts_[static_cast<std::size_t>(pilot.origin.presence)];
+  by_callsign_.erase(key_of(pilot.callsign.text()));
+  free_slots_.push(pilot.slot);
+  slots_[pilot.slot].reset();
+}
+
+void Roster::set_origin(Pilot& pilot, const Origin& origin) {
+  --counts_[static_cast<std::size_t>(pilot.origin.presence)];
+  ++counts_[static_cast<std::size_t>(origin.presence)];
+  pilot.origin = origin;
+}
+
+std::vector<const Pilot*> Roster::in_order_of_joining() const {
+  std::vector<const Pilot*> all;
+  all.reserve(size());
+  for_each([&](const Pilot& pilot) { all.push_back(&pilot); });
+  std::sort(all.begin(), all.end(), [](const Pilot* a, const Pilot* b) { return a->serial < b->serial; });
+  return all;
+}
+
+}  // namespace flockwire::server::fg

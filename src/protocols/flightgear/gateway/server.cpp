@@ -1,0 +1,196 @@
+// The path of a datagram.
+
+#include "protocols/flightgear/gateway/server.hpp"
+
+#include "protocols/flightgear/gateway/claim.hpp"
+#include "protocols/flightgear/gateway/controls.hpp"
+
+#include <flockwire/geodesy/geodesy.hpp>
+
+namespace flockwire::server::fg {
+namespace {
+
+using flightgear::MessageId;
+using flightgear::MessageView;
+
+/// Longer pings are answered only for addresses that have a pilot, so that we reflect little for strangers.
+constexpr std::size_t max_strangers_ping = 256;
+constexpr std::chrono::milliseconds longest_publishing_gap{450};
+constexpr double max_distance_from_earth_m = 1e10;
+/// Up to this many pilots, every message refines the estimate of its sender's clock.
+constexpr std::size_t closely_timed_pilots = 400;
+
+/// `text` is a field of `width` bytes, read up to its terminator or last byte.
+bool is_clean_field(std::string_view text, std::size_t width) {
+  const auto is_control = [](char c) { return static_cast<std::uint8_t>(c) < 0x20 || c == 0x7f; };
+  const bool terminated = text.size() + 1 < width || *(text.data() + text.size()) == '\0';
+  return terminated && std::none_of(text.begin(), text.end(), is_control);
+}
+
+std::optional<Drop> check_content(const MessageView& message) {
+  const std::string_view callsign = message.callsign();
+  if (callsign.empty() || !is_clean_field(callsign, sizeof(flightgear::Callsign))) return Drop::bad_callsign;
+  if (!message.is_position()) return std::nullopt;
+  if (!is_clean_field(message.model(), sizeof(flightgear::ModelPath))) return Drop::bad_model;
+  // A simulator that has not yet been placed is at the centre of the earth.
+  const double radius_m = glm::length(message.motion().ecef_m);
+  if (radius_m == 0 || radius_m > max_distance_from_earth_m) return Drop::bad_position;
+  return std::nullopt;
+}
+
+/// The callsign of a datagram that may be no valid message.
+std::string_view claimed_callsign(ByteView datagram, Drop reason) {
+  constexpr std::size_t width = sizeof(flightgear::Callsign);
+  if (datagram.size() < flightgear::header_size || reason == Drop::bad_magic) return {};
+  const std::string_view field = text_of(datagram).substr(flightgear::header_size - width, width - 1);
+  return field.substr(0, field.find('\0'));
+}
+
+}  // namespace
+
+void Server::receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) {
+  ++received_;
+  received_bytes_ += datagram.size();
+  if (const Verdict dropped = handle(from, datagram, now, out)) count_drop(*dropped, from, datagram, now);
+}
+
+Server::Verdict Server::handle(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) {
+  if (around_.bans.blocks(from.address)) return Drop::banned;
+  const auto message = MessageView::parse(datagram);
+  if (!message) return to_drop(message.error());
+  const auto origin = message->header().relayed ? trusted_origin(from) : Origin{Presence::local, from};
+  if (!origin) return Drop::unknown_relay;
+  if (origin->relay != no_peer) {
+    ++router_.relays[origin->relay].received;
+    router_.relays[origin->relay].heard_at = now;
+  }
+  if (message->id() == MessageId::ping) return answer_ping(from, *message, now, out);
+  if (message->id() == MessageId::pong) return Drop::stray_pong;
+  if (const Verdict wrong = check_content(*message)) return wrong;
+
+  const auto sender = find_sender(*origin, *message, now);
+  if (!sender) return sender.error();
+  Pilot& pilot = **sender;
+  // The pilot's own limit comes first, so that one flooder does not use up what others at that address need.
+  if (!pilot.rate.take(now)) return Drop::rate_limited;
+  if (pilot.address_rate != nullptr && !pilot.address_rate->take(now) && pilot.received > 0) return Drop::rate_limited;
+  ++pilot.received;
+  pilot.heard_at = now;
+  if (message->is_position()) take_position(pilot, *message, now);
+  router_.route(pilot, *message, now, out);
+  return std::nullopt;
+}
+
+std::optional<Origin> Server::trusted_origin(const Endpoint& from) const {
+  const PeerIndex relay = find_peer(router_.relays, from);
+  if (relay == no_peer && !settings_.whitelist.contains(from.address)) return std::nullopt;
+  return Origin{Presence::remote, from, relay};
+}
+
+Server::Verdict Server::answer_ping(const Endpoint& from, const MessageView& ping, Time now, DatagramSink& out) {
+  if (ping.bytes().size() > max_strangers_ping && limits_.pilots_at(from.address) == 0) return Drop::large_ping;
+  if (!limits_.allow_ping(from.address, now)) return Drop::rate_limited;
+  flightgear::Header header = ping.header();
+  header.id = MessageId::pong;
+  flightgear::Packet pong(ping);
+  pong.set_header(header);
+  out.send(from, pong.bytes());
+  ++pings_;
+  return std::nullopt;
+}
+
+Result<Pilot*, Drop> Server::find_sender(const Origin& origin, const MessageView& message, Time now) {
+  Pilot* holder = roster_.find(message.callsign());
+  if (holder == nullptr) return admit(origin, message, now);
+  prefetch(*holder);
+  prefetch(holder->address_rate, sizeof(TokenBucket));
+  router_.prefetch_for(*holder);
+  switch (judge_claim(*holder, origin, message, now)) {
+    case Claim::holder:
+      break;
+    case Claim::returned:
+      move(*holder, origin, now);
+      note_rival(*holder, *std::exchange(holder->earlier_endpoint, std::nullopt), now);
+      break;
+    case Claim::moved:
+      move(*holder, origin, now);
+      break;
+    case Claim::restarted:
+      remove(*holder, "started afresh");
+      return admit(origin, message, now);
+    case Claim::duplicate:
+      return Drop::duplicate;
+    case Claim::rival:
+      if (holder->origin.presence == Presence::visitor && origin.presence == Presence::local && message.is_position()) {
+        visitors_.displace(*holder);
+        return admit(origin, message, now);
+      }
+      note_rival(*holder, origin.endpoint, now);
+      return Drop::callsign_taken;
+  }
+  return holder;
+}
+
+void Server::take_position(Pilot& pilot, const MessageView& message, Time now) {
+  const flightgear::Motion motion = message.motion();
+  // The slot staggers the turns, or pilots who joined together would all have theirs at once.
+  const bool skips_turn = (pilot.received + pilot.slot) % (1 + roster_.size() / closely_timed_pilots) != 0;
+  pilot.link.observe(from_seconds(motion.time_s), from_seconds(motion.lag_s), now, skips_turn);
+
+  // Only servers reverse the bytes of the range. One that is not valid leaves the range as it was.
+  const flightgear::Header header = message.header();
+  const unsigned range_nm = header.relayed ? header.range_nm().value_or(0) : header.range_field;
+  if (range_nm > 0 && range_nm <= std::min(settings_.max_range_nm, 0xffffU)) {
+    pilot.range_m = range_nm * geo::metres_per_nautical_mile;
+  }
+  const double late_s = pilot.motion.time_s - motion.time_s;
+  const bool overtaken = pilot.received > 1 && late_s > 0 && late_s < 1;
+  if (!overtaken) {
+    pilot.motion = motion;
+    publish(pilot, message, now);
+  }
+  router_.seat(pilot);
+}
+
+void Server::publish(Pilot& pilot, const MessageView& message, Time now) {
+  const bool new_model = pilot.model != message.model();
+  if (new_model) pilot.model = message.model();
+  // Forwarding comes first: while it is behind, the other protocols make do with fewer updates.
+  const bool can_wait = pilot.entity && !new_model && now - pilot.published_at < longest_publishing_gap;
+  if (pilot.is_observer() || (can_wait && router_.outbox.is_behind(now))) return;
+  pilot.published_at = now;
+
+  const world::Update update{flightgear::to_sample(pilot.motion), pilot.link.sampled_at(), read_controls(message),
+                             pilot.link.quality()};
+  const auto identity = [&] { return world::Identity{std::string(pilot.callsign.text()), pilot.model}; };
+  if (pilot.entity && new_model) around_.world.redefine(*pilot.entity, owner_of(pilot), identity());
+  if (pilot.entity && around_.world.update(*pilot.entity, update, now)) return;
+  const auto added = around_.world.add(owner_of(pilot), identity(), update, now);
+  pilot.entity = added ? std::optional(*added) : std::nullopt;
+}
+
+void Server::count_drop(Drop reason, const Endpoint& from, ByteView datagram, Time now) {
+  const auto index = static_cast<std::size_t>(reason);
+  const std::string_view callsign = claimed_callsign(datagram, reason);
+  ++drops_[index];
+  around_.refusals.note(protocol_name, from, callsign, drop_names[index], now);
+  if (Pilot* pilot = roster_.find(callsign); pilot != nullptr && pilot->origin.endpoint == from) ++pilot->drops[index];
+}
+
+void Server::advance(Time now, DatagramSink& out) {
+  if (now >= expiry_check_) {
+    roster_.for_each([&](Pilot& pilot) {
+      const bool expires = pilot.origin.presence != Presence::visitor && now - pilot.heard_at > settings_.expire;
+      if (expires) remove(pilot, "fell silent");
+    });
+    expiry_check_ = roster_.size() == 0 ? never : now + std::chrono::milliseconds{250};
+  }
+  visitors_.advance(now, out);
+  router_.outbox.send_due(now, out);
+}
+
+Time Server::next_deadline() const {
+  return std::min({expiry_check_, visitors_.next_deadline(), router_.outbox.next_deadline()});
+}
+
+}  // namespace flockwire::server::fg

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "protocols/flightgear/gateway/roster.hpp"
+#include "protocols/flightgear/gateway/router.hpp"
+#include "protocols/flightgear/gateway/source_limits.hpp"
+#include "protocols/flightgear/gateway/visitors.hpp"
+#include "server/bans.hpp"
+#include "server/log.hpp"
+#include "server/refusals.hpp"
+
+namespace flockwire::server::fg {
+
+/// A FlightGear multiplayer server with no socket or clock. It checks and admits messages; its Router sends them on.
+class Server final : public Node {
+ public:
+  struct Surroundings {
+    world::World& world;
+    const Bans& bans;
+    Refusals& refusals;
+    Log& log;
+  };
+
+  Server(const Surroundings& surroundings, Settings settings);
+  ~Server() override;
+
+  /// Keeps the pilots, but for those behind a server that is no longer trusted.
+  void configure(Settings settings);
+  /// Gives the relays and crossfeeds of that `HOST:PORT` their address.
+  void set_peer_address(const std::string& name, const Endpoint& endpoint);
+  void enforce_bans();
+
+  void receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) override;
+  void advance(Time now, DatagramSink& out) override;
+  Time next_deadline() const override;
+
+  const Roster& roster() const { return roster_; }
+  /// The relay's short name, or else the address.
+  std::string describe_relay(const Origin& origin) const;
+  void report(Report& report, Time now) const;
+
+  /// Hears when a local pilot has joined, or is about to leave.
+  std::function<void(const Pilot& pilot, bool joined)> on_local_change;
+  /// Called when the deadline has come forward outside receive() and advance().
+  void on_wake(std::function<void()> wake) { visitors_.wake = std::move(wake); }
+
+ private:
+  using Verdict = std::optional<Drop>;
+
+  Verdict handle(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out);
+  Verdict answer_ping(const Endpoint& from, const flightgear::MessageView& ping, Time now, DatagramSink& out);
+  std::optional<Origin> trusted_origin(const Endpoint& from) const;
+  Result<Pilot*, Drop> find_sender(const Origin& origin, const flightgear::MessageView& message, Time now);
+  Result<Pilot*, Drop> admit(const Origin& origin, const flightgear::MessageView& message, Time now);
+  void move(Pilot& pilot, const Origin& to, Time now);
+  void note_rival(Pilot& holder, const Endpoint& rival, Time now);
+  void take_position(Pilot& pilot, const flightgear::MessageView& message, Time now);
+  void publish(Pilot& pilot, const flightgear::MessageView& message, Time now);
+  void remove(Pilot& pilot, std::string_view why);
+  void count_drop(Drop reason, const Endpoint& from, ByteView datagram, Time now);
+  void review_remote_pilots();
+  void enter_origin(Pilot& pilot);
+  void leave_origin(Pilot& pilot);
+
+  std::string describe(const Origin& origin) const;
+  world::Owner owner_of(const Pilot& pilot) const;
+  Participant to_participant(const Pilot& pilot, Time now) const;
+
+  Surroundings around_;
+  Settings settings_;
+  Roster roster_;
+  SourceLimits limits_;
+  Router router_{settings_};
+  Visitors visitors_{around_.world, roster_, router_, settings_};
+  Time expiry_check_ = never;
+
+  std::uint64_t received_ = 0;
+  std::uint64_t received_bytes_ = 0;
+  std::uint64_t pings_ = 0;
+  DropCounts drops_{};
+};
+
+}  // namespace flockwire::server::fg

@@ -1,0 +1,143 @@
+// How pilots come, move and go.
+
+#include "protocols/flightgear/gateway/server.hpp"
+
+#include <flockwire/geodesy/geodesy.hpp>
+
+namespace flockwire::server::fg {
+namespace {
+
+TokenBucket pilot_bucket(const Settings& settings) {
+  return {settings.max_pilot_rate_hz, 2 * settings.max_pilot_rate_hz};
+}
+
+/// The other server logs its own pilots.
+LogLevel level_for(const Pilot& pilot) {
+  return pilot.origin.presence == Presence::local ? LogLevel::info : LogLevel::debug;
+}
+
+}  // namespace
+
+Server::Server(const Surroundings& surroundings, Settings settings)
+    : around_(surroundings), settings_(std::move(settings)) {
+  limits_.configure(settings_);
+  router_.configure();
+}
+
+Server::~Server() {
+  roster_.for_each([&](const Pilot& pilot) {
+    if (pilot.entity && pilot.origin.presence != Presence::visitor) around_.world.remove(*pilot.entity);
+  });
+}
+
+void Server::configure(Settings settings) {
+  settings_ = std::move(settings);
+  limits_.configure(settings_);
+  router_.configure();
+  visitors_.configure();
+  roster_.for_each([&](Pilot& pilot) { pilot.rate = pilot_bucket(settings_); });
+  review_remote_pilots();
+}
+
+void Server::set_peer_address(const std::string& name, const Endpoint& endpoint) {
+  for (auto* peers : {&router_.relays, &router_.crossfeeds}) {
+    for (Peer& peer : *peers) {
+      if (to_string(peer.name) == name) peer.endpoint = endpoint;
+    }
+  }
+  review_remote_pilots();
+}
+
+void Server::review_remote_pilots() {
+  roster_.for_each([&](Pilot& pilot) {
+    if (pilot.origin.presence != Presence::remote) return;
+    const auto origin = trusted_origin(pilot.origin.endpoint);
+    pilot.origin.relay = origin ? origin->relay : no_peer;
+    router_.seat(pilot);
+    if (!origin) remove(pilot, "is behind a server that is no longer trusted");
+  });
+}
+
+void Server::enforce_bans() {
+  roster_.for_each([&](Pilot& pilot) {
+    if (pilot.origin.presence == Presence::visitor) return;
+    if (around_.bans.blocks(pilot.origin.endpoint.address) || around_.bans.blocks_name(pilot.callsign.text())) {
+      remove(pilot, "is banned");
+    }
+  });
+}
+
+Result<Pilot*, Drop> Server::admit(const Origin& origin, const flightgear::MessageView& message, Time now) {
+  if (around_.bans.blocks_name(message.callsign())) return Drop::banned;
+  if (!message.is_position()) return Drop::not_registered;
+  if (roster_.size() - roster_.count(Presence::visitor) >= settings_.max_pilots) return Drop::server_full;
+  if (origin.presence == Presence::local &&
+      limits_.pilots_at(origin.endpoint.address) >= settings_.max_pilots_per_address) {
+    return Drop::address_full;
+  }
+  Pilot& pilot = roster_.add(message.callsign(), origin, now);
+  pilot.model = message.model();
+  pilot.range_m = settings_.range_nm * geo::metres_per_nautical_mile;
+  pilot.rate = pilot_bucket(settings_);
+  enter_origin(pilot);
+  expiry_check_ = std::min(expiry_check_, now + settings_.expire);
+  around_.log.write(level_for(pilot),
+                    fmt::format("{} joined from {} in {}", message.callsign(), describe(origin), pilot.model));
+  return &pilot;
+}
+
+void Server::move(Pilot& pilot, const Origin& to, Time now) {
+  around_.log.info("{} moved from {} to {}", pilot.callsign.text(), describe(pilot.origin), describe(to));
+  const bool stays_local = pilot.origin.presence == Presence::local && to.presence == Presence::local;
+  pilot.earlier_endpoint = pilot.origin.endpoint;
+  pilot.moved_at = now;
+  // The new address is as unproven as a newcomer's.
+  if (to.endpoint.address != pilot.origin.endpoint.address) {
+    router_.unseat(pilot);
+    pilot.received = 0;
+  }
+  if (stays_local) {
+    pilot.address_rate = &limits_.add_pilot(to.endpoint.address);
+    limits_.remove_pilot(pilot.origin.endpoint.address);
+  } else {
+    leave_origin(pilot);
+  }
+  roster_.set_origin(pilot, to);
+  if (!stays_local) enter_origin(pilot);
+  router_.seat(pilot);
+  if (pilot.entity) {
+    around_.world.redefine(*pilot.entity, owner_of(pilot), {std::string(pilot.callsign.text()), pilot.model});
+  }
+}
+
+void Server::note_rival(Pilot& holder, const Endpoint& rival, Time now) {
+  if (!holder.rival || now - holder.rival_at > settings_.expire) {
+    around_.log.warning("callsign clash: {} is held by {}, so {} is refused", holder.callsign.text(),
+                        describe(holder.origin), to_string(rival));
+  }
+  holder.rival = rival;
+  holder.rival_at = now;
+}
+
+void Server::remove(Pilot& pilot, std::string_view why) {
+  around_.log.write(level_for(pilot), fmt::format("{} left: {}", pilot.callsign.text(), why));
+  leave_origin(pilot);
+  if (pilot.entity) around_.world.remove(*pilot.entity);
+  router_.unseat(pilot);
+  roster_.remove(pilot);
+}
+
+void Server::enter_origin(Pilot& pilot) {
+  if (pilot.origin.presence != Presence::local) return;
+  pilot.address_rate = &limits_.add_pilot(pilot.origin.endpoint.address);
+  if (on_local_change) on_local_change(pilot, true);
+}
+
+void Server::leave_origin(Pilot& pilot) {
+  if (pilot.origin.presence != Presence::local) return;
+  pilot.address_rate = nullptr;
+  limits_.remove_pilot(pilot.origin.endpoint.address);
+  if (on_local_change) on_local_change(pilot, false);
+}
+
+}  // namespace flockwire::server::fg

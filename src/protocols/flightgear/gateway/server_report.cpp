@@ -1,0 +1,92 @@
+// What the server tells operators.
+
+#include "protocols/flightgear/gateway/server.hpp"
+
+namespace flockwire::server::fg {
+namespace {
+
+std::string_view role_of(const Pilot& pilot) {
+  if (pilot.is_observer()) return "observer";
+  if (pilot.origin.presence == Presence::remote) return "relayed";
+  return pilot.model == "OpenRadar" || pilot.model.find("ATC") != std::string::npos ? "controller" : "pilot";
+}
+
+PeerServer to_peer_server(const Peer& peer, std::string kind) {
+  return {.kind = std::move(kind),
+          .name = to_string(peer.name),
+          .state = peer.endpoint ? "at " + to_string(*peer.endpoint) : "address not found yet",
+          .received = peer.received,
+          .sent = peer.sent,
+          .heard_at = peer.heard_at};
+}
+
+}  // namespace
+
+std::string Server::describe_relay(const Origin& origin) const {
+  return origin.relay == no_peer ? to_string(origin.endpoint.address)
+                                 : std::string(router_.relays[origin.relay].short_name());
+}
+
+std::string Server::describe(const Origin& origin) const {
+  if (origin.presence == Presence::visitor) return "an entity of another protocol";
+  return origin.presence == Presence::local ? to_string(origin.endpoint) : "relay " + describe_relay(origin);
+}
+
+world::Owner Server::owner_of(const Pilot& pilot) const {
+  return {std::string(protocol_name), describe(pilot.origin), true};
+}
+
+Participant Server::to_participant(const Pilot& pilot, Time now) const {
+  Participant participant{.protocol = std::string(protocol_name),
+                          .name = std::string(pilot.callsign.text()),
+                          .role = std::string(role_of(pilot)),
+                          .source = describe(pilot.origin),
+                          .entity = pilot.entity,
+                          .heard_at = pilot.heard_at,
+                          .range_m = pilot.range_m,
+                          .received = pilot.received,
+                          .sent = router_.sent_to(pilot)};
+  for (std::size_t i = 0; i < drop_names.size(); ++i) {
+    if (pilot.drops[i] > 0) participant.drops.emplace_back(drop_names[i], pilot.drops[i]);
+  }
+  if (pilot.rival && now - pilot.rival_at < std::chrono::minutes{1}) {
+    participant.note = "callsign clash with " + to_string(*pilot.rival);
+  }
+  return participant;
+}
+
+void Server::report(Report& report, Time now) const {
+  for (const auto& [presence, label] : {std::pair(Presence::local, "local"), std::pair(Presence::remote, "relayed"),
+                                        std::pair(Presence::visitor, "visitor")}) {
+    report.gauge("flightgear_pilots", "Callsigns in use", roster_.count(presence), {{"origin", label}});
+  }
+  const OutboxCounters& sent = router_.outbox.counters();
+  report.counter("flightgear_received_total", "Datagrams received", received_);
+  report.counter("flightgear_received_bytes_total", "UDP payload received", received_bytes_);
+  report.counter("flightgear_forwarded_total", "Datagrams sent to pilots", sent.datagrams);
+  report.counter("flightgear_forwarded_bytes_total", "UDP payload sent to pilots, with padding", sent.bytes);
+  report.counter("flightgear_padding_bytes_total", "Zeros added so that datagrams leave in batches",
+                 sent.padding_bytes);
+  report.counter("flightgear_thinned_total", "Updates of distant aircraft left out", router_.thinned());
+  report.counter("flightgear_withheld_total", "Datagrams kept from pilots on probation", router_.withheld());
+  report.counter("flightgear_pings_total", "Pings answered", pings_);
+  for (std::size_t i = 0; i < drop_names.size(); ++i) {
+    report.counter("flightgear_dropped_total", "Datagrams dropped", drops_[i],
+                   {{"reason", std::string(drop_names[i])}});
+  }
+
+  const std::size_t first_relay = report.peers.size();
+  for (const Peer& relay : router_.relays) report.peers.push_back(to_peer_server(relay, "relay"));
+  for (const Peer& crossfeed : router_.crossfeeds) report.peers.push_back(to_peer_server(crossfeed, "crossfeed"));
+  for (const Pilot* pilot : roster_.in_order_of_joining()) {
+    if (pilot->origin.relay != no_peer) ++report.peers[first_relay + pilot->origin.relay].pilots;
+    if (report.detail != Detail::participants) continue;
+    if (pilot->origin.presence != Presence::visitor) {
+      report.participants.push_back(to_participant(*pilot, now));
+    } else if (pilot->entity) {
+      report.aliases.emplace_back(*pilot->entity, pilot->callsign.text());
+    }
+  }
+}
+
+}  // namespace flockwire::server::fg

@@ -1,0 +1,160 @@
+// Gives the FlightGear server its sockets.
+
+#include "server/service.hpp"
+#include "protocols/flightgear/gateway/demo.hpp"
+#include "protocols/flightgear/gateway/fgms_text.hpp"
+#include "protocols/flightgear/gateway/peer_finder.hpp"
+#include "protocols/flightgear/gateway/tracker_link.hpp"
+
+#include <flockwire/io/node_runner.hpp>
+
+namespace flockwire::server {
+namespace {
+
+struct RunningDemo {
+  RunningDemo(io::EventLoop& loop, std::unique_ptr<io::UdpSocket> opened, const Endpoint& server)
+      : socket(std::move(opened)), formation(server), runner(loop, *socket, formation) {}
+
+  std::unique_ptr<io::UdpSocket> socket;
+  fg::Demo formation;
+  io::NodeRunner runner;
+};
+
+class FlightGearService final : public Service {
+ public:
+  explicit FlightGearService(Context& context) : context_(context) {}
+
+  void read(Config& config) override { pending_ = fg::read_settings(config, context_.server); }
+
+  Result<> start() override {
+    auto socket = io::UdpSocket::open(context_.loop, {.bind = {context_.server.bind, context_.server.port},
+                                                      .max_datagram = flightgear::max_datagram_size,
+                                                      .buffer_bytes = 4 << 20,
+                                                      .segmentation_offload = pending_.offload});
+    if (!socket) return socket.error();
+    socket_ = *std::move(socket);
+    offload_at_start_ = pending_.offload;
+    socket_->set_tap(context_.tap);
+    server_.emplace(fg::Server::Surroundings{context_.world, context_.bans, context_.refusals, context_.log}, pending_);
+    runner_.emplace(context_.loop, *socket_, *server_);
+    server_->on_wake([this] { runner_->wake(); });
+    return apply();
+  }
+
+  void reload(ReloadNotes& notes) override {
+    if (pending_.offload != offload_at_start_) notes.deferred.emplace_back("[flightgear] offload");
+    if (const auto applied = apply(); !applied) notes.failures.push_back(applied.error().message);
+  }
+
+  void enforce_bans() override { server_->enforce_bans(); }
+
+  void report(Report& report) const override {
+    if (!server_) return;
+    const std::string where = context_.server.bind == Address{}
+                                  ? fmt::format("port {} of every address", socket_->local().port)
+                                  : to_string(socket_->local());
+    report.status.push_back(fmt::format("FlightGear on UDP {}, {} segmentation offload", where,
+                                        socket_->offloads_segments() ? "with" : "without"));
+    if (list_) report.status.push_back(fmt::format("player list on TCP port {}", list_port_));
+    if (!settings_.relays.empty() || !settings_.crossfeeds.empty()) {
+      report.status.push_back(fmt::format("{} relay(s){} and {} crossfeed(s)", settings_.relays.size(),
+                                          settings_.hub ? ", as their hub," : "", settings_.crossfeeds.size()));
+    }
+    if (demo_) {
+      for (std::string& line : fg::describe_demo(own_endpoint())) report.status.push_back(std::move(line));
+    }
+    server_->report(report, io::now());
+    report.counter("flightgear_send_failures_total", "Datagrams that the system refused to send",
+                   socket_->counters().send_failures);
+    if (tracker_) tracker_->report(report);
+  }
+
+ private:
+  Result<> apply() {
+    settings_ = pending_;
+    configure_server();
+    peer_finder_.emplace(context_.loop, context_.log, *server_, settings_);
+    if (tracker_ && tracker_->settings() != settings_.tracker) tracker_.reset();
+    if (!tracker_ && settings_.tracker.enabled) tracker_.emplace(context_, *server_, settings_.tracker);
+    if (auto flying = apply_demo(); !flying) return flying;
+    return open_list();
+  }
+
+  void configure_server() {
+    fg::Settings effective = settings_;
+    // Without offload, holding and padding gain nothing.
+    const bool offloading = socket_->offloads_segments();
+    if (!offloading) effective.batching = {.padding = false, .max_hold = {}};
+    server_->configure(std::move(effective));
+    offload_check_.set(offloading ? io::now() + std::chrono::seconds{1} : never);
+  }
+
+  /// A network card's refusal shows only when a batch is first sent through it.
+  void check_offload() {
+    if (socket_->offloads_segments()) return offload_check_.set(io::now() + std::chrono::seconds{1});
+    context_.log.warning("the network refuses segmentation offload; sending datagrams one by one");
+    configure_server();
+  }
+
+  Result<> apply_demo() {
+    if (!settings_.demo) demo_.reset();
+    if (!settings_.demo || demo_) return {};
+    auto socket = io::UdpSocket::open(context_.loop, {.bind = {own_endpoint().address, 0}});
+    if (!socket) return socket.error();
+    demo_.emplace(context_.loop, *std::move(socket), own_endpoint());
+    return {};
+  }
+
+  Result<> open_list() {
+    list_text_.reset();
+    if (settings_.list_port.number == 0) list_.reset();
+    if (settings_.list_port.number == 0 || (list_ && list_port_ == settings_.list_port.number)) return {};
+    auto opened = io::ReplyServer::open_tcp(context_.loop, {context_.server.bind, settings_.list_port.number},
+                                            [this](std::string_view /*request*/) { return list_text(); });
+    if (!opened && settings_.list_port.chosen) return opened.error();
+    if (!opened) context_.log.warning("no player list: {}", opened.error().message);
+    list_ = opened ? *std::move(opened) : nullptr;
+    list_port_ = settings_.list_port.number;
+    return {};
+  }
+
+  /// A long list is kept for a while, so that however often it is asked for it takes little of the loop's time.
+  io::ReplyServer::Reply list_text() {
+    const Time now = io::now();
+    if (!list_text_ || now >= list_stale_at_) {
+      list_text_ = std::make_shared<const std::string>(
+          fg::player_list(*server_, context_.server.name, tracker_ ? settings_.tracker.host : ""));
+      list_stale_at_ = now + std::chrono::microseconds{250} * static_cast<int>(server_->roster().size());
+    }
+    return list_text_;
+  }
+
+  Endpoint own_endpoint() const {
+    const Endpoint local = socket_->local();
+    return {local.address.is_any() ? Address::loopback() : local.address, local.port};
+  }
+
+  Context& context_;
+  fg::Settings pending_;
+  fg::Settings settings_;
+  bool offload_at_start_ = false;
+  std::unique_ptr<io::UdpSocket> socket_;
+  std::optional<fg::Server> server_;
+  std::optional<io::NodeRunner> runner_;
+  std::optional<fg::PeerFinder> peer_finder_;
+  std::optional<fg::TrackerLink> tracker_;
+  std::optional<RunningDemo> demo_;
+  std::unique_ptr<io::ReplyServer> list_;
+  std::uint16_t list_port_ = 0;
+  io::ReplyServer::Reply list_text_;
+  Time list_stale_at_{};
+  io::Timer offload_check_{context_.loop, [this] { check_offload(); }};
+};
+
+}  // namespace
+
+std::unique_ptr<Service> make_flightgear_service(Context& context) {
+  return std::make_unique<FlightGearService>(context);
+}
+
+}  // namespace flockwire::server

@@ -1,0 +1,155 @@
+#include "protocols/flightgear/gateway/tracker_link.hpp"
+
+#include "base/core/files.hpp"
+#include "base/core/text.hpp"
+#include "io/process.hpp"
+#include "protocols/flightgear/gateway/fgms_text.hpp"
+
+namespace flockwire::server::fg {
+namespace {
+
+constexpr std::chrono::seconds position_report_interval{10};
+constexpr std::chrono::seconds longest_tracker_retry{30};
+constexpr std::string_view backlog_file = "tracker-backlog.txt";
+/// Then one report on each line, with tabs for its line ends.
+constexpr std::string_view backlog_heading = "flockwire tracker backlog 1\n";
+
+Duration to_utc(Time time) {
+  return io::unix_time() - (io::now() - time);
+}
+
+}  // namespace
+
+TrackerLink::TrackerLink(Context& context, Server& server, TrackerSettings settings)
+    : context_(context),
+      server_(server),
+      settings_(std::move(settings)),
+      positions_at_(io::now() + position_report_interval) {
+  load_backlog();
+  server_.roster().for_each([this](const Pilot& pilot) { report_event(pilot, true); });
+  server_.on_local_change = [this](const Pilot& pilot, bool joined) { report_event(pilot, joined); };
+  timer_.set(io::now());
+}
+
+TrackerLink::~TrackerLink() {
+  server_.on_local_change = nullptr;
+  session_.disconnect();
+  server_.roster().for_each([this](const Pilot& pilot) { report_event(pilot, false); });
+  save_backlog();
+}
+
+void TrackerLink::report_event(const Pilot& pilot, bool joined) {
+  if (pilot.origin.presence != Presence::local || pilot.callsign.text() == "mpdummy") return;
+  session_.report(tracker_event(pilot, joined, to_utc(pilot.heard_at)));
+}
+
+void TrackerLink::report_positions() {
+  std::string lines;
+  const Duration utc = io::unix_time();
+  for (const Pilot* pilot : server_.roster().in_order_of_joining()) {
+    if (pilot->origin.presence == Presence::local) lines += (lines.empty() ? "" : "\n") + tracker_position(*pilot, utc);
+  }
+  if (!lines.empty()) session_.report(std::move(lines));
+}
+
+void TrackerLink::tick() {
+  const Time now = io::now();
+  timer_.set(now + std::chrono::milliseconds{250});
+  if (now >= positions_at_) {
+    positions_at_ = std::max(positions_at_ + position_report_interval, now);
+    report_positions();
+  }
+  if (now >= connect_at_) look_up();
+  proceed(session_.advance(now));
+}
+
+void TrackerLink::look_up() {
+  connect_at_ = never;
+  lookup_ = std::make_unique<io::Lookup>(context_.loop, settings_.host, settings_.port,
+                                         [this](const Result<Endpoint>& found) {
+                                           if (found) return connect(*found);
+                                           proceed(found.error());
+                                         });
+}
+
+void TrackerLink::connect(const Endpoint& to) {
+  io::TcpClient::Events events;
+  events.connected = [this] {
+    connected_ = true;
+    const std::string fqdn = settings_.fqdn.empty() ? "" : fgms_word(settings_.fqdn);
+    session_.connect(fmt::format("V20151207 {} {} {}", fgms_version, fqdn, printable(context_.server.name)), io::now());
+    proceed({});
+  };
+  events.received = [this](std::string_view bytes) {
+    heard_at_ = io::now();
+    const bool was_identified = session_.identified();
+    proceed(session_.receive(bytes, *heard_at_));
+    if (was_identified || !session_.identified()) return;
+    context_.log.info("reporting to the tracker {}", name());
+    trouble_.clear();
+    retry_after_ = std::chrono::seconds{1};
+  };
+  events.closed = [this](const Error& why) { proceed(why); };
+  connection_ = std::make_unique<io::TcpClient>(context_.loop, to, std::move(events));
+}
+
+void TrackerLink::proceed(const Result<>& outcome) {
+  for (const std::string& complaint : session_.take_complaints())
+    context_.log.warning("the tracker says: {}", complaint);
+  if (outcome) {
+    if (connected_) connection_->write(session_.take_output());
+    return;
+  }
+  if (std::exchange(trouble_, outcome.error().message) != outcome.error().message) {
+    context_.log.warning("no connection to the tracker {}: {}; reports will wait", name(), trouble_);
+  }
+  session_.disconnect();
+  connection_.reset();
+  connected_ = false;
+  connect_at_ = io::now() + retry_after_;
+  retry_after_ = std::min<Duration>(2 * retry_after_, longest_tracker_retry);
+}
+
+void TrackerLink::load_backlog() {
+  const std::filesystem::path file = context_.server.state_dir / backlog_file;
+  const auto text = read_text_file(file, 2 * TrackerSession::max_backlog_bytes);
+  if (!text || !text->starts_with(backlog_heading)) return;
+  for (const std::string_view line : split(std::string_view(*text).substr(backlog_heading.size()), '\n')) {
+    std::string message(line);
+    std::replace(message.begin(), message.end(), '\t', '\n');
+    if (!message.empty()) session_.report(std::move(message));
+  }
+  std::error_code ignored;
+  std::filesystem::remove(file, ignored);
+}
+
+void TrackerLink::save_backlog() const {
+  if (session_.backlog().empty()) return;
+  std::string text(backlog_heading);
+  for (std::string message : session_.backlog()) {
+    std::replace(message.begin(), message.end(), '\n', '\t');
+    text += message + '\n';
+  }
+  if (const auto saved = io::replace_file(context_.server.state_dir / backlog_file, text); !saved) {
+    context_.log.error("{} reports for the tracker are lost: {}", session_.backlog().size(), saved.error().message);
+  }
+}
+
+std::string TrackerLink::name() const {
+  return to_string(PeerName{settings_.host, settings_.port});
+}
+
+void TrackerLink::report(Report& report) const {
+  const std::string waiting = trouble_.empty() ? "connecting" : trouble_;
+  report.status.push_back("flights are reported to the tracker " + name());
+  report.peers.push_back({.kind = "tracker",
+                          .name = name(),
+                          .state = session_.identified() ? "connected" : waiting,
+                          .sent = session_.acknowledged(),
+                          .heard_at = heard_at_});
+  report.gauge("flightgear_tracker_backlog", "Reports that the tracker has not acknowledged",
+               session_.backlog().size());
+  report.counter("flightgear_tracker_lost_total", "Reports given up as the backlog was full", session_.given_up());
+}
+
+}  // namespace flockwire::server::fg

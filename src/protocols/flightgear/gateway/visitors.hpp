@@ -1,0 +1,61 @@
+#pragma once
+
+#include "protocols/flightgear/gateway/roster.hpp"
+#include "protocols/flightgear/gateway/router.hpp"
+#include "world/world.hpp"
+
+#include <functional>
+
+namespace flockwire::server::fg {
+
+/// Shows the entities of other protocols to FlightGear, each as a pilot with a callsign of its own.
+class Visitors final : private world::Observer {
+ public:
+  Visitors(world::World& world, Roster& roster, Router& router, const Settings& settings);
+  ~Visitors() override;
+  Visitors(const Visitors&) = delete;
+  Visitors& operator=(const Visitors&) = delete;
+
+  /// Call when the settings have changed.
+  void configure();
+  void advance(Time now, DatagramSink& out);
+  Time next_deadline() const;
+  /// Frees the callsign of one that is shown. It gets another with its next message.
+  void displace(const Pilot& shown);
+
+  /// Called when the world has brought the deadline forward.
+  std::function<void()> wake;
+
+ private:
+  struct Visitor {
+    Pilot* pilot = nullptr;
+    /// The name that its callsign was made from.
+    std::string name;
+    bool has_news = false;
+    bool listed = false;
+    Time next_allowed = Time::min();
+    Time sent_at{};
+    Duration interval = std::chrono::milliseconds{100};
+    /// The entity's last sample, with the rates that its source left out filled in.
+    std::optional<motion::Sample> sample;
+  };
+
+  void on_update(const world::Entity& entity) override;
+  void on_remove(const world::Entity& entity) override;
+  void show(const world::Entity& entity, Visitor& visitor, Time now, DatagramSink& out);
+  void hide(Visitor& visitor);
+  void sweep(Time now, DatagramSink& out);
+
+  world::World& world_;
+  Roster& roster_;
+  Router& router_;
+  const Settings& settings_;
+  std::unordered_map<world::EntityId, Visitor> visitors_;
+  std::vector<world::EntityId> due_;
+  Time sweep_at_ = Time::min();
+};
+
+/// At most 7 letters, digits, `-` and `_`, as like `name` as `is_free` allows.
+std::string make_callsign(std::string_view name, const std::function<bool(std::string_view)>& is_free);
+
+}  // namespace flockwire::server::fg

@@ -1,0 +1,2 @@
+set(uses wire motion)
+set(installed TRUE)

@@ -1,0 +1,117 @@
+#include "base/core/text.hpp"
+#include "protocols/flightgear/tools/fields.hpp"
+#include "protocols/flightgear/tools/sender_table.hpp"
+
+#include <flockwire/wire/bytes.hpp>
+
+#include <nlohmann/json.hpp>
+
+namespace flockwire::tools {
+namespace {
+
+bool has_flightgear_magic(ByteView bytes) {
+  return text_of(bytes).starts_with("FGFS") || text_of(bytes).starts_with("SFGF");
+}
+
+/// Captured on the sending machine, datagrams sent with segmentation offload appear joined into one.
+template <class Visit>
+void for_each_segment(ByteView bytes, Visit visit) {
+  while (bytes.size() > flightgear::header_size) {
+    const std::size_t length = wire::load<std::uint32_t, std::endian::big>(&bytes[12]);
+    if (length < flightgear::header_size || length >= bytes.size() || !has_flightgear_magic(bytes.subspan(length)))
+      break;
+    visit(flightgear::MessageView::parse(bytes.first(length)));
+    bytes = bytes.subspan(length);
+  }
+  visit(flightgear::MessageView::parse(bytes));
+}
+
+flightgear::Motion played_motion(flightgear::Motion motion, const Role& role, double speed) {
+  if (role.offset_m != Vec3{0}) {
+    motion.ecef_m += geo::from_rotation_vector(motion.orientation_rad) * role.offset_m;
+    motion.velocity_body_mps += glm::cross(motion.rate_body_radps, role.offset_m);
+  }
+  motion.lag_s /= speed;
+  motion.velocity_body_mps *= speed;
+  motion.rate_body_radps *= speed;
+  motion.acceleration_body_mps2 *= speed * speed;
+  motion.angular_acceleration_radps2 *= speed * speed;
+  return motion;
+}
+
+class FlightGearDissector final : public Dissector {
+ public:
+  Match recognise(const capture::Datagram& datagram) const override {
+    return has_flightgear_magic(datagram.bytes) ? Match::certain : Match::no;
+  }
+
+  void decode(const capture::Datagram& datagram, const MessageSink& emit) override {
+    for_each_segment(datagram.bytes, [&](const auto& message) {
+      emit(message ? flightgear_fields(*message)
+                   : Json{{"error", to_string(message.error())}, {"length", datagram.bytes.size()}});
+    });
+  }
+
+  std::string describe(const Json& fields) const override { return describe_flightgear(fields); }
+
+  void observe(const capture::Datagram& datagram, EntitySink& entities) override {
+    for_each_segment(datagram.bytes, [&](const auto& message) {
+      if (!message || !message->is_position() || senders_.admit(datagram, *message) == nullptr) return;
+      const flightgear::Motion motion = message->motion();
+      entities.update({.id = message->callsign(),
+                       .label = message->callsign(),
+                       .model = message->model(),
+                       .sample = to_sample(motion),
+                       .interval = from_seconds(motion.lag_s)});
+    });
+  }
+
+  void replay(const capture::Datagram& datagram, Stage& stage) override {
+    for_each_segment(datagram.bytes, [&](const auto& message) {
+      if (message && (message->is_position() || message->id() == flightgear::MessageId::old_chat))
+        play(datagram, *message, stage);
+    });
+  }
+
+  void add_warnings(std::vector<std::string>& lines) const override {
+    for (const std::string& callsign : senders_.clashes()) {
+      lines.push_back("two senders use the callsign '" + printable(callsign) + "', and only one at a time is followed");
+    }
+  }
+
+ private:
+  void play(const capture::Datagram& datagram, const flightgear::MessageView& message, Stage& stage) {
+    const Role* role = stage.role(message.callsign());
+    SenderTable::Sender* sender = role != nullptr ? senders_.admit(datagram, message) : nullptr;
+    if (sender == nullptr) return;
+    flightgear::Packet packet(message);
+    flightgear::Header header = message.header();
+    header.relayed = false;
+    if (role->renamed) header.callsign = role->name;
+    packet.set_header(header);
+    Time when = datagram.time;
+    if (message.is_position()) {
+      flightgear::Motion motion = played_motion(message.motion(), *role, stage.speed());
+      const Duration stamp = from_seconds(motion.time_s);
+      const Time sent = sender->place(stamp, datagram.time, stage.sent_at(message.callsign(), stamp));
+      if (stage.removes_jitter()) when = sent;
+      motion.time_s = to_seconds(stage.time_of_day(Time{stamp + sender->clock_offset.value_or(Duration{})}));
+      packet.set_motion(motion);
+    }
+    stage.send(message.callsign(), when, packet.bytes());
+  }
+
+  SenderTable senders_;
+};
+
+}  // namespace
+
+Protocol flightgear_protocol() {
+  return {.name = "flightgear",
+          .make_dissector = [](const ProtocolOptions&) -> Result<std::unique_ptr<Dissector>> {
+            return {std::make_unique<FlightGearDissector>()};
+          },
+          .can_replay = true};
+}
+
+}  // namespace flockwire::tools

@@ -1,0 +1,188 @@
+#include "protocols/flightgear/tools/overdub.hpp"
+
+#include "base/core/text.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace flockwire::tools {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// The feed gets each message this long before its moment, so it always interpolates and never has to predict.
+constexpr Duration preview = 600ms;
+constexpr Duration line_up_interval = 100ms;
+constexpr Duration simulator_gone = 10s;
+
+Result<std::vector<flightgear::Packet>> read_openers(const ReplayPlan& plan) {
+  auto player = Player::open(plan);
+  if (!player) return player.error();
+  if (!plan.names.empty() && player->next_time() == never) return nothing_to_play();
+  std::vector<flightgear::Packet> openers;
+  std::set<std::string> seen;
+  while (player->next_time() < Time{500ms}) {
+    const Player::Cue cue = player->take();
+    const auto message = flightgear::MessageView::parse(cue.bytes);
+    if (message && message->is_position() && seen.emplace(message->callsign()).second) openers.emplace_back(*message);
+  }
+  return openers;
+}
+
+bool says_go(const flightgear::MessageView& message) {
+  for (const flightgear::RecordView record : message.records()) {
+    if (record.id() == flightgear::chat_property)
+      return equal_ignoring_case(trim(std::get<std::string>(record.record().value)), "go");
+  }
+  return false;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Overdub>> Overdub::open(ReplayPlan plan, OverdubOptions options) {
+  if (std::find(plan.names.begin(), plan.names.end(), options.callsign) != plan.names.end()) {
+    return Error{fmt::format("an earlier pass is already called '{}'", printable(options.callsign))};
+  }
+  plan.remove_jitter = true;
+  auto openers = read_openers(plan);
+  if (!openers) return openers.error();
+  std::vector<std::string> names = plan.names;
+  auto player = Player::open(std::move(plan));
+  if (!player) return player.error();
+  return std::make_unique<Overdub>(std::move(*player), std::move(names), std::move(*openers), std::move(options));
+}
+
+Overdub::Overdub(Player player, std::vector<std::string> names, std::vector<flightgear::Packet> openers,
+                 OverdubOptions options)
+    : options_(std::move(options)),
+      player_(std::move(player)),
+      names_(std::move(names)),
+      openers_(std::move(openers)),
+      feed_([](std::string_view, const presenter::RemotePilot&) { return std::optional(-preview); }) {}
+
+void Overdub::receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& /*out*/) {
+  const auto message = flightgear::MessageView::parse(datagram);
+  if (finished_ || !message || !message->is_position() || !feed_.receive_own(from, *message, now)) return;
+  own_position_m_ = message->motion().ecef_m;
+  if (next_tick_ == never) {
+    next_tick_ = now;
+    midnight_ = midnight_before(now);
+    if (options_.callsign.empty()) options_.callsign = unused_name(feed_.own_callsign(), names_);
+    options_.tell(fmt::format("FlightGear is connected; this pass is {}", printable(options_.callsign)));
+  }
+  if (!options_.wait_for_go || says_go(*message)) cue(now);
+  record_own(*message);
+}
+
+void Overdub::cue(Time now) {
+  if (start_ || next_tick_ == never) return;
+  // Even the shortest countdown must leave time for the preview.
+  start_ = now + std::max(options_.countdown, preview + line_up_interval);
+  player_.begin(*start_, midnight_);
+  next_cue_ = player_.next_time();
+  if (options_.duration) end_ = *start_ + *options_.duration;
+}
+
+void Overdub::record_own(const flightgear::MessageView& message) {
+  flightgear::Motion motion = message.motion();
+  const Duration stamp = from_seconds(motion.time_s);
+  // The moment at which the pilot saw this state beside the others, whatever delay the message has had since.
+  const Time moment = feed_.clock().to_local(stamp);
+  if (!start_ || moment < *start_ || moment > end_) return;
+  const Duration offset = moment - midnight_ - stamp;
+  if (!own_clock_offset_ || std::chrono::abs(offset - *own_clock_offset_) > 500ms) own_clock_offset_ = offset;
+  motion.time_s = to_seconds(stamp + *own_clock_offset_);
+  flightgear::Packet packet(message);
+  packet.set_callsign(options_.callsign);
+  packet.set_motion(motion);
+  hold_for_recording(moment, packet);
+  ++own_recorded_;
+}
+
+void Overdub::hold_for_recording(Time moment, const flightgear::Packet& packet) {
+  constexpr std::size_t max_held = 16384;
+  if (!options_.record) return;
+  unrecorded_.emplace(moment, packet);
+  if (unrecorded_.size() > max_held) record_until(unrecorded_.begin()->first);
+}
+
+void Overdub::record_until(Time time) {
+  // There was no server, so the file shows each aircraft sending to FlightGear's usual port.
+  const Endpoint from{Address::loopback(), 5010};
+  const Endpoint to{Address::loopback(), flightgear::default_port};
+  for (auto next = unrecorded_.begin(); next != unrecorded_.end() && next->first <= time;
+       next = unrecorded_.erase(next)) {
+    options_.record(next->first, from, to, next->second.bytes());
+  }
+}
+
+void Overdub::show(const flightgear::Packet& packet, Time moment) {
+  const auto message = flightgear::MessageView::parse(packet.bytes());
+  if (message && message->is_position()) feed_.receive(*message, moment - preview);
+}
+
+void Overdub::show_line_up(Time now) {
+  const Time moment = now + preview;
+  if (start_ && moment + line_up_interval / 2 > *start_) return;
+  for (flightgear::Packet opener : openers_) {
+    const flightgear::Motion first = flightgear::MessageView::parse(opener.bytes())->motion();
+    opener.set_motion(
+        {.time_s = to_seconds(moment - midnight_), .ecef_m = first.ecef_m, .orientation_rad = first.orientation_rad});
+    show(opener, moment);
+  }
+}
+
+/// Only an aircraft can chat, so one that is out of sight calls the countdown.
+void Overdub::show_caller(Time now, DatagramSink& out) {
+  if (!feed_.simulator() || (start_ && now > *start_ + 2s)) return;
+  const auto seconds_left = start_ ? std::chrono::ceil<std::chrono::seconds>(*start_ - now).count() : 0;
+  const std::string call = !start_ ? "Say go to start" : (seconds_left > 0 ? std::to_string(seconds_left) : "Go!");
+  if (std::exchange(last_call_, call) != call) options_.tell(call);
+  flightgear::Packet packet({.callsign = "CUE"}, "Aircraft/ufo/Models/ufo.xml",
+                            {.time_s = to_seconds(now - midnight_), .ecef_m = own_position_m_ * 0.99});
+  packet.append(flightgear::Record{flightgear::chat_property, flightgear::Form::short_form, call});
+  out.send(*feed_.simulator(), packet.bytes());
+}
+
+void Overdub::advance(Time now, DatagramSink& out) {
+  if (finished_) return;
+  if (now >= next_tick_) {
+    next_tick_ = now + line_up_interval;
+    show_line_up(now);
+    show_caller(now, out);
+    record_until(std::min(now - 200ms, end_));
+  }
+  for (; next_cue_ <= now + preview; next_cue_ = player_.next_time()) {
+    const Player::Cue cue = player_.take();
+    if (const auto message = flightgear::MessageView::parse(cue.bytes)) {
+      show(flightgear::Packet(*message), cue.when);
+      hold_for_recording(cue.when, flightgear::Packet(*message));
+    }
+    if (player_.next_time() == never && !options_.duration) end_ = cue.when;
+  }
+  feed_.advance(now, out);
+  const bool abandoned = own_recorded_ > 0 && now - feed_.clock().heard_at() > simulator_gone;
+  if (abandoned) options_.tell("FlightGear has stopped sending, so the pass has ended");
+  if (abandoned || now - 200ms >= end_) finish(abandoned ? feed_.clock().heard_at() : now);
+}
+
+Time Overdub::next_deadline() const {
+  return finished_ ? never
+                   : std::min({next_tick_, feed_.next_deadline(), next_cue_ == never ? never : next_cue_ - preview});
+}
+
+void Overdub::finish(Time now) {
+  if (std::exchange(finished_, true)) return;
+  record_until(std::min(now, end_));
+  if (options_.record && own_recorded_ > 0 && next_cue_ != never && now < end_) {
+    options_.tell("the pass ended early, and so do the earlier passes in the new file; their own files are unchanged");
+  }
+}
+
+Result<> Overdub::outcome() const {
+  if (options_.record && own_recorded_ == 0) return Error{"nothing was recorded: the pass did not start"};
+  return player_.outcome();
+}
+
+}  // namespace flockwire::tools

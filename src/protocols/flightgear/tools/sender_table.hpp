@@ -1,0 +1,44 @@
+#pragma once
+
+#include "tools/capture/datagram.hpp"
+
+#include <flockwire/flightgear/message.hpp>
+
+#include <array>
+#include <set>
+#include <string>
+#include <unordered_map>
+
+namespace flockwire::tools {
+
+/// A capture taken near a server holds each message once on its way in and again for every receiver. This picks one
+/// path for each callsign, so that each message counts once.
+class SenderTable {
+ public:
+  struct Sender {
+    Endpoint from;
+    Endpoint to;
+    Time heard{};
+    std::array<double, 16> recent_stamps{};
+    std::size_t stamps_seen = 0;
+    double newest_stamp = 0;
+    /// For replay: the capture's clock minus the sender's. It is fixed, so that the intervals between stamps stay
+    /// exact, until the sender's clock jumps.
+    std::optional<Duration> clock_offset;
+
+    /// Keeps `clock_offset` right, and returns when the message would have come without jitter.
+    Time place(Duration stamp, Time arrival, std::optional<Time> estimate);
+  };
+
+  /// Null if the message is a copy.
+  Sender* admit(const capture::Datagram& datagram, const flightgear::MessageView& message);
+  /// Some of the callsigns that two senders used at once.
+  const std::set<std::string>& clashes() const { return clashes_; }
+
+ private:
+  std::set<std::string> clashes_;
+  std::unordered_map<std::string, Sender> senders_;
+  Time swept_{};
+};
+
+}  // namespace flockwire::tools

@@ -1,0 +1,3 @@
+set(uses schema reliability motion)
+set(needs fmt)
+set(installed TRUE)

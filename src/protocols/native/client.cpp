@@ -1,0 +1,321 @@
+#include <flockwire/native/client.hpp>
+
+#include "base/core/text.hpp"
+#include "protocols/native/dialler.hpp"
+#include "protocols/native/mirror.hpp"
+#include "protocols/native/shared_clock.hpp"
+
+#include <flockwire/schema/diff.hpp>
+
+#include <fmt/core.h>
+
+namespace flockwire::native {
+namespace {
+
+constexpr Duration question_interval = std::chrono::milliseconds{150};
+/// After this long without progress, the server may have forgotten the attempt.
+constexpr Duration attempt_patience = std::chrono::seconds{3};
+constexpr std::size_t max_differences_named = 8;
+
+std::string describe_mismatch(const schema::Template& ours, std::string_view their_text) {
+  std::string text = "this client's template differs from the server's";
+  const auto theirs = schema::Template::parse(their_text);
+  if (!theirs) return text + ", which it cannot read";
+  const auto differences = schema::diff(ours, *theirs).differences;
+  for (std::size_t i = 0; i < std::min(differences.size(), max_differences_named); ++i) {
+    text += (i == 0 ? ": " : "; ") + printable(schema::to_string(differences[i]));
+  }
+  if (differences.size() > max_differences_named) {
+    text += fmt::format("; and {} more", differences.size() - max_differences_named);
+  }
+  return text;
+}
+
+Result<> check_options(const ClientOptions& options) {
+  if (options.name.size() > max_name_bytes)
+    return Error{fmt::format("a name may have at most {} bytes", max_name_bytes)};
+  if (!in_range(to_seconds(options.timeout), min_timeout_s, max_timeout_s)) {
+    return Error{"timeout must be from two seconds to a day"};
+  }
+  return control::check(options.interest);
+}
+
+}  // namespace
+
+class Client::State final : public Mirror {
+ public:
+  State(const Endpoint& server_address, const ClientOptions& given)
+      : Mirror(given.messages, given.report_updates),
+        options(given),
+        address_(server_address),
+        key_(given.key ? *given.key : KeyPair::generate()) {
+    // Until the server gives us an id, we must not pass for the server.
+    self = ClientId{UINT32_MAX};
+    if (given.any_template) messages = {};
+    if (const auto usable = check_options(given); !usable) finish(usable.error().message);
+  }
+
+  void receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) {
+    if (status == Status::closed) return;
+    now_ = now;
+    if (const auto id = packet_connection(datagram)) {
+      if (connection && connection->id() == *id) return connection->receive(from, datagram, now, out);
+      ++counters.unknown_connection;
+    } else if (const auto envelope = open_envelope(datagram)) {
+      if (dialler_) take_answer(*envelope);
+    } else {
+      ++counters.malformed;
+    }
+  }
+
+  void advance(Time now, DatagramSink& out) {
+    now_ = now;
+    if (status == Status::connecting) dial(out);
+    if (!connection || status == Status::closed) return;
+    if (status == Status::closing && !leave_by_) leave_by_ = now + parting_patience;
+    clock_offset = clock_.steer(now);
+    if (connection->open() && clock_.take_ping(now)) connection->ping();
+    connection->flush(now, out);
+    if (now >= round_deadline()) {
+      replicate();
+      connection->flush(now, out);
+    }
+    if (now >= parting_deadline()) {
+      connection->close("the client left", std::max(*leave_by_ - now, Duration{}));
+      connection->flush(now, out);
+    }
+    if (connection->closed()) finish(refusal_.value_or(connection->reason()));
+  }
+
+  Time next_deadline() const {
+    if (status == Status::closed) return never;
+    Time deadline = never;
+    if (status == Status::connecting) deadline = give_up_at_ ? *give_up_at_ : Time::min();
+    if (dialler_) deadline = std::min(deadline, next_question_);
+    if (!connection) return deadline;
+    return std::min({deadline, connection->next_deadline(), round_deadline(), parting_deadline(),
+                     connection->open() ? clock_.next_ping() : never});
+  }
+
+  void disconnect() {
+    if (status == Status::connecting && !connection) return finish("the client left");
+    if (status == Status::closed) return;
+    status = Status::closing;
+    dialler_.reset();
+  }
+
+  ClientOptions options;
+  Status status = Status::connecting;
+  std::string reason;
+  ServerInfo server;
+  std::optional<Connection> connection;
+  bool interest_changed = false;
+
+ private:
+  void dial(DatagramSink& out) {
+    if (!give_up_at_) give_up_at_ = now_ + std::clamp<Duration>(options.connect_timeout, {}, std::chrono::years{1});
+    if (now_ >= *give_up_at_) {
+      return finish(fmt::format("{} {} within {:g} s", connection ? "could not finish connecting to" : "no answer from",
+                                to_string(address_), to_seconds(options.connect_timeout)));
+    }
+    if (connection && connection->stats().bytes_received > 0) return dialler_.reset();
+    if (!dialler_ || now_ - progress_at_ >= attempt_patience) {
+      connection.reset();
+      dialler_.emplace(options, key_, KeyPair::generate());
+      progress_at_ = next_question_ = now_;
+    }
+    if (now_ < next_question_) return;
+    out.send(address_, dialler_->question());
+    next_question_ = now_ + question_interval;
+  }
+
+  void take_answer(const Envelope& envelope) {
+    const auto progressed = dialler_->receive(envelope);
+    if (!progressed) return finish(progressed.error().message);
+    if (!*progressed) return;
+    progress_at_ = next_question_ = now_;
+    const auto& welcome = dialler_->welcome();
+    if (!welcome) return;
+    server = welcome->server;
+    position_step_m = server.position_step_m;
+    connection.emplace(Connection::Setup{.id = welcome->connection,
+                                         .keys = dialler_->keys(),
+                                         .peer = address_,
+                                         .timeout = options.timeout,
+                                         .max_sent_message_bytes = server.max_message_bytes,
+                                         .max_received_message_bytes = message_ceiling_bytes},
+                       *this, counters, now_);
+  }
+
+  /// A change leaves at once, unless that would beat the server's rate on average.
+  Time round_deadline() const {
+    if (!terms || !connection->open()) return never;
+    return needs_round() ? next_round_ : never;
+  }
+
+  bool needs_round() const { return changed || interest_changed || connection->snapshots().needs_round(); }
+
+  /// The last changes to entities go before the goodbye, since one that was lent outlives this client.
+  Time parting_deadline() const {
+    if (status != Status::closing || !connection->open()) return never;
+    const bool unsettled = terms && (needs_round() || connection->has_data_under_way());
+    return unsettled && leave_by_ ? *leave_by_ : Time::min();
+  }
+
+  void replicate() {
+    const Duration interval = from_seconds(1 / server.rate_hz);
+    next_round_ = std::max(next_round_, now_ - interval / 2) + interval;
+    if (std::exchange(interest_changed, false)) connection->send_control(control::encode(options.interest));
+    for (const control::Remove& removal : std::exchange(removals, {}))
+      connection->send_control(control::encode(removal));
+    begin_round(connection->snapshots());
+  }
+
+  bool takes_snapshots() const override { return status == Status::connected; }
+  bool takes_messages() const override { return status != Status::connecting && events.has_room(); }
+
+  void on_clock(const ClockReading& reading) override {
+    clock_.observe(reading, now_);
+    clock_offset = clock_.steer(now_);
+    become_connected();
+  }
+
+  void on_message(std::uint8_t channel, ByteView message) override {
+    if (channel != control_channel) return report_message(ClientId::server, channel, message);
+    const auto decoded = control::decode(message);
+    if (!decoded) return connection->close("a control message broke the protocol's rules", {});
+    std::visit([this](const auto& content) { obey(content); }, *decoded);
+  }
+
+  void obey(const control::Accept& accept) {
+    if (!accept_ && accept.client != ClientId::server) accept_ = accept;
+    become_connected();
+  }
+  void obey(const control::Refuse& refuse) {
+    take_refusal("the server refused this client: " + printable(refuse.reason));
+  }
+  void obey(const control::Mismatch& mismatch) { take_refusal(describe_mismatch(messages, mismatch.template_text)); }
+  void obey(const control::Revoke& revocation) { revoke(revocation.entity, revocation.reason); }
+  void obey(const Interest& /*only for servers*/) {}
+  void obey(const control::Remove& /*only for servers*/) {}
+  void obey(const control::Roster& roster) {
+    for (const control::Roster::Entry& entry : roster.entries) {
+      const auto known = others_.find(entry.client);
+      if (entry.client == self || entry.name.has_value() == (known != others_.end())) continue;
+      Event& event = events.push(entry.name ? Event::Kind::joined : Event::Kind::left);
+      event.client = entry.client;
+      event.name = entry.name ? *entry.name : known->second;
+      if (!entry.name) {
+        others_.erase(known);
+      } else if (others_.size() < control::max_roster_entries) {
+        others_[entry.client] = *entry.name;
+      }
+    }
+  }
+
+  void take_refusal(std::string why) {
+    refusal_ = std::move(why);
+    connection->close("refused", {});
+  }
+
+  void become_connected() {
+    if (status != Status::connecting || !accept_ || !clock_.ready()) return;
+    status = Status::connected;
+    dialler_.reset();
+    terms = accept_;
+    self = accept_->client;
+    // A slot is free only once its removal is acknowledged, so the server never sees us over our allowance.
+    connection->snapshots().configure(std::nullopt, accept_->max_entities);
+    connection->replicas().limit_slots(max_slots);
+    connection->send_control(control::encode(options.interest));
+    interest_changed = false;
+    events.push(Event::Kind::connected).client = self;
+  }
+
+  void finish(std::string why) {
+    if (status == Status::closed) return;
+    status = Status::closed;
+    reason = std::move(why);
+    dialler_.reset();
+    clear();
+    events.push(Event::Kind::disconnected).reason = reason;
+  }
+
+  Endpoint address_;
+  KeyPair key_;
+  Time now_{};
+
+  std::optional<Dialler> dialler_;
+  std::optional<Time> give_up_at_;
+  std::optional<Time> leave_by_;
+  Time progress_at_{};
+  Time next_question_{};
+  std::optional<control::Accept> accept_;
+  std::optional<std::string> refusal_;
+
+  SharedClock clock_;
+  Time next_round_ = Time::min();
+  std::map<ClientId, std::string> others_;
+};
+
+Client::Client(const Endpoint& server, const ClientOptions& options) : Peer(std::make_unique<State>(server, options)) {}
+
+Client::State& Client::state() const {
+  return static_cast<State&>(common());
+}
+
+void Client::receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) {
+  state().receive(from, datagram, now, out);
+}
+
+void Client::advance(Time now, DatagramSink& out) {
+  state().advance(now, out);
+}
+
+Time Client::next_deadline() const {
+  return state().next_deadline();
+}
+
+Client::Status Client::status() const {
+  return state().status;
+}
+
+const std::string& Client::reason() const {
+  return state().reason;
+}
+
+ClientId Client::id() const {
+  return state().self;
+}
+
+const ServerInfo& Client::server() const {
+  return state().server;
+}
+
+LinkStats Client::link() const {
+  return state().connection ? state().connection->stats() : LinkStats{};
+}
+
+Result<> Client::send(const Payload& message, Delivery delivery) {
+  State& s = state();
+  if (s.status != Status::connected) return Error{"not connected"};
+  if (auto encoded = encode_payload(message, s.messages, s.scratch); !encoded) return encoded;
+  if (is_trusted_payload(s.scratch, s.messages)) {
+    return Error{fmt::format("{} is marked Trusted, so only the server may send it", message.type->name)};
+  }
+  return s.connection->send(s.scratch, delivery);
+}
+
+Result<> Client::set_interest(const Interest& interest) {
+  if (auto usable = control::check(interest); !usable) return usable;
+  State& s = state();
+  s.interest_changed = s.interest_changed || interest != s.options.interest;
+  s.options.interest = interest;
+  return {};
+}
+
+void Client::disconnect() {
+  state().disconnect();
+}
+
+}  // namespace flockwire::native

@@ -1,0 +1,67 @@
+#include "protocols/native/dialler.hpp"
+
+#include <fmt/core.h>
+
+namespace flockwire::native {
+
+Dialler::Dialler(const ClientOptions& options, const KeyPair& own, const KeyPair& ephemeral)
+    : options_(options),
+      noise_(start_noise(Noise::Role::initiator, own, ephemeral, options.secret)),
+      first_message_(noise_.write({}).value_or(Bytes{})) {
+  std::copy_n(ephemeral.public_key.begin(), token_.size(), token_.begin());
+  question_ = make_datagram(DatagramKind::hello, token_, {cookie_, first_message_}, question_bytes);
+}
+
+Result<bool> Dialler::receive(const Envelope& envelope) {
+  if (envelope.token != token_) return false;
+  if (envelope.kind == DatagramKind::refusal) return take_refusal(envelope);
+  if (welcome_ || envelope.version != wire_version) return false;
+  if (envelope.kind == DatagramKind::welcome) return take_welcome(envelope.body);
+  if (envelope.kind != DatagramKind::challenge || envelope.body.size() != cookie_.size()) return false;
+  if (std::ranges::equal(envelope.body, cookie_)) return false;
+  std::ranges::copy(envelope.body, cookie_.begin());
+  question_ = make_datagram(DatagramKind::hello, token_, {cookie_, first_message_}, question_bytes);
+  return true;
+}
+
+Result<bool> Dialler::take_welcome(ByteView message) {
+  const auto payload = noise_.read(message);
+  if (!payload) return false;
+  auto welcome = decode_welcome(*payload);
+  if (!welcome) return Error{"the server's settings are out of range"};
+  welcome->server.key = noise_.remote_key();
+  if (auto trusted = check_trust(welcome->server); !trusted) return trusted.error();
+
+  Greeting greeting{.name = options_.name};
+  if (!options_.any_template) greeting.template_digest = template_digest(options_.messages);
+  const auto last_message = noise_.write(encode_greeting(greeting));
+  if (!last_message) return Error{"the server's key is unusable"};
+  question_ = make_datagram(DatagramKind::confirm, token_, {*last_message});
+  welcome_ = welcome;
+  return true;
+}
+
+Result<> Dialler::check_trust(const ServerInfo& server) const {
+  if (options_.server_key && *options_.server_key != server.key) {
+    return Error{
+        fmt::format("the server's key is {}, not the pinned {}", key_text(server.key), key_text(*options_.server_key))};
+  }
+  if (server.needs_secret && options_.secret.empty()) return Error{"the server requires a shared secret"};
+  if (!server.needs_secret && !options_.secret.empty()) return Error{"a secret was given, but the server has none"};
+  return !options_.server_key && options_.trust ? options_.trust(server) : Result<>{};
+}
+
+Result<bool> Dialler::take_refusal(const Envelope& envelope) const {
+  switch (wire::ByteReader(envelope.body).be<Refusal>()) {
+    case Refusal::version:
+      return Error{fmt::format("the server speaks version {} of the protocol, and this client version {}",
+                               envelope.version, wire_version)};
+    case Refusal::full:
+      return Error{"the server is full"};
+    case Refusal::secret:
+      return Error{"the shared secret is wrong"};
+  }
+  return false;
+}
+
+}  // namespace flockwire::native

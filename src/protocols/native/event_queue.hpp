@@ -1,0 +1,54 @@
+#pragma once
+
+#include "protocols/native/fifo.hpp"
+
+#include <flockwire/native/peer.hpp>
+
+namespace flockwire::native {
+
+/// Events that await poll(). It reuses their memory.
+class EventQueue {
+ public:
+  explicit EventQueue(Counters& counters) : counters_(counters) {}
+
+  /// A blank event to fill in. If the queue is full it is counted and lost, unless it is a message or the last word.
+  Event& push(Event::Kind kind) {
+    const bool kept = events_.size() < max_events || kind == Event::Kind::message || kind == Event::Kind::disconnected;
+    if (!kept) ++counters_.lost_events;
+    Event& event = kept ? events_.push() : discarded_;
+    Bytes memory = std::move(event.payload.bytes);
+    std::string name = std::move(event.name);
+    event = {.kind = kind};
+    memory.clear();
+    name.clear();
+    event.payload.bytes = std::move(memory);
+    event.name = std::move(name);
+    return event;
+  }
+
+  /// Call after filling in a message.
+  void count_payload(const Event& event) { payload_bytes_ += event.payload.bytes.size(); }
+  bool has_room() const { return events_.size() < max_events && payload_bytes_ < max_payload_bytes; }
+
+  const Event* pop() {
+    if (events_.empty()) return nullptr;
+    if (current_.payload.bytes.capacity() > max_kept_bytes) current_.payload.bytes = Bytes();
+    std::swap(current_, events_.front());
+    events_.pop();
+    payload_bytes_ -= current_.payload.bytes.size();
+    return &current_;
+  }
+
+ private:
+  static constexpr std::size_t max_events = 65536;
+  static constexpr std::size_t max_payload_bytes = 64 << 20;
+  static constexpr std::size_t max_kept_bytes = 2048;
+
+  Counters& counters_;
+  Fifo<Event> events_;
+  Event current_;
+  Event discarded_;
+  std::size_t payload_bytes_ = 0;
+};
+
+}  // namespace flockwire::native

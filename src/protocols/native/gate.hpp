@@ -1,0 +1,65 @@
+#pragma once
+
+#include "base/core/token_bucket.hpp"
+#include "protocols/native/handshake.hpp"
+
+#include <deque>
+#include <map>
+
+namespace flockwire::native {
+
+/// The server's side of the handshake. Until a caller has shown that it receives at its address, the gate keeps nothing
+/// for it, does no key exchange, and answers with fewer bytes than it was sent.
+class Gate {
+ public:
+  struct Admission {
+    ConnectionId connection = 0;
+    SessionKeys keys;
+    Key client_key{};
+    Greeting greeting;
+  };
+
+  struct Setup {
+    KeyPair key;
+    std::string secret;
+    ServerInfo info;
+    std::function<bool(const Address&)> has_room;
+  };
+
+  Gate(Setup setup, Counters& counters);
+
+  /// For hello and confirm.
+  std::optional<Admission> receive(const Endpoint& from, const Envelope& envelope, Time now, DatagramSink& out);
+  std::size_t pending() const { return pending_.size(); }
+
+ private:
+  using Caller = std::pair<Endpoint, Token>;
+  struct Pending {
+    /// Gone once the handshake is complete. The entry stays, so that late copies are recognised.
+    std::optional<Noise> noise;
+    ConnectionId connection = 0;
+    Bytes welcome;
+  };
+
+  void take_hello(const Caller& caller, ByteView body, Time now, DatagramSink& out);
+  std::optional<Admission> take_confirm(const Caller& caller, ByteView message, Time now, DatagramSink& out);
+  Cookie make_cookie(const Caller& caller, std::int64_t period) const;
+  bool may_exchange_keys(const Address& address, Time now);
+  void refuse(const Caller& caller, Refusal refusal, DatagramSink& out);
+
+  Setup setup_;
+  Counters& counters_;
+  Key cookie_key_ = random_bytes<sizeof(Key)>();
+  std::map<Caller, Pending> pending_;
+  std::deque<std::pair<Time, Caller>> expiries_;
+  TokenBucket all_exchanges_;
+  /// Addresses share these by a keyed hash, which bounds their memory.
+  std::vector<TokenBucket> exchanges_by_address_;
+};
+
+/// What counts as one machine: an IPv4 address, or an IPv6 /64.
+inline Address host_of(const Address& address) {
+  return address.prefix(address.is_v4() ? 32 : 64);
+}
+
+}  // namespace flockwire::native

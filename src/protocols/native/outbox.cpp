@@ -1,0 +1,142 @@
+#include "protocols/native/outbox.hpp"
+
+#include "protocols/native/datagrams.hpp"
+
+namespace flockwire::native {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t max_repeated_bytes = 256;
+/// Packets closer together than this tend to be lost together.
+constexpr Duration min_repeat_gap = 4ms;
+constexpr Duration max_repeat_gap = 20ms;
+constexpr std::size_t max_repeats_waiting = 512;
+constexpr std::size_t max_unreliable_waiting = 1024;
+constexpr Duration max_unreliable_wait = 250ms;
+/// Counted for each chunk, so that empty messages fill the queue too.
+constexpr std::size_t chunk_bookkeeping_bytes = 48;
+constexpr std::size_t max_chunk_header_bytes = 6;
+
+void put_frame_type(wire::ByteWriter& out, FrameType type, std::uint8_t channel) {
+  out.u8(static_cast<std::uint8_t>(static_cast<std::uint8_t>(type) | channel));
+}
+
+}  // namespace
+
+bool Outbox::push_reliable(std::uint8_t channel, ByteView message) {
+  const std::size_t limit = max_queued_bytes_ + (channel == control_channel ? message_ceiling_bytes / 2 : 0);
+  if (queued_bytes_ + message.size() > limit) return false;
+  do {
+    const ByteView piece = message.first(std::min(message.size(), max_chunk_bytes));
+    message = message.subspan(piece.size());
+    Chunk& chunk = channels_[channel].chunks.push();
+    chunk.bytes.assign(piece.begin(), piece.end());
+    chunk.last = message.empty();
+    chunk.copies_in_flight = 0;
+    queued_bytes_ += piece.size() + chunk_bookkeeping_bytes;
+  } while (!message.empty());
+  return true;
+}
+
+bool Outbox::push_unreliable(std::uint8_t channel, ByteView message) {
+  if (unreliable_.size() >= max_unreliable_waiting) return false;
+  Loose& loose = unreliable_.push();
+  loose.channel = channel;
+  loose.bytes.assign(message.begin(), message.end());
+  return true;
+}
+
+void Outbox::expire(Time now) {
+  for (; stale_count_ > 0 && now - stale_since_ >= max_unreliable_wait; --stale_count_) unreliable_.pop();
+  if (stale_count_ > 0) return;
+  stale_count_ = unreliable_.size();
+  stale_since_ = now;
+}
+
+bool Outbox::has_fresh() const {
+  return queued_bytes_ > 0 && std::ranges::any_of(channels_, &Channel::has_fresh);
+}
+
+Time Outbox::next_deadline() const {
+  if (!lost_.empty() || !unreliable_.empty() || has_fresh()) return Time::min();
+  return repeats_.empty() ? never : repeats_.front().last_sent + max_repeat_gap;
+}
+
+void Outbox::write(wire::ByteWriter& out, Time now, std::vector<ChunkName>& carried) {
+  Packet packet{out, now, carried};
+  // They take turns to go first, so that a flood of one kind cannot shut out the other.
+  unreliable_first_ = !unreliable_first_;
+  if (unreliable_first_) write_unreliable(packet);
+  while (!lost_.empty() && write_chunk(packet, lost_.front(), repeats_per_chunk_)) lost_.pop();
+  if (lost_.empty()) write_fresh(packet);
+  write_unreliable(packet);
+  if (lost_.empty() && !has_fresh()) write_repeats(packet);
+}
+
+bool Outbox::write_chunk(Packet& packet, ChunkName name, std::uint8_t repeats) {
+  Chunk* chunk = find(name);
+  if (chunk == nullptr) return true;
+  if (chunk->bytes.size() + max_chunk_header_bytes > packet.out.remaining()) return false;
+  put_frame_type(packet.out, chunk->last ? FrameType::last_chunk : FrameType::chunk, name.channel);
+  put_u24(packet.out, Sequence24::wrap(name.serial));
+  put_text(packet.out, text_of(chunk->bytes));
+  packet.carried.push_back(name);
+  ++chunk->copies_in_flight;
+  if (repeats > 0 && chunk->bytes.size() <= max_repeated_bytes && repeats_.size() < max_repeats_waiting) {
+    repeats_.push() = {name, packet.now, repeats};
+  }
+  return true;
+}
+
+void Outbox::write_fresh(Packet& packet) {
+  const auto write_next = [&](std::uint8_t number) {
+    Channel& channel = channels_[number];
+    if (!write_chunk(packet, {number, channel.unsent}, repeats_per_chunk_)) return false;
+    ++channel.unsent;
+    return true;
+  };
+  while (channels_[control_channel].has_fresh()) {
+    if (!write_next(control_channel)) return;
+  }
+  while (has_fresh()) {
+    if (channels_[turn_].has_fresh() && !write_next(turn_)) return;
+    turn_ = static_cast<std::uint8_t>((turn_ + 1) % Delivery::channels);
+  }
+}
+
+void Outbox::write_unreliable(Packet& packet) {
+  for (; !unreliable_.empty(); unreliable_.pop()) {
+    const Loose& loose = unreliable_.front();
+    if (loose.bytes.size() + max_chunk_header_bytes > packet.out.remaining()) return;
+    put_frame_type(packet.out, FrameType::unreliable, loose.channel);
+    put_text(packet.out, text_of(loose.bytes));
+    if (stale_count_ > 0) --stale_count_;
+  }
+}
+
+void Outbox::write_repeats(Packet& packet) {
+  while (!repeats_.empty() && packet.now - repeats_.front().last_sent >= min_repeat_gap) {
+    const Repeat repeat = repeats_.front();
+    if (!write_chunk(packet, repeat.name, static_cast<std::uint8_t>(repeat.left - 1))) return;
+    repeats_.pop();
+  }
+}
+
+void Outbox::on_acked(std::span<const ChunkName> carried) {
+  for (const ChunkName name : carried) {
+    Chunk* chunk = find(name);
+    if (chunk == nullptr) continue;
+    queued_bytes_ -= chunk->bytes.size() + chunk_bookkeeping_bytes;
+    channels_[name.channel].chunks.erase(name.serial);
+  }
+  while (!repeats_.empty() && find(repeats_.front().name) == nullptr) repeats_.pop();
+}
+
+void Outbox::on_lost(std::span<const ChunkName> carried) {
+  for (const ChunkName name : carried) {
+    if (Chunk* chunk = find(name); chunk != nullptr && --chunk->copies_in_flight == 0) lost_.push() = name;
+  }
+}
+
+}  // namespace flockwire::native

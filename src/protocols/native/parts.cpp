@@ -1,0 +1,134 @@
+#include "protocols/native/parts.hpp"
+
+#include "protocols/native/codes.hpp"
+#include "protocols/native/source.hpp"
+
+#include <flockwire/wire/quantiser.hpp>
+
+#include <fmt/core.h>
+
+namespace flockwire::native {
+namespace {
+
+struct IdentityText {
+  std::string world::Identity::*member;
+  std::string_view label;
+  std::size_t max_bytes;
+};
+
+constexpr std::array<IdentityText, 4> identity_texts{{{&world::Identity::name, "name", max_name_bytes},
+                                                      {&world::Identity::model, "model", 255},
+                                                      {&world::Identity::type, "type", 32},
+                                                      {&world::Identity::airline, "airline", 32}}};
+
+using world::Controls;
+constexpr std::array control_ratios{&Controls::gear,     &Controls::flaps,       &Controls::slats,
+                                    &Controls::spoilers, &Controls::speed_brake, &Controls::thrust};
+constexpr std::array control_switches{&Controls::nav_lights,     &Controls::beacon,      &Controls::strobes,
+                                      &Controls::landing_lights, &Controls::taxi_lights, &Controls::on_ground};
+constexpr wire::Quantiser ratio_steps{0, 1, 200};
+constexpr wire::Quantiser rpm_steps{0, 65535, 65535};
+
+const schema::Message* read_type(wire::ByteReader& in, const schema::Template& messages) {
+  const auto tag = static_cast<std::size_t>(get_varint(in, UINT32_MAX));
+  return tag > 0 && tag <= messages.messages().size() ? &messages.messages()[tag - 1] : nullptr;
+}
+
+}  // namespace
+
+Error detail::misfit_error(const schema::Message& message, const schema::Block& block,
+                           const schema::Variable& variable) {
+  const std::string path = fmt::format("{}.{}.{}", message.name, block.name, variable.name);
+  if (variable.type == schema::Type::ranged) {
+    return {fmt::format("{} must be from {} to {}", path, variable.min, variable.max)};
+  }
+  return {fmt::format("{} is over its limit of {}", path, variable.max_length())};
+}
+
+Result<> check_identity(const world::Identity& identity) {
+  for (const IdentityText& text : identity_texts) {
+    if ((identity.*text.member).size() > text.max_bytes) {
+      return Error{fmt::format("an entity's {} may have at most {} bytes", text.label, text.max_bytes)};
+    }
+  }
+  return {};
+}
+
+world::Identity fit_identity(world::Identity identity) {
+  for (const IdentityText& text : identity_texts) {
+    std::string& value = identity.*text.member;
+    std::size_t size = std::min(value.size(), text.max_bytes);
+    while (size > 0 && size < value.size() && (value[size] & 0xc0) == 0x80) --size;
+    value.resize(size);
+  }
+  return identity;
+}
+
+Bytes encode_description(const Description& description) {
+  return make_bytes(max_part_bytes[description_part], [&](wire::ByteWriter& out) {
+    put_varint(out, static_cast<std::uint32_t>(description.owner));
+    put_varint(out, description.tenure);
+    for (const IdentityText& text : identity_texts) put_text(out, description.identity.*text.member);
+  });
+}
+
+std::optional<Description> decode_description(ByteView bytes) {
+  wire::ByteReader in(bytes);
+  Description description;
+  description.owner = static_cast<ClientId>(get_varint(in, UINT32_MAX));
+  description.tenure = static_cast<std::uint32_t>(get_varint(in, UINT32_MAX));
+  for (const IdentityText& text : identity_texts) description.identity.*text.member = get_text(in, text.max_bytes);
+  if (!in.ok()) return std::nullopt;
+  return description;
+}
+
+ByteView encode_controls(const Controls& controls, std::array<std::uint8_t, 9>& buffer) {
+  if (controls == Controls{}) return {};
+  wire::ByteWriter out(buffer);
+  for (const auto ratio : control_ratios) out.u8(static_cast<std::uint8_t>(ratio_steps.encode(controls.*ratio)));
+  out.be(static_cast<std::uint16_t>(rpm_steps.encode(controls.engine_rpm)));
+  unsigned switches = 0;
+  for (std::size_t i = 0; i < control_switches.size(); ++i) switches |= controls.*control_switches[i] ? 1U << i : 0U;
+  out.u8(static_cast<std::uint8_t>(switches));
+  return out.written();
+}
+
+Controls decode_controls(ByteView bytes) {
+  wire::ByteReader in(bytes);
+  Controls controls;
+  for (const auto ratio : control_ratios) {
+    controls.*ratio = static_cast<float>(std::min(ratio_steps.decode(in.u8()), 1.0));
+  }
+  controls.engine_rpm = in.be<std::uint16_t>();
+  const unsigned switches = in.u8();
+  for (std::size_t i = 0; i < control_switches.size(); ++i) controls.*control_switches[i] = (switches >> i & 1) != 0;
+  return controls;
+}
+
+Result<> encode_payload(const Payload& payload, const schema::Template& messages, Bytes& into) {
+  std::array<std::uint8_t, 5> tag{};
+  wire::ByteWriter out(tag);
+  const schema::Message* known = payload.type != nullptr ? messages.find_wire_id(payload.type->wire_id) : nullptr;
+  if (payload.type != nullptr && (known == nullptr || known->name != payload.type->name)) {
+    return Error{fmt::format("{} is not in the template given as the option `messages`", payload.type->name)};
+  }
+  put_varint(out, known != nullptr ? known->index + 1 : 0);
+  into.assign(out.written().begin(), out.written().end());
+  into.insert(into.end(), payload.bytes.begin(), payload.bytes.end());
+  return {};
+}
+
+bool is_trusted_payload(ByteView bytes, const schema::Template& messages) {
+  wire::ByteReader in(bytes);
+  const schema::Message* type = read_type(in, messages);
+  return type != nullptr && type->trust == schema::Trust::trusted;
+}
+
+void decode_payload(ByteView bytes, const schema::Template& messages, Duration clock_offset, Payload& into) {
+  wire::ByteReader in(bytes);
+  into.type = read_type(in, messages);
+  into.bytes.assign(in.rest().begin(), in.rest().end());
+  into.clock_offset = clock_offset;
+}
+
+}  // namespace flockwire::native

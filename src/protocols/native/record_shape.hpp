@@ -1,0 +1,60 @@
+#pragma once
+
+#include "protocols/native/codes.hpp"
+#include "protocols/native/source.hpp"
+
+namespace flockwire::native {
+
+/// Each direction of a connection numbers the entities it carries densely, so naming one takes a bit or a few.
+using SlotNumber = std::uint16_t;
+inline constexpr std::size_t max_slots = 65536;
+inline constexpr Tick max_tick = Tick{1} << 60;
+
+// Parameters of the sized codes in a snapshot.
+inline constexpr unsigned slot_gap_k = 0;
+inline constexpr unsigned tick_gap_k = 1;
+inline constexpr unsigned length_k = 2;
+
+/// What a snapshot's record holds. Neighbours nearly always agree, so it is written only when it changes.
+struct RecordShape {
+  enum class Kind : std::uint8_t { update, introduce, remove };
+
+  Kind kind = Kind::update;
+  /// A bit for each Part.
+  unsigned parts = 0;
+  bool has_motion = true;
+  /// Rounds from the motion's version to the snapshot, from the newer baseline to the version, and from the older
+  /// baseline to the newer. Zero gaps mean no such baseline.
+  Tick age = 0;
+  Tick newer_gap = 0;
+  Tick older_gap = 0;
+
+  bool operator==(const RecordShape&) const = default;
+
+  void write(wire::BitWriter& out) const {
+    out.bits(static_cast<unsigned>(kind), 2);
+    if (kind == Kind::remove) return;
+    out.bits(parts, part_count);
+    out.bit(has_motion);
+    if (!has_motion) return;
+    for (const Tick ticks : {age, newer_gap, older_gap}) put_sized(out, static_cast<std::uint64_t>(ticks), tick_gap_k);
+  }
+
+  static RecordShape read(wire::BitReader& in) {
+    RecordShape shape{.kind = static_cast<Kind>(in.bits(2))};
+    if (shape.kind > Kind::remove) in.fail();
+    if (shape.kind == Kind::remove) return shape;
+    shape.parts = static_cast<unsigned>(in.bits(part_count));
+    shape.has_motion = in.bit();
+    if (shape.has_motion) {
+      for (Tick* ticks : {&shape.age, &shape.newer_gap, &shape.older_gap}) {
+        *ticks = static_cast<Tick>(std::min<std::uint64_t>(get_sized(in, tick_gap_k), max_tick));
+      }
+    }
+    const bool complete = shape.parts == all_parts && shape.has_motion && shape.newer_gap == 0;
+    if (shape.kind == Kind::introduce && !complete) in.fail();
+    return shape;
+  }
+};
+
+}  // namespace flockwire::native

@@ -1,0 +1,137 @@
+#include "base/core/files.hpp"
+#include "base/core/text.hpp"
+#include "io/process.hpp"
+#include "protocols/native/session/plumbing.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <fstream>
+
+namespace flockwire::session {
+namespace {
+
+constexpr std::string_view key_heading = "# flockwire secret key, version 1. Keep it to yourself.\n";
+constexpr std::string_view known_heading = "# flockwire known servers, version 1: NAME KEY\n";
+constexpr std::size_t max_key_file_bytes = 4 << 20;
+
+struct Line {
+  std::size_t number = 0;
+  std::string_view text;
+};
+
+std::vector<Line> lines_with_content(std::string_view content) {
+  std::vector<Line> lines;
+  std::size_t number = 0;
+  for (const std::string_view line : split(content, '\n')) {
+    ++number;
+    if (const std::string_view text = trim(line.substr(0, line.find('#'))); !text.empty())
+      lines.push_back({number, text});
+  }
+  return lines;
+}
+
+/// A file that we are not allowed to look for does not count as absent.
+bool is_absent(const std::filesystem::path& file) {
+  std::error_code ignored;
+  return std::filesystem::status(file, ignored).type() == std::filesystem::file_type::not_found;
+}
+
+/// Whether the server is listed. It is an error if it is listed only with other keys.
+Result<bool> look_up(const std::filesystem::path& file, std::string_view name, const native::Key& key) {
+  if (std::error_code unreachable; !std::filesystem::exists(file, unreachable)) return false;
+  const auto content = read_text_file(file, max_key_file_bytes);
+  if (!content) return content.error();
+  std::optional<std::size_t> other_key_at;
+  for (const Line& line : lines_with_content(*content)) {
+    const std::size_t gap = std::min(line.text.find_first_of(" \t"), line.text.size());
+    const auto known = native::parse_key(line.text.substr(gap));
+    if (!known) return Error{fmt::format("{}:{}: expected a name and 64 hex digits", file.string(), line.number)};
+    if (!equal_ignoring_case(line.text.substr(0, gap), name)) continue;
+    if (*known == key) return true;
+    other_key_at = line.number;
+  }
+  if (!other_key_at) return false;
+  return Error{
+      fmt::format("the key of {} has changed to {}, so this may be an impostor. If its operator confirms the "
+                  "new key, delete line {} of {}",
+                  name, native::key_text(key), *other_key_at, file.string())};
+}
+
+// Appending, unlike rewriting, loses nothing when two programs do it at once.
+Result<> remember(const std::filesystem::path& file, std::string_view name, const native::Key& key) {
+  if (file.empty()) return Error{"there is no home folder"};
+  const std::string entry = fmt::format("{} {}\n", name, native::key_text(key));
+  const auto content = is_absent(file) ? std::string() : read_text_file(file, max_key_file_bytes);
+  if (!content) return content.error();
+  std::error_code unknown_size;
+  const bool as_we_write_it =
+      content->ends_with('\n') && std::filesystem::file_size(file, unknown_size) == content->size();
+  if (!as_we_write_it) {
+    return io::replace_file(file, (content->empty() ? std::string(known_heading) : *content + '\n') + entry);
+  }
+  if (!(std::ofstream(file, std::ios::app | std::ios::binary) << entry << std::flush)) {
+    return Error{fmt::format("cannot write {}: {}", file.string(), last_system_error())};
+  }
+  return {};
+}
+
+std::filesystem::path folder_from(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? value : "";
+}
+
+}  // namespace
+
+Result<native::KeyPair> load_or_make_key(const std::filesystem::path& file) {
+  if (is_absent(file)) {
+    const native::KeyPair made = native::KeyPair::generate();
+    const auto stored = io::replace_file(file, fmt::format("{}{}\n", key_heading, native::key_text(made.secret)));
+    if (!stored) return stored.error();
+    return made;
+  }
+  const auto content = read_text_file(file, max_key_file_bytes);
+  if (!content) return content.error();
+  const std::vector<Line> lines = lines_with_content(*content);
+  const auto secret = native::parse_key(lines.size() == 1 ? lines[0].text : "");
+  if (!secret) return Error{fmt::format("{} is not a key file: expected one line of 64 hex digits", file.string())};
+  return native::KeyPair::from_secret(*secret);
+}
+
+std::function<Result<>(const native::ServerInfo&)> trust_on_first_use(std::filesystem::path file,
+                                                                      std::string_view server_name,
+                                                                      std::function<void(const Error&)> warn) {
+  std::string name = printable(server_name);
+  std::ranges::replace_if(
+      name, [](char c) { return c == ' ' || c == '#'; }, '_');
+  if (name.empty()) name = "_";
+  return [file = std::move(file), name, warn = std::move(warn)](const native::ServerInfo& server) -> Result<> {
+    const auto known = look_up(file, name, server.key);
+    if (!known) return known.error();
+    if (*known) return {};
+    const Result<> stored =
+        server.key_is_temporary ? Error{"it changes whenever the server starts"} : remember(file, name, server.key);
+    if (!stored && warn) warn({fmt::format("the key of {} is not remembered: {}", name, stored.error().message)});
+    return {};
+  };
+}
+
+std::filesystem::path default_known_servers() {
+  std::filesystem::path base = folder_from("XDG_STATE_HOME");
+  if (base.empty()) base = folder_from("LOCALAPPDATA");
+  if (base.empty() && !folder_from("HOME").empty()) base = folder_from("HOME") / ".local" / "state";
+  return base.empty() ? base : base / "flockwire" / "known_servers";
+}
+
+void trust_by_default(native::ClientOptions& options, std::string_view typed_name, const Endpoint& server,
+                      std::function<void(const Error&)> warn) {
+  if (options.server_key || options.trust || server.address.is_loopback()) return;
+  // A host name is remembered as such, so that a forged answer from DNS does not make the server a stranger.
+  const std::string_view host = trim(typed_name.substr(0, typed_name.rfind(':')));
+  const bool numeric =
+      host.empty() || host.starts_with('[') || host.find(':') != std::string_view::npos || Address::parse(host).ok();
+  const std::string name = numeric ? to_string(server) : fmt::format("{}:{}", to_lower(host), server.port);
+  options.trust = trust_on_first_use(default_known_servers(), name, std::move(warn));
+}
+
+}  // namespace flockwire::session

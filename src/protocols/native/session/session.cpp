@@ -1,0 +1,117 @@
+#include "protocols/native/session/plumbing.hpp"
+
+#include "protocols/native/datagrams.hpp"
+
+#include <flockwire/io/node_runner.hpp>
+
+#include <stdexcept>
+
+namespace flockwire::session {
+namespace {
+
+/// How often a waiting call looks whether the connection has been made or has ended.
+constexpr Duration status_check_interval = std::chrono::milliseconds{2};
+
+struct SocketLoop {
+  io::EventLoop loop;
+  std::unique_ptr<io::UdpSocket> socket;
+  std::optional<io::NodeRunner> runner;
+
+  void run_for(Duration span) {
+    const Time end = io::now() + std::clamp<Duration>(span, {}, std::chrono::hours{24 * 365});
+    runner->advance_now();
+    loop.run(end);
+  }
+};
+
+Result<Endpoint> locate(std::string_view server) {
+  if (!server.empty()) return io::resolve(server, default_port);
+  const auto found = find_servers();
+  if (!found) return found.error();
+  if (found->empty()) return Error{"no server answered on the LAN"};
+  return found->front().address;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<io::UdpSocket>> open_server_socket(io::EventLoop& loop, const Endpoint& bind) {
+  return io::UdpSocket::open(loop, {.bind = bind, .max_datagram = native::max_datagram_bytes, .buffer_bytes = 4 << 20});
+}
+
+Result<std::unique_ptr<io::UdpSocket>> open_client_socket(io::EventLoop& loop, const Endpoint& server) {
+  const Endpoint bind = io::any_port_toward(server);
+  return io::UdpSocket::open(loop, {.bind = bind, .max_datagram = native::max_datagram_bytes, .buffer_bytes = 1 << 20});
+}
+
+struct Host::Driver : SocketLoop {
+  std::unique_ptr<io::MulticastSocket> searches;
+};
+
+Result<std::unique_ptr<Host>> Host::open(const Endpoint& bind, const native::ServerOptions& options) {
+  auto driver = std::make_unique<Driver>();
+  auto socket = open_server_socket(driver->loop, bind);
+  if (!socket) return socket.error();
+  driver->socket = std::move(*socket);
+  std::unique_ptr<Host> host;
+  try {
+    host.reset(new Host(options, std::move(driver)));
+  } catch (const std::invalid_argument& wrong_option) {
+    return Error{wrong_option.what()};
+  }
+  if (options.lan_name.empty()) return host;
+  auto searches = answer_searches(host->driver_->loop, *host, *host->driver_->socket);
+  if (!searches) return searches.error();
+  host->driver_->searches = std::move(*searches);
+  return host;
+}
+
+Host::Host(const native::ServerOptions& options, std::unique_ptr<Driver> driver)
+    : Server(options), driver_(std::move(driver)) {
+  driver_->runner.emplace(driver_->loop, *driver_->socket, *this);
+}
+
+Host::~Host() {
+  for (const native::ClientInfo& client : clients()) disconnect(client.id, "the server stopped");
+  while (!clients().empty()) run_for(status_check_interval);
+}
+
+void Host::run_for(Duration span) {
+  driver_->run_for(span);
+}
+
+Endpoint Host::local() const {
+  return driver_->socket->local();
+}
+
+struct Guest::Driver : SocketLoop {};
+
+Result<std::unique_ptr<Guest>> Guest::join(std::string_view server, native::ClientOptions options) {
+  const auto address = locate(server);
+  if (!address) return address.error();
+  trust_by_default(options, server, *address, {});
+  auto driver = std::make_unique<Driver>();
+  auto socket = open_client_socket(driver->loop, *address);
+  if (!socket) return socket.error();
+  driver->socket = std::move(*socket);
+  std::unique_ptr<Guest> guest(new Guest(*address, options, std::move(driver)));
+  while (guest->status() == Status::connecting) guest->run_for(status_check_interval);
+  if (guest->status() != Status::connected) return Error{guest->reason()};
+  return guest;
+}
+
+Guest::Guest(const Endpoint& server, const native::ClientOptions& options, std::unique_ptr<Driver> driver)
+    : Client(server, options), driver_(std::move(driver)) {
+  driver_->runner.emplace(driver_->loop, *driver_->socket, *this);
+}
+
+Guest::~Guest() {
+  disconnect();
+  while (status() != Status::closed) run_for(status_check_interval);
+}
+
+bool Guest::run_for(Duration span) {
+  if (status() != Status::closed) driver_->run_for(span);
+  return status() != Status::closed;
+}
+
+}  // namespace flockwire::session

@@ -1,0 +1,221 @@
+#include "protocols/native/snapshot_sender.hpp"
+
+#include "protocols/native/datagrams.hpp"
+
+namespace flockwire::native {
+namespace {
+
+constexpr std::uint16_t usual_introduction_bits = 400;
+/// A packet's header, acknowledgements and tag count against the budget too.
+constexpr std::size_t usual_packet_overhead = packet_header_bytes + 6 + tag_bytes;
+/// On a budget too small for this each round, rounds are skipped, or headers would eat it.
+constexpr double least_worthwhile_bytes = 160;
+constexpr std::size_t prefetch_distance = 6;
+
+void write_part(wire::BitWriter& out, const Attribute& part, Tick acked) {
+  const auto is_new = [acked](Tick changed) { return changed > acked; };
+  const auto changes = static_cast<std::size_t>(std::ranges::count_if(part.byte_changed, is_new));
+  const bool patch = part.resized <= acked && 8 * changes < 7 * part.bytes.size();
+  put_sized(out, part.bytes.size(), length_k);
+  out.bit(patch);
+  if (!patch) return out.bytes(part.bytes);
+  for (std::size_t i = 0; i < part.bytes.size(); ++i) {
+    out.bit(is_new(part.byte_changed[i]));
+    if (is_new(part.byte_changed[i])) out.be(part.bytes[i]);
+  }
+}
+
+unsigned parts_to_send(const Source& source, Tick acked) {
+  if (acked == 0) return all_parts;
+  unsigned parts = 0;
+  for (std::size_t i = 0; source.parts_changed > acked && i < part_count; ++i) {
+    if (source.parts[i].changed > acked) parts |= 1U << i;
+  }
+  return parts;
+}
+
+}  // namespace
+
+struct SnapshotSender::Frame {
+  wire::BitWriter out;
+  MotionCoder coder;
+  RecordShape shape;
+  SlotNumber next_slot = 0;
+
+  void begin_record(SlotNumber slot, const RecordShape& next) {
+    const auto gap = static_cast<SlotNumber>(slot - next_slot);
+    const bool same_shape = next == shape;
+    next_slot = static_cast<SlotNumber>(slot + 1);
+    out.bit(gap == 0 && same_shape);
+    if (gap == 0 && same_shape) return;
+    put_sized(out, gap, slot_gap_k);
+    out.bit(same_shape);
+    if (!same_shape) next.write(out);
+    shape = next;
+  }
+};
+
+void SnapshotSender::configure(std::optional<ClientId> receiver, std::size_t slots) {
+  receiver_ = receiver;
+  max_slots_ = std::min(slots, max_slots);
+}
+
+bool SnapshotSender::add(std::shared_ptr<Source> source, Tick tick, float nearness) {
+  if (free_.empty()) {
+    if (slots_.size() >= max_slots_) return false;
+    free_.push(static_cast<SlotNumber>(slots_.size()));
+    slots_.emplace_back();
+  }
+  slots_[free_.top()] = {
+      .source = std::move(source), .since = tick, .nearness = nearness, .last_bits = usual_introduction_bits};
+  free_.pop();
+  grew_ = true;
+  return true;
+}
+
+void SnapshotSender::withdraw(Slot& slot, Tick tick) {
+  slot.leaving = true;
+  slot.since = tick;
+  slot.sent = slot.acked = 0;
+  slot.nearness = 1;
+  slot.last_bits = 4;
+}
+
+bool SnapshotSender::is_due(const Slot& slot) const {
+  if (slot.sent == 0) return true;
+  if (slot.leaving) return false;
+  const Source& source = *slot.source;
+  return (source.owner == receiver_ ? source.handed_over : source.changed) > slot.sent;
+}
+
+void SnapshotSender::begin_round(Tick tick, double budget_bytes) {
+  // While everything fits, slot order is both the quickest and the smallest.
+  by_priority_ = std::exchange(grew_, false) || next_ < queue_.size();
+  tick_ = tick;
+  credit_bytes_ = std::min(credit_bytes_ + budget_bytes, 2 * budget_bytes);
+  lost_ = false;
+  queue_.clear();
+  next_ = 0;
+  for (std::size_t number = 0; number < slots_.size(); ++number) {
+    Slot& slot = slots_[number];
+    if (!slot.source) continue;
+    if (slot.source->removed && !slot.leaving) withdraw(slot, tick);
+    if (!is_due(slot)) continue;
+    slot.priority += slot.nearness * slot.source->priority;
+    queue_.push_back(static_cast<SlotNumber>(number));
+  }
+  if (!by_priority_) return;
+  std::ranges::sort(queue_, [this](SlotNumber a, SlotNumber b) {
+    return std::pair(slots_[b].priority, a) < std::pair(slots_[a].priority, b);
+  });
+}
+
+// Takes a little more than a packet's worth of the most urgent, and puts them in slot order, which codes smallest.
+// That order wraps round from the most urgent of all, so it is never the one squeezed out.
+std::size_t SnapshotSender::arrange_batch(std::size_t room_bits) {
+  if (!by_priority_) return queue_.size();
+  std::size_t end = next_;
+  for (std::size_t bits = 0; end < queue_.size() && bits < room_bits + room_bits / 8; ++end) {
+    bits += slots_[queue_[end]].last_bits;
+  }
+  const auto batch = std::span(queue_).subspan(next_, end - next_);
+  const SlotNumber first = *std::ranges::max_element(batch, {}, [this](SlotNumber n) { return slots_[n].priority; });
+  std::ranges::sort(batch, {}, [first](SlotNumber n) { return static_cast<SlotNumber>(n - first); });
+  return end;
+}
+
+Tick SnapshotSender::write_record(Frame& frame, SlotNumber number) const {
+  using Kind = RecordShape::Kind;
+  const Slot& slot = slots_[number];
+  if (slot.leaving) {
+    frame.begin_record(number, {.kind = Kind::remove});
+    return 0;
+  }
+  Source& source = *slot.source;
+  const RoundMotion& motion = source.motion_for(tick_, slot.newer, slot.older);
+  const RecordShape shape{.kind = slot.acked == 0 ? Kind::introduce : Kind::update,
+                          .parts = parts_to_send(source, slot.acked),
+                          .has_motion = motion.version != 0,
+                          .age = motion.version != 0 ? tick_ - motion.version : 0,
+                          .newer_gap = motion.baselines > 0 ? motion.version - slot.newer : 0,
+                          .older_gap = motion.baselines > 1 ? slot.newer - slot.older : 0};
+  frame.begin_record(number, shape);
+  if (shape.kind == Kind::introduce) {
+    put_sized(frame.out, static_cast<std::uint64_t>(source.id) >> 32, length_k);
+    put_sized(frame.out, static_cast<std::uint32_t>(source.id), length_k);
+  }
+  for (std::size_t i = 0; shape.parts >> i != 0; ++i) {
+    if ((shape.parts >> i & 1) != 0) write_part(frame.out, source.parts[i], slot.acked);
+  }
+  if (shape.has_motion) frame.coder.write(frame.out, motion.coded);
+  return motion.version;
+}
+
+void SnapshotSender::look_ahead(const Slot& slot) const {
+  if (!slot.source) return;
+  prefetch(slot.source->cache_entry(tick_, slot.newer));
+  slot.source->history.prefetch_recent();
+}
+
+std::size_t SnapshotSender::write(wire::ByteWriter& out, CarriedRecords& carried) {
+  const std::size_t start = out.size();
+  put_varint(out, static_cast<std::uint64_t>(tick_));
+  const ByteSpan count = out.reserve(2);
+  std::array<std::uint8_t, max_datagram_bytes> buffer;
+  Frame frame{wire::BitWriter(ByteSpan(buffer).first(out.remaining()))};
+  carried.tick = tick_;
+  const auto wanted_bits = 8 * static_cast<std::size_t>(std::min(std::max(credit_bytes_, least_worthwhile_bytes),
+                                                                 static_cast<double>(out.remaining())));
+  for (const std::size_t end = arrange_batch(wanted_bits); next_ < end && frame.out.size_bits() < wanted_bits;
+       ++next_) {
+    if (next_ + prefetch_distance < end) look_ahead(slots_[queue_[next_ + prefetch_distance]]);
+    Slot& slot = slots_[queue_[next_]];
+    // Since the round began, an acknowledgement may have freed the slot. A new owner must start from the state at the
+    // handover, which only the next round has.
+    if (!slot.source || (!slot.leaving && slot.source->handed_over > tick_)) continue;
+    const wire::BitWriter before = frame.out;
+    const Tick version = write_record(frame, queue_[next_]);
+    if (!frame.out.ok()) {
+      frame.out = before;
+      break;
+    }
+    slot.last_bits = static_cast<std::uint16_t>(frame.out.size_bits() - before.size_bits());
+    slot.sent = tick_;
+    slot.priority = 0;
+    carried.records.push_back({queue_[next_], version});
+  }
+  wire::ByteWriter(count).be(static_cast<std::uint16_t>(carried.records.size()));
+  out.bytes(frame.out.written());
+  if (!carried.records.empty()) credit_bytes_ -= static_cast<double>(out.size() - start + usual_packet_overhead);
+  return carried.records.size();
+}
+
+void SnapshotSender::on_acked(const CarriedRecords& carried) {
+  for (const auto& [number, version] : carried.records) {
+    Slot& slot = slots_[number];
+    if (!slot.source || carried.tick < slot.since) continue;
+    if (slot.leaving) {
+      slot.source.reset();
+      free_.push(number);
+      continue;
+    }
+    slot.acked = std::max(slot.acked, carried.tick);
+    slot.sent = std::max(slot.sent, slot.acked);
+    if (version > slot.newer) {
+      slot.older = std::exchange(slot.newer, version);
+    } else if (version < slot.newer) {
+      slot.older = std::max(slot.older, version);
+    }
+  }
+}
+
+void SnapshotSender::on_lost(const CarriedRecords& carried) {
+  for (const auto& record : carried.records) {
+    Slot& slot = slots_[record.slot];
+    if (slot.sent != carried.tick) continue;
+    slot.sent = slot.acked;
+    lost_ = true;
+  }
+}
+
+}  // namespace flockwire::native

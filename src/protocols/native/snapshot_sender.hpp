@@ -1,0 +1,96 @@
+#pragma once
+
+#include "protocols/native/motion_coder.hpp"
+#include "protocols/native/record_shape.hpp"
+
+#include <memory>
+#include <queue>
+
+namespace flockwire::native {
+
+/// What one packet carried, kept until its fate is known.
+struct CarriedRecords {
+  struct Record {
+    SlotNumber slot = 0;
+    /// Zero without motion.
+    Tick version = 0;
+  };
+  Tick tick = 0;
+  std::vector<Record> records;
+};
+
+/// Brings one receiver's copies of a set of entities up to date. Nothing is resent as it was: after a loss, the next
+/// round sends the entity's present state against what the receiver has acknowledged.
+class SnapshotSender {
+ public:
+  /// `receiver` is not sent the changes of entities that it owns.
+  void configure(std::optional<ClientId> receiver, std::size_t slots);
+
+  /// These two take effect in the round that must follow, numbered `tick`. add() fails when no slot is free.
+  bool add(std::shared_ptr<Source> source, Tick tick, float nearness = 1);
+  /// Sets each entity's `mark`, and asks `judge(const Source&)` for its nearness: zero withdraws it. False if
+  /// any is still being withdrawn, and so cannot be added again yet.
+  template <class Judge>
+  bool review(Tick tick, std::uint64_t mark, const Judge& judge) {
+    bool settled = true;
+    for (Slot& slot : slots_) {
+      if (!slot.source) continue;
+      slot.source->mark = mark;
+      settled = settled && !slot.leaving;
+      if (slot.leaving) continue;
+      slot.nearness = judge(*slot.source);
+      if (slot.nearness == 0) withdraw(slot, tick);
+    }
+    return settled;
+  }
+
+  /// Replaces what is left of the last round. The round may spend `budget_bytes`, less any debt.
+  void begin_round(Tick tick, double budget_bytes);
+  bool pending() const { return next_ < queue_.size() && credit_bytes_ > 0; }
+  /// Whether something was lost since the last round began.
+  bool needs_round() const { return lost_; }
+  /// Writes a frame's body with as many records as fit, and returns their number.
+  std::size_t write(wire::ByteWriter& out, CarriedRecords& carried);
+
+  void on_acked(const CarriedRecords& carried);
+  void on_lost(const CarriedRecords& carried);
+
+ private:
+  struct Slot {
+    std::shared_ptr<Source> source;
+    /// Packets of rounds before this one are about an earlier use of the slot.
+    Tick since = 0;
+    Tick sent = 0;
+    Tick acked = 0;
+    /// The two newest acknowledged versions.
+    Tick newer = 0;
+    Tick older = 0;
+    float nearness = 1;
+    /// Grows with each round that the entity waits, so the least important is sent in the end.
+    float priority = 0;
+    std::uint16_t last_bits = 0;
+    bool leaving = false;
+  };
+  struct Frame;
+
+  static void withdraw(Slot& slot, Tick tick);
+  bool is_due(const Slot& slot) const;
+  std::size_t arrange_batch(std::size_t room_bits);
+  void look_ahead(const Slot& slot) const;
+  Tick write_record(Frame& frame, SlotNumber number) const;
+
+  std::vector<Slot> slots_;
+  std::priority_queue<SlotNumber, std::vector<SlotNumber>, std::greater<>> free_;
+  std::size_t max_slots_ = 0;
+  std::optional<ClientId> receiver_;
+
+  Tick tick_ = 0;
+  std::vector<SlotNumber> queue_;
+  std::size_t next_ = 0;
+  bool by_priority_ = false;
+  bool grew_ = false;
+  bool lost_ = false;
+  double credit_bytes_ = 0;
+};
+
+}  // namespace flockwire::native

@@ -1,0 +1,116 @@
+#pragma once
+
+#include "protocols/native/motion_coder.hpp"
+
+#include <flockwire/native/peer.hpp>
+
+#include <algorithm>
+
+namespace flockwire::native {
+
+/// The parts of an entity besides its motion. Replication treats each as plain bytes.
+enum Part : std::uint8_t { description_part, controls_part, custom_part };
+inline constexpr std::size_t part_count = 3;
+inline constexpr unsigned all_parts = (1U << part_count) - 1;
+/// With these, any record fits one datagram.
+inline constexpr std::array<std::size_t, part_count> max_part_bytes{400, 9, 504};
+
+/// Bytes that remember when each last changed, so a receiver can be sent just what it lacks without old copies kept.
+struct Attribute {
+  Bytes bytes;
+  std::vector<Tick> byte_changed;
+  Tick resized = 0;
+  Tick changed = 0;
+
+  void assign(ByteView value, Tick tick) {
+    if (value.size() != bytes.size()) {
+      bytes.assign(value.begin(), value.end());
+      byte_changed.assign(value.size(), tick);
+      resized = changed = tick;
+    }
+    for (std::size_t i = 0; i < value.size(); ++i) {
+      if (std::exchange(bytes[i], value[i]) != value[i]) byte_changed[i] = changed = tick;
+    }
+  }
+};
+
+/// An entity's motion as one round sends it to any receiver that has acknowledged the same two versions.
+struct RoundMotion {
+  Tick round = 0;
+  Tick acked_newer = 0;
+  Tick acked_older = 0;
+  /// Zero if the receiver has the latest.
+  Tick version = 0;
+  /// How many of the two are still in the history.
+  unsigned baselines = 0;
+  CodedMotion coded;
+};
+
+/// An entity as its sender holds it, once for all receivers. Changes carry the tick of the next round.
+struct Source {
+  Tick changed = 0;
+  Tick parts_changed = 0;
+  /// Once it has acknowledged this round, the owner is sent nothing more: it knows best.
+  Tick handed_over = 0;
+  ClientId owner{};
+  float priority = 1;
+  bool removed = false;
+  /// Scratch for a pass over one receiver's entities.
+  std::uint64_t mark = 0;
+  Vec3 position_m{0};
+  History history;
+  EntityId id{};
+  /// Its name in a server's InterestIndex.
+  std::optional<std::uint32_t> key;
+  /// Where the index has it.
+  Vec3 indexed_at_m{0};
+  /// Receivers with like round trips share these, which spares both the arithmetic and the history's cold memory.
+  std::array<RoundMotion, 4> recently_coded;
+  std::array<Attribute, part_count> parts;
+
+  RoundMotion& cache_entry(Tick round, Tick acked_newer) {
+    return recently_coded[static_cast<std::size_t>(round - acked_newer) % recently_coded.size()];
+  }
+
+  const RoundMotion& motion_for(Tick round, Tick acked_newer, Tick acked_older) {
+    RoundMotion& entry = cache_entry(round, acked_newer);
+    if (entry.round == round && entry.acked_newer == acked_newer && entry.acked_older == acked_older) return entry;
+    const Version& version = *history.as_of(round);
+    if (version.tick <= acked_newer) return entry = {round, acked_newer, acked_older};
+    const Baselines known{history.find(acked_newer), history.find(acked_older)};
+    const unsigned baselines = (known.newer != nullptr ? 1U : 0U) + (known.older != nullptr ? 1U : 0U);
+    return entry = {round, acked_newer, acked_older, version.tick, baselines, {version, known}};
+  }
+
+  void move(const Motion& motion, Tick tick) {
+    history.put({tick, motion});
+    changed = tick;
+  }
+
+  void assign(Part part, ByteView bytes, Tick tick) {
+    parts[part].assign(bytes, tick);
+    if (parts[part].changed == tick) changed = parts_changed = tick;
+  }
+
+  /// The last owner was not sent its own changes, so every part counts as new.
+  void hand_over(ClientId to, Tick tick) {
+    owner = to;
+    changed = parts_changed = handed_over = tick;
+    for (Attribute& part : parts) part.resized = part.changed = tick;
+  }
+};
+
+struct Item;
+
+/// An entity as a receiver holds it.
+struct Replica {
+  EntityId id{};
+  /// On a client, the item that shows it, if any.
+  Item* item = nullptr;
+  History history;
+  std::array<Bytes, part_count> parts;
+  /// For the receiver's owner: the latest tenure that it has acted on.
+  std::optional<std::uint32_t> handled_tenure;
+};
+
+}  // namespace flockwire::native

@@ -1,0 +1,159 @@
+#include "protocols/native/datagrams.hpp"
+#include "protocols/native/entity_record.hpp"
+#include "protocols/native/tools/watch_source.hpp"
+#include "tools/state_fields.hpp"
+
+#include <flockwire/flightgear/message.hpp>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <map>
+#include <set>
+
+namespace flockwire::tools {
+namespace {
+
+constexpr std::array<std::string_view, 8> native_kind_names{"hello",   "challenge", "welcome", "confirm",
+                                                            "refusal", "search",    "offer",   "entity"};
+
+/// Gives each recorded entity an id that no other has at the same time: its name, if that is free.
+class NativeNames {
+ public:
+  /// Null once too many are alive.
+  const std::string* id_of(const native::EntityRecord& record, Time now) {
+    if (std::chrono::abs(now - swept_) > forget_after) sweep(now);
+    auto known = by_entity_.find(record.id);
+    if (known == by_entity_.end()) {
+      if (by_entity_.size() >= max_entities) return nullptr;
+      std::string id = record.identity.name;
+      while (id.empty() || !taken_.insert(id).second) id += fmt::format("#{}", static_cast<std::uint64_t>(record.id));
+      known = by_entity_.emplace(record.id, Entry{std::move(id)}).first;
+    }
+    known->second.heard = now;
+    return &known->second.id;
+  }
+
+  void forget(native::EntityId entity) {
+    if (const auto entry = by_entity_.extract(entity)) taken_.erase(entry.mapped().id);
+  }
+
+ private:
+  struct Entry {
+    std::string id;
+    Time heard{};
+  };
+  static constexpr std::size_t max_entities = 65536;
+  static constexpr Duration forget_after = std::chrono::seconds{60};
+
+  void sweep(Time now) {
+    swept_ = now;
+    std::erase_if(by_entity_, [&](const auto& entry) {
+      return std::chrono::abs(now - entry.second.heard) > forget_after && taken_.erase(entry.second.id) > 0;
+    });
+  }
+
+  std::map<native::EntityId, Entry> by_entity_;
+  std::set<std::string> taken_;
+  Time swept_{};
+};
+
+class NativeDissector final : public Dissector {
+ public:
+  Match recognise(const capture::Datagram& datagram) const override {
+    if (text_of(datagram.bytes).starts_with(native::envelope_magic)) return Match::certain;
+    const bool shook_hands = servers_.contains(datagram.from) || servers_.contains(datagram.to);
+    return shook_hands && native::packet_connection(datagram.bytes) ? Match::certain : Match::no;
+  }
+
+  void decode(const capture::Datagram& datagram, const MessageSink& emit) override {
+    const std::size_t length = datagram.bytes.size();
+    if (const auto connection = native::packet_connection(datagram.bytes)) {
+      wire::ByteReader number(datagram.bytes.subspan(5));
+      return emit({{"kind", "encrypted"},
+                   {"connection", *connection},
+                   {"number", native::get_u24(number)},
+                   {"length", length}});
+    }
+    const auto envelope = native::open_envelope(datagram.bytes);
+    if (!envelope) return emit({{"error", "malformed"}, {"length", length}});
+    if (envelope->kind == native::DatagramKind::record) return emit(record_fields(datagram.bytes));
+    if (envelope->kind == native::DatagramKind::welcome && servers_.size() < max_servers)
+      servers_.insert(datagram.from);
+    emit({{"kind", native_kind_names.at(static_cast<std::size_t>(envelope->kind) - 1)},
+          {"version", envelope->version},
+          {"length", length}});
+  }
+
+  void observe(const capture::Datagram& datagram, EntitySink& entities) override {
+    const auto record = native::decode_record(datagram.bytes);
+    const std::string* id = record ? names_.id_of(*record, datagram.time) : nullptr;
+    if (id == nullptr) return;
+    if (record->removed) {
+      entities.remove(*id);
+      return names_.forget(record->id);
+    }
+    entities.update({*id, *id, record->identity.model, {record->stamp, record->state}, record->on_globe});
+  }
+
+  /// A native server takes nothing without a handshake, so each entity is played as a FlightGear pilot.
+  void replay(const capture::Datagram& datagram, Stage& stage) override {
+    const auto record = native::decode_record(datagram.bytes);
+    const std::string* id = record && record->on_globe ? names_.id_of(*record, datagram.time) : nullptr;
+    if (id == nullptr) return;
+    if (record->removed) return names_.forget(record->id);
+    const Role* role = stage.role(*id);
+    if (role == nullptr) return;
+
+    Kinematics state = record->state;
+    state.position_m += state.attitude * role->offset_m;
+    state.velocity_mps += state.attitude * glm::cross(state.body_rate_radps, role->offset_m);
+    state.velocity_mps *= stage.speed();
+    state.body_rate_radps *= stage.speed();
+    // The recording server stamped it on the capture's own clock.
+    const Time sampled = std::clamp(Time{record->stamp}, datagram.time - std::chrono::milliseconds{900}, datagram.time);
+    const flightgear::Packet packet(
+        flightgear::Header{.callsign = callsign_for(*role, *record)}, record->identity.model,
+        flightgear::to_motion({stage.time_of_day(sampled), state}, from_seconds(0.1 / stage.speed())));
+    stage.send(*id, stage.removes_jitter() ? sampled : datagram.time, packet.bytes());
+  }
+
+ private:
+  static constexpr std::size_t max_servers = 1024;
+
+  static Json record_fields(ByteView bytes) {
+    const auto record = native::decode_record(bytes);
+    if (!record) return {{"error", "malformed entity record"}, {"length", bytes.size()}};
+    const auto entity = static_cast<std::uint64_t>(record->id);
+    Json fields{{"kind", record->removed ? "removed" : "entity"},
+                {"id", record->identity.name.empty() ? std::to_string(entity) : record->identity.name},
+                {"entity", entity},
+                {"owner", static_cast<std::uint32_t>(record->owner)},
+                {"stamp_s", to_seconds(record->stamp)}};
+    add_state_fields(fields, record->identity, record->state, record->controls, record->on_globe);
+    return fields;
+  }
+
+  /// A callsign has seven bytes. Cutting a longer name could make two alike, so it ends in digits of the entity's id.
+  static std::string callsign_for(const Role& role, const native::EntityRecord& record) {
+    if (role.renamed || role.name.size() <= 7) return role.name;
+    const auto entity = static_cast<std::uint64_t>(record.id);
+    return fmt::format("{}{:03x}", role.name.substr(0, 4), ((entity >> 32) * 61 + entity) & 0xfff);
+  }
+
+  std::set<Endpoint> servers_;
+  NativeNames names_;
+};
+
+}  // namespace
+
+Protocol native_protocol() {
+  return {.name = "native",
+          .make_dissector = [](const ProtocolOptions&) -> Result<std::unique_ptr<Dissector>> {
+            return {std::make_unique<NativeDissector>()};
+          },
+          .can_replay = true,
+          .watch = open_native_source};
+}
+
+}  // namespace flockwire::tools

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "protocols/raknet/datagram.hpp"
+
+#include <map>
+
+namespace flockwire::raknet {
+
+/// A whole message whose turn has come. Its bytes live for the call.
+struct Delivery {
+  BitView data;
+  Reliability reliability = Reliability::unreliable;
+  std::uint8_t channel = 0;
+};
+
+class DeliverySink {
+ public:
+  virtual ~DeliverySink() = default;
+  virtual void deliver(const Delivery& delivery) = 0;
+};
+
+/// A Delivery that owns its bytes.
+class StoredDelivery {
+ public:
+  explicit StoredDelivery(const Delivery& delivery)
+      : bytes_(delivery.data.bytes.begin(), delivery.data.bytes.end()), header_(delivery) {}
+
+  Delivery view() const { return {{bytes_, header_.data.size_bits}, header_.reliability, header_.channel}; }
+  /// With the bookkeeping, so that tiny messages are bounded too.
+  std::size_t cost() const { return bytes_.size() + 160; }
+
+ private:
+  Bytes bytes_;
+  Delivery header_;
+};
+
+/// Puts the ordered and sequenced messages of all 32 channels in their order, and drops stale ones.
+class Channels {
+ public:
+  explicit Channels(Serial first_order_index);
+
+  /// `frame` is a whole message of a mode that has a channel.
+  void accept(const Frame& frame, DeliverySink& sink);
+  /// Releases what is held, and from now on waits for nothing.
+  void stop_waiting(DeliverySink& sink);
+
+  std::size_t held_bytes() const { return held_bytes_; }
+
+ private:
+  struct Channel {
+    Serial next_order = 0;
+    Serial lowest_sequence = 0;
+  };
+  /// Channel, order index, and the sequence index or `after_sequenced`: the order of release.
+  using Place = std::tuple<std::uint8_t, Serial, std::uint32_t>;
+  static constexpr std::uint32_t after_sequenced = Sequence24::period;
+
+  void take_turn(const Place& place, const Delivery& delivery, DeliverySink& sink);
+  void release(std::uint8_t channel, DeliverySink& sink);
+
+  std::array<Channel, channel_count> channels_;
+  std::map<Place, StoredDelivery> held_;
+  std::size_t held_bytes_ = 0;
+  bool waits_ = true;
+};
+
+}  // namespace flockwire::raknet

@@ -1,0 +1,95 @@
+#include "protocols/raknet/clock_sync.hpp"
+
+namespace flockwire::raknet {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint64_t samples_to_settle = 4;
+/// Sixty years.
+constexpr std::int64_t farthest_stamp_ms = 1'900'000'000'000;
+/// A slower handshake probably includes a resend.
+constexpr Duration slowest_credible_handshake = 300ms;
+constexpr Duration good_uncertainty = 400us;
+
+}  // namespace
+
+void ClockSync::ping(Time now) {
+  unanswered_[pings_++ % unanswered_.size()] = now;
+  Duration pause = 1s;
+  if (pings_ < samples_to_settle + 2) {
+    pause = 20ms;
+  } else if (now - started_ < 2s) {
+    pause = 100ms;
+  } else if (samples_ == 0 || estimator_.estimate().uncertainty > good_uncertainty) {
+    pause = 200ms;
+  }
+  next_ping_ = now + pause;
+}
+
+std::optional<std::uint64_t> ClockSync::unasked_echo(Time now) {
+  if (samples_ == 0 || !settled(now) || now < next_unasked_pong_) return std::nullopt;
+  // It uses the best of its last five samples, so five displace whatever it had.
+  next_unasked_pong_ = now + (++unasked_pongs_ < 5 ? 0s : 5s);
+  const Duration one_way = estimator_.estimate().one_way_delay.value_or(Duration{});
+  return origin_ms_.value_or(0) + wire_ms(Time{estimator_.to_remote(now - one_way)});
+}
+
+void ClockSync::on_ping(std::uint64_t remote_ms, Time now) {
+  if (const auto stamp = since_origin(remote_ms)) estimator_.observe(*stamp, now);
+}
+
+void ClockSync::on_pong(std::uint64_t echoed_ms, std::uint64_t remote_ms, Time now) {
+  for (std::optional<Time>& sent : unanswered_) {
+    if (!sent || wire_ms(*sent) != echoed_ms) continue;
+    observe({*sent, remote_ms, now});
+    sent.reset();
+    // On a lossy path, one sample is better than a long wait.
+    settles_at_ = std::min(settles_at_, samples_ >= samples_to_settle ? now : now + 300ms);
+  }
+}
+
+void ClockSync::on_handshake(Time sent, std::uint64_t remote_ms, Time now) {
+  if (now - sent <= slowest_credible_handshake) handshake_ = {sent, remote_ms, now};
+}
+
+void ClockSync::observe(const Exchange& exchange) {
+  if (!origin_ms_) origin_ms_ = exchange.remote_ms;
+  const auto stamp = since_origin(exchange.remote_ms);
+  if (!stamp) return;
+  estimator_.observe_round_trip(exchange.sent, *stamp, exchange.answered);
+  ++samples_;
+}
+
+bool ClockSync::settled(Time now) const {
+  return now >= settles_at_;
+}
+
+void ClockSync::make_do() {
+  if (samples_ == 0 && handshake_) observe(*handshake_);
+  settles_at_ = Time::min();
+}
+
+std::optional<Duration> ClockSync::since_origin(std::uint64_t remote_ms) const {
+  if (!origin_ms_) return std::nullopt;
+  const auto elapsed_ms = static_cast<std::int64_t>(remote_ms - *origin_ms_);
+  if (elapsed_ms < -farthest_stamp_ms || elapsed_ms > farthest_stamp_ms) return std::nullopt;
+  // Stamps are truncated, so the middle of the millisecond is the best guess.
+  return std::chrono::milliseconds{elapsed_ms} + 500us;
+}
+
+std::optional<Time> ClockSync::to_local(std::uint64_t remote_ms) const {
+  const auto stamp = since_origin(remote_ms);
+  return stamp ? std::optional(estimator_.to_local(*stamp)) : std::nullopt;
+}
+
+std::optional<motion::ClockEstimate> ClockSync::estimate() const {
+  if (!origin_ms_) return std::nullopt;
+  motion::ClockEstimate estimate = estimator_.estimate();
+  const auto origin_ms =
+      std::clamp(static_cast<std::int64_t>(*origin_ms_), -2 * farthest_stamp_ms, 2 * farthest_stamp_ms);
+  estimate.offset += std::chrono::milliseconds{origin_ms};
+  return estimate;
+}
+
+}  // namespace flockwire::raknet

@@ -1,0 +1,3 @@
+set(uses wire reliability motion)
+set(needs fmt sodium)
+set(installed TRUE)

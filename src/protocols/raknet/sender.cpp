@@ -1,0 +1,142 @@
+#include "protocols/raknet/sender.hpp"
+
+namespace flockwire::raknet {
+namespace {
+
+/// From the oldest unacknowledged reliable frame to the newest. A stock peer stops at 512, but accepts far more.
+constexpr std::size_t max_reliable_span = 8192;
+constexpr std::size_t max_urgent_bytes = 400;
+/// Only a thin stream is repeated: a thick one detects loss quickly, and has no room to spare.
+constexpr std::size_t max_repeated_datagram_bytes = 500;
+constexpr Duration loss_memory = std::chrono::seconds{10};
+
+}  // namespace
+
+Sender::Sender(const SendQueueSetup& setup, bool repeats_when_lossy)
+    : max_datagram_bytes_(setup.mtu - ip_udp_header_bytes),
+      repeats_when_lossy_(repeats_when_lossy),
+      queue_(setup),
+      flights_(setup.mtu, setup.first_serial, *this),
+      unacknowledged_(max_reliable_span, setup.first_serial) {}
+
+void Sender::send_urgent(ByteView message) {
+  std::array<std::uint8_t, max_urgent_bytes> buffer;
+  wire::ByteWriter frame(ByteSpan(buffer).subspan(urgent_.size()));
+  write_frame_header(frame, {}, 8 * message.size());
+  frame.bytes(message);
+  if (frame.ok()) urgent_.insert(urgent_.end(), frame.written().begin(), frame.written().end());
+}
+
+void Sender::flush(Time now, const Endpoint& to, DatagramSink& out) {
+  flights_.detect_losses(now);
+  queue_.start_sending(now, receipts_);
+  while (true) {
+    const bool has_room = flights_.has_room();
+    if (urgent_.empty() && !(has_room && has_frames_to_send())) break;
+    DatagramBuffer buffer;
+    wire::ByteWriter datagram(ByteSpan(buffer).first(max_datagram_bytes_));
+    write_data_header(datagram, flights_.next_number());
+    Flight& flight = flights_.prepare(now);
+    datagram.bytes(urgent_);
+    urgent_.clear();
+    if (has_room) {
+      add_resends(datagram, flight);
+      add_new_frames(datagram, flight);
+      if (repeats_when_lossy_ && now < lossy_until_) add_repeats(datagram, flight);
+    }
+    flights_.launch(flight, datagram.size());
+    ++totals_.datagrams_sent;
+    out.send(to, datagram.written());
+  }
+  if (!unacknowledged_.empty()) stalled_since_ = std::min(stalled_since_, now);
+}
+
+bool Sender::has_frames_to_send() {
+  while (!resends_.empty() && unacknowledged_.find(resends_.front()) == nullptr) resends_.pop_front();
+  return !resends_.empty() || queue_.peek(!unacknowledged_.full());
+}
+
+void Sender::add_resends(wire::ByteWriter& datagram, Flight& flight) {
+  for (; !resends_.empty(); resends_.pop_front()) {
+    ReliableFrame* frame = unacknowledged_.find(resends_.front());
+    if (frame == nullptr) continue;
+    if (frame->encoded.size() > datagram.remaining()) break;
+    add_copy(resends_.front(), *frame, datagram, flight);
+    ++totals_.frames_resent;
+  }
+}
+
+void Sender::add_new_frames(wire::ByteWriter& datagram, Flight& flight) {
+  while (const auto next = queue_.peek(!unacknowledged_.full())) {
+    if (next->frame.size() > datagram.remaining()) break;
+    if (is_reliable(next->header.reliability)) {
+      const Serial number = unacknowledged_.next();
+      ReliableFrame& frame = unacknowledged_.push();
+      frame.encoded.assign(next->frame.begin(), next->frame.end());
+      set_reliable_number(frame.encoded, number);
+      frame.receipt = next->header.receipt;
+      frame.lane = next->lane;
+      frame.copies_in_flight = 0;
+      add_copy(number, frame, datagram, flight);
+    } else {
+      datagram.bytes(next->frame);
+      if (next->header.receipt != Receipts::none) flight.receipts.push_back(next->header.receipt);
+    }
+    queue_.pop(*next);
+  }
+}
+
+void Sender::add_repeats(wire::ByteWriter& datagram, Flight& flight) {
+  const bool thin = datagram.size() <= max_repeated_datagram_bytes && queue_.empty();
+  const auto own_count = static_cast<std::ptrdiff_t>(thin ? flight.reliable_numbers.size() : 0);
+  for (const Serial number : repeats_) {
+    ReliableFrame* frame = unacknowledged_.find(number);
+    const auto own_end = flight.reliable_numbers.begin() + own_count;
+    // One with no copy in flight is waiting to be resent, and one among our own just has been.
+    if (!thin || frame == nullptr || frame->copies_in_flight == 0 || frame->encoded.size() > datagram.remaining() ||
+        std::find(flight.reliable_numbers.begin(), own_end, number) != own_end) {
+      continue;
+    }
+    add_copy(number, *frame, datagram, flight);
+  }
+  repeats_.assign(flight.reliable_numbers.begin(), flight.reliable_numbers.begin() + own_count);
+}
+
+void Sender::add_copy(Serial number, ReliableFrame& frame, wire::ByteWriter& datagram, Flight& flight) {
+  datagram.bytes(frame.encoded);
+  ++frame.copies_in_flight;
+  flight.reliable_numbers.push_back(number);
+}
+
+void Sender::on_arrived(const Flight& flight, Time now) {
+  for (const Serial receipt : flight.receipts) receipts_.acknowledge_frame(receipt);
+  for (const Serial number : flight.reliable_numbers) {
+    const ReliableFrame* frame = unacknowledged_.find(number);
+    if (frame == nullptr) continue;
+    receipts_.acknowledge_frame(frame->receipt);
+    if (SendQueue::is_paced(frame->lane)) queue_.reopen(frame->lane);
+    unacknowledged_.erase(number);
+    stalled_since_ = unacknowledged_.empty() ? never : now;
+  }
+}
+
+void Sender::on_lost(const Flight& flight, Time now) {
+  ++totals_.datagrams_lost;
+  lossy_until_ = now + loss_memory;
+  for (const Serial receipt : flight.receipts) receipts_.lose(receipt);
+  for (const Serial number : flight.reliable_numbers) {
+    ReliableFrame* frame = unacknowledged_.find(number);
+    if (frame != nullptr && --frame->copies_in_flight == 0) resends_.push_back(number);
+  }
+}
+
+ConnectionStats Sender::stats() const {
+  ConnectionStats stats = totals_;
+  stats.round_trip = flights_.round_trip().smoothed();
+  stats.queued_bytes = queue_.size_bytes();
+  stats.in_flight_bytes = flights_.window().in_flight();
+  stats.window_bytes = flights_.window().window();
+  return stats;
+}
+
+}  // namespace flockwire::raknet

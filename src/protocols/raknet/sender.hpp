@@ -1,0 +1,72 @@
+#pragma once
+
+#include <flockwire/core/node.hpp>
+
+#include "protocols/raknet/flight_log.hpp"
+#include "protocols/raknet/send_queue.hpp"
+
+#include <deque>
+
+namespace flockwire::raknet {
+
+/// One direction of a connection: packs frames into datagrams, and resends the reliable ones until they have arrived.
+class Sender final : FlightLog::Observer {
+ public:
+  /// Every counter starts at the queue's `first_serial`, which is zero on the wire.
+  Sender(const SendQueueSetup& setup, bool repeats_when_lossy);
+  Sender(const Sender&) = delete;
+  Sender& operator=(const Sender&) = delete;
+
+  Result<void, SendError> send(const RawMessage& message, const SendOptions& options, Time now) {
+    return queue_.push(message, options, now, receipts_);
+  }
+  /// A short unreliable message that leaves first in the next flush, whatever the congestion: a ping or a pong, which
+  /// is worthless if it waits. Dropped if many are waiting.
+  void send_urgent(ByteView message);
+
+  /// An ACK or a NAK. False if it is malformed.
+  bool receive(ByteView datagram, Time now) { return flights_.receive(datagram, now); }
+  void flush(Time now, const Endpoint& to, DatagramSink& out);
+  Time next_deadline() const { return flights_.next_deadline(); }
+
+  /// Nothing is queued, and everything reliable has arrived.
+  bool drained() const { return queue_.empty() && unacknowledged_.empty(); }
+  /// Since when reliable data has been waiting with none of it acknowledged; `never` if there is none.
+  Time stalled_since() const { return stalled_since_; }
+
+  Receipts& receipts() { return receipts_; }
+  ConnectionStats stats() const;
+
+ private:
+  struct ReliableFrame {
+    Bytes encoded;
+    Serial receipt = Receipts::none;
+    std::size_t lane = 0;
+    unsigned copies_in_flight = 0;
+  };
+
+  void on_arrived(const Flight& flight, Time now) override;
+  void on_lost(const Flight& flight, Time now) override;
+
+  bool has_frames_to_send();
+  void add_resends(wire::ByteWriter& datagram, Flight& flight);
+  void add_new_frames(wire::ByteWriter& datagram, Flight& flight);
+  void add_repeats(wire::ByteWriter& datagram, Flight& flight);
+  static void add_copy(Serial number, ReliableFrame& frame, wire::ByteWriter& datagram, Flight& flight);
+
+  std::size_t max_datagram_bytes_;
+  bool repeats_when_lossy_;
+  SendQueue queue_;
+  Receipts receipts_;
+  FlightLog flights_;
+  reliability::SentRing<ReliableFrame> unacknowledged_;
+  std::deque<Serial> resends_;
+  /// The frames of the previous datagram, if that was a small one.
+  std::vector<Serial> repeats_;
+  Bytes urgent_;
+  Time lossy_until_ = Time::min();
+  Time stalled_since_ = never;
+  ConnectionStats totals_;
+};
+
+}  // namespace flockwire::raknet

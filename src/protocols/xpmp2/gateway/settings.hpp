@@ -1,0 +1,37 @@
+#pragma once
+
+#include "protocols/xpmp2/gateway/bridge.hpp"
+#include "server/config/config.hpp"
+
+#include <flockwire/io/multicast_socket.hpp>
+
+namespace flockwire::server {
+
+/// The [xpmp2] section, laid over XPMP2.prf.
+struct Xpmp2Settings {
+  /// `asked` is the flag --xpmp2. XPMP2.prf is read only if the bridge is on.
+  static Xpmp2Settings read(Config& config, bool asked);
+
+  xpmp2::BridgeOptions bridge_options() const;
+  bool operator==(const Xpmp2Settings&) const = default;
+
+  bool enabled = false;
+  std::string preferences_file;
+  Endpoint group;
+  std::string interface_name;
+  /// An interface named only by XPMP2.prf may be missing, as it may for XPMP2 itself.
+  bool interface_is_optional = false;
+  int ttl = 0;
+  bool to_lan = true;
+  bool from_lan = true;
+  bool relay = false;
+  bool labels = true;
+  double rate_hz = 0;
+  Duration refresh{};
+  std::size_t max_datagram = 0;
+  xpmp2::Settings announced;
+  std::map<std::string, std::string> models;
+  std::map<std::string, std::string> types;
+};
+
+}  // namespace flockwire::server

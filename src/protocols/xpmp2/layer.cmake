@@ -1,0 +1,3 @@
+set(uses wire geodesy world)
+set(needs fmt)
+set(installed TRUE)

@@ -1,0 +1,252 @@
+#include <flockwire/xpmp2/sender.hpp>
+
+#include "base/core/token_bucket.hpp"
+#include "protocols/xpmp2/outgoing.hpp"
+#include "protocols/xpmp2/records.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <random>
+
+namespace flockwire::xpmp2 {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration settings_interval = 20s;
+/// A tick has four slots. Fast aircraft use two or all of them, and large fleets are dealt over them to avoid bursts.
+constexpr std::uint64_t slots_per_tick = 4;
+constexpr std::uint64_t aircraft_per_hand = 60;
+constexpr int removal_repeats = 3;
+constexpr Duration removal_spacing = 100ms;
+/// A stock receiver needs over a second between the last removal and the id's return.
+constexpr Duration id_rest = 1300ms;
+/// An answer to a beacon is paced, to fit a receiver's socket buffer.
+constexpr Duration answer_spacing = 150us;
+constexpr Duration longest_answer = 300ms;
+/// Near the second of silence after which a stock receiver gives up on an aircraft.
+constexpr Duration stall = 700ms;
+
+struct Scheduled {
+  Outgoing outgoing;
+  /// Counts the aircraft added before it.
+  std::uint64_t number = 0;
+  std::uint64_t next_slot = 0;
+  std::uint64_t period_slots = slots_per_tick;
+  Time refresh_at = never;
+  Time answer_at = never;
+};
+
+struct Removal {
+  int repeats_left = removal_repeats;
+  Time due = Time::min();
+};
+
+SenderOptions completed(SenderOptions options) {
+  if (!options.id) options.id = SenderId::from_random(std::random_device{}());
+  options.rate_hz = options.rate_hz >= 2 ? std::min(options.rate_hz, 100.0) : 2;
+  options.refresh_interval = std::clamp<Duration>(options.refresh_interval, 1ms, 1h);
+  options.details_version = std::min(options.details_version, newest_details_version);
+  return options;
+}
+
+}  // namespace
+
+struct Sender::State {
+  explicit State(const SenderOptions& given)
+      : options(completed(given)), slot_length(from_seconds(1 / options.rate_hz / slots_per_tick)) {}
+
+  void answer_beacon(Time now) {
+    beacon_waits = false;
+    ++counters.beacons_answered;
+    settings_at = now;
+    if (fleet.empty()) return;
+    const Duration spacing = std::min(answer_spacing, longest_answer / static_cast<Duration::rep>(fleet.size()));
+    Time turn = now;
+    for (auto& entry : fleet) {
+      entry.second.answer_at = std::min(entry.second.answer_at, turn);
+      turn += spacing;
+    }
+  }
+
+  void run_slot(Time now) {
+    const bool stalled = now - slot_at > stall;
+    const auto missed = static_cast<std::uint64_t>((now - slot_at) / slot_length);
+    slot += missed + 1;
+    slot_at += slot_length * static_cast<Duration::rep>(missed + 1);
+    for (auto& [id, entry] : fleet) {
+      if ((slot >= entry.next_slot || stalled) && !removals.contains(id)) tick(entry, now);
+    }
+  }
+
+  void tick(Scheduled& entry, Time now) {
+    Outgoing& outgoing = entry.outgoing;
+    if (refresh) refresh(outgoing.aircraft, now);
+    if (is_on_globe(outgoing.aircraft.pose.place)) {
+      const bool refreshing = take_refresh(entry, now);
+      const bool answering = now >= entry.answer_at;
+      if (answering) entry.answer_at = never;
+      outgoing.write(now, refreshing || answering, packer);
+      if (options.faster_when_fast) entry.period_slots = period_for(entry);
+    } else {
+      ++counters.bad_poses;
+    }
+    // The next slot of its own, so that aircraft of one hand keep sharing datagrams.
+    const std::uint64_t hand = entry.number / aircraft_per_hand;
+    entry.next_slot = slot + entry.period_slots - (slot + hand) % entry.period_slots;
+  }
+
+  bool take_refresh(Scheduled& entry, Time now) const {
+    const Duration interval = options.refresh_interval;
+    if (entry.refresh_at == never) {
+      // Multiples of the golden ratio lie evenly in the interval, however many there are.
+      const double phase = std::fmod(static_cast<double>(entry.number) * std::numbers::phi, 1.0);
+      entry.refresh_at = now + from_seconds(to_seconds(interval) * (1 - phase));
+    }
+    if (now < entry.refresh_at) return false;
+    entry.refresh_at += interval * ((now - entry.refresh_at) / interval + 1);
+    return true;
+  }
+
+  /// The longest period whose differences fit. Slowing down takes a wider margin, so that the rate does not flutter.
+  std::uint64_t period_for(const Scheduled& entry) const {
+    const double range_per_slot = entry.outgoing.range_per_s() * to_seconds(slot_length);
+    for (std::uint64_t period = slots_per_tick; period > 0; period /= 2) {
+      if (range_per_slot * static_cast<double>(period) < (period > entry.period_slots ? 0.8 : 0.95)) return period;
+    }
+    return slots_per_tick;
+  }
+
+  void repeat_removals(Time now) {
+    removal_at = never;
+    for (auto next = removals.begin(); next != removals.end();) {
+      Removal& removal = next->second;
+      if (now >= removal.due) {
+        if (removal.repeats_left == 0) {
+          next = removals.erase(next);
+          continue;
+        }
+        packer.add_removal(next->first);
+        removal.due = now + (--removal.repeats_left > 0 ? removal_spacing : id_rest);
+      }
+      removal_at = std::min(removal_at, removal.due);
+      ++next;
+    }
+  }
+
+  SenderOptions options;
+  Duration slot_length;
+  SenderCounters counters;
+  Packer packer{options, counters};
+  std::map<AircraftId, Scheduled> fleet;
+  std::map<AircraftId, Removal> removals;
+  std::function<void(Aircraft&, Time)> refresh;
+  TokenBucket answers{2, 4};
+  bool awake = false;
+  bool beacon_waits = false;
+  std::uint64_t added = 0;
+  /// The one that ran last; the first to run begins a tick.
+  std::uint64_t slot = slots_per_tick - 1;
+  Time slot_at = never;
+  Time settings_at = never;
+  Time removal_at = never;
+};
+
+Sender::Sender(const SenderOptions& options) : state_(std::make_unique<State>(options)) {}
+Sender::~Sender() = default;
+
+Result<> Sender::put(const Aircraft& aircraft) {
+  State& s = *state_;
+  if (aircraft.id == 0 || aircraft.id > max_aircraft_id) {
+    return Error{fmt::format("aircraft id {} is not from 1 to {}", aircraft.id, max_aircraft_id)};
+  }
+  if (!is_on_globe(aircraft.pose.place)) return Error{fmt::format("aircraft {} is not on the globe", aircraft.id)};
+  auto found = s.fleet.find(aircraft.id);
+  if (found == s.fleet.end()) {
+    if (s.fleet.size() >= s.options.max_aircraft) {
+      return Error{fmt::format("the sender is full: its limit is {} aircraft", s.options.max_aircraft)};
+    }
+    found = s.fleet.emplace(aircraft.id, Scheduled{.number = s.added++}).first;
+  }
+  found->second.outgoing.aircraft = aircraft;
+  return {};
+}
+
+Aircraft* Sender::find(AircraftId id) {
+  const auto found = state_->fleet.find(id);
+  return found == state_->fleet.end() ? nullptr : &found->second.outgoing.aircraft;
+}
+
+bool Sender::remove(AircraftId id) {
+  const auto removed = state_->fleet.extract(id);
+  if (removed.empty()) return false;
+  if (removed.mapped().outgoing.announced()) {
+    state_->removals[id] = {};
+    state_->removal_at = Time::min();
+  }
+  return true;
+}
+
+void Sender::on_tick(std::function<void(Aircraft&, Time)> refresh) {
+  state_->refresh = std::move(refresh);
+}
+
+void Sender::leave(Time now, DatagramSink& out) {
+  while (!state_->fleet.empty()) remove(state_->fleet.begin()->first);
+  for (int repeat = 0; repeat < removal_repeats; ++repeat) {
+    for (const auto& removal : state_->removals) state_->packer.add_removal(removal.first);
+    state_->packer.send_records(static_cast<std::uint16_t>(clock_steps(now)), out);
+  }
+}
+
+void Sender::receive(const Endpoint& /*from*/, ByteView datagram, Time now, DatagramSink& /*out*/) {
+  State& s = *state_;
+  const auto header = decode_header(datagram);
+  if (!header || (header->sender.is_extended() && header->sender == s.options.id)) return;
+  // Other senders' traffic counts as interest, because stock receivers send no beacons while any flows.
+  if (!std::exchange(s.awake, true)) {
+    s.slot_at = s.settings_at = now;
+    s.beacon_waits = true;
+  }
+  if (header->type == MessageType::beacon) s.beacon_waits = true;
+}
+
+void Sender::advance(Time now, DatagramSink& out) {
+  State& s = *state_;
+  if (!s.awake) return;
+  const auto stamp = static_cast<std::uint16_t>(clock_steps(now));
+  // After a stall the aircraft go first: a stock receiver that hears only settings gives up on them all.
+  const bool stalled = !s.fleet.empty() && now - s.slot_at > stall;
+  if (!stalled && s.beacon_waits && s.answers.take(now)) s.answer_beacon(now);
+  if (!stalled && now >= s.settings_at) {
+    s.packer.send_settings(stamp, out);
+    s.settings_at = now + settings_interval;
+  }
+  if (now >= s.removal_at) s.repeat_removals(now);
+  if (now >= s.slot_at) s.run_slot(now);
+  s.packer.send_records(stamp, out);
+}
+
+Time Sender::next_deadline() const {
+  const State& s = *state_;
+  return s.awake ? std::min({s.slot_at, s.settings_at, s.removal_at}) : never;
+}
+
+bool Sender::sending() const {
+  return state_->awake;
+}
+
+SenderId Sender::id() const {
+  return state_->options.id.value_or(SenderId{});
+}
+
+std::size_t Sender::size() const {
+  return state_->fleet.size();
+}
+
+const SenderCounters& Sender::counters() const {
+  return state_->counters;
+}
+
+}  // namespace flockwire::xpmp2

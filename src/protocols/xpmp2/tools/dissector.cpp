@@ -1,0 +1,117 @@
+#include "io/console.hpp"
+#include "protocols/xpmp2/incoming.hpp"
+#include "protocols/xpmp2/records.hpp"
+#include "protocols/xpmp2/tools/fields.hpp"
+#include "protocols/xpmp2/tools/lan.hpp"
+#include "protocols/xpmp2/tools/replayer.hpp"
+#include "protocols/xpmp2/tools/watch_source.hpp"
+#include "tools/protocol.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace flockwire::tools {
+namespace {
+
+/// The protocol has no magic number, so away from its port only an exact fit counts.
+bool fits_exactly(const xpmp2::Header& header, ByteView datagram) {
+  if (datagram[1] > 1 || (!header.sender.is_extended() && (header.sender.session != 0 || header.stamp != 0))) {
+    return false;
+  }
+  const std::size_t body = datagram.size() - xpmp2::header_size;
+  const auto holds = [body](std::size_t record) { return body > 0 && body % record == 0; };
+  switch (header.type) {
+    case xpmp2::MessageType::beacon:
+      return body == 0;
+    case xpmp2::MessageType::settings:
+      return body == xpmp2::settings_size;
+    case xpmp2::MessageType::details:
+      return holds(xpmp2::details_size(header.version));
+    case xpmp2::MessageType::position:
+      return holds(xpmp2::position_size);
+    case xpmp2::MessageType::animation:
+      return holds(2) && body >= xpmp2::animation_size(1);
+    case xpmp2::MessageType::removal:
+      return holds(xpmp2::removal_size);
+  }
+  return false;
+}
+
+class Xpmp2Dissector final : public Dissector {
+ public:
+  Xpmp2Dissector() {
+    receiver_.on_update([this](const xpmp2::RemoteAircraft& aircraft) { sight(aircraft); });
+    receiver_.on_remove(
+        [this](const xpmp2::RemoteAircraft& aircraft) { entities_->remove(std::to_string(aircraft.local_id)); });
+  }
+
+  Match recognise(const capture::Datagram& datagram) const override {
+    const bool usual_port = datagram.to.port == xpmp2::default_group.port;
+    const bool multicast = datagram.to.address.is_multicast();
+    const auto header = xpmp2::decode_header(datagram.bytes);
+    const bool fits = header && fits_exactly(*header, datagram.bytes);
+    // The usual port lies among those that systems hand out to clients of anything.
+    if (usual_port && multicast) return header ? Match::certain : Match::possible;
+    if (!fits) return Match::no;
+    if (usual_port || multicast) return Match::certain;
+    return header->type == xpmp2::MessageType::beacon ? Match::no : Match::possible;
+  }
+
+  void decode(const capture::Datagram& datagram, const MessageSink& emit) override {
+    const auto decoded = xpmp2::decode(datagram.bytes, message_);
+    emit(decoded ? xpmp2_fields(message_) : Json::object({{"error", to_string(decoded.error())}}));
+  }
+
+  void observe(const capture::Datagram& datagram, EntitySink& entities) override {
+    entities_ = &entities;
+    now_ = std::max(now_, datagram.time);
+    NoDatagrams nowhere;
+    receiver_.receive(datagram.from, datagram.bytes, now_, nowhere);
+    receiver_.advance(now_, nowhere);
+  }
+
+  void replay(const capture::Datagram& datagram, Stage& stage) override { replayer_.replay(datagram, stage); }
+
+  std::string describe(const Json& fields) const override { return describe_xpmp2(fields); }
+
+ private:
+  void sight(const xpmp2::RemoteAircraft& aircraft) {
+    const std::string id = std::to_string(aircraft.local_id);
+    const xpmp2::Description& description = aircraft.reported.description;
+    if (!description.visible) return entities_->remove(id);
+    entities_->update({.id = id,
+                       .label = description.label.view(),
+                       .model = description.type.view(),
+                       .sample = aircraft.sample,
+                       .tracking = xpmp2::tracker_options,
+                       .lifetime = options_.stale_after});
+  }
+
+  const xpmp2::ReceiverOptions options_{.track_motion = false};
+  xpmp2::Receiver receiver_{options_};
+  Xpmp2Replayer replayer_;
+  xpmp2::Message message_;
+  EntitySink* entities_ = nullptr;
+  Time now_{};
+};
+
+Result<std::shared_ptr<void>> listen_to_xpmp2(io::EventLoop& loop, const ProtocolOptions& options, const io::Tap& tap) {
+  auto lan = Xpmp2Lan::open(
+      loop, {.interface_name = options.interface_name, .say = [](const std::string& line) { io::tell("{}\n", line); }});
+  if (!lan) return lan.error();
+  (*lan)->socket->set_tap(tap);
+  return std::shared_ptr<void>(std::move(*lan));
+}
+
+}  // namespace
+
+Protocol xpmp2_protocol() {
+  return {.name = "xpmp2",
+          .make_dissector = [](const ProtocolOptions& /*options*/) -> Result<std::unique_ptr<Dissector>> {
+            return {std::make_unique<Xpmp2Dissector>()};
+          },
+          .can_replay = true,
+          .listen = listen_to_xpmp2,
+          .watch = open_xpmp2_source};
+}
+
+}  // namespace flockwire::tools

@@ -1,2 +1,0 @@
-set(uses flightgear io)
-set(needs fmt)

@@ -1,2 +1,0 @@
-set(uses wire reliability motion)
-set(needs fmt sodium)

@@ -1,2 +1,0 @@
-set(uses wire)
-set(needs fmt)

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "server/bans.hpp"
+#include "server/config/server_settings.hpp"
+#include "server/report.hpp"
+#include "world/world.hpp"
+
+namespace flockwire::server {
+
+struct AdminRequest {
+  std::string command;
+  /// A callsign, address or subnet.
+  std::string target;
+  /// The target is a callsign even if it looks like an address.
+  bool is_name = false;
+  /// How long a ban lasts; zero is for good.
+  std::uint32_t seconds = 0;
+  std::string reason;
+  bool jsonl = false;
+};
+
+/// What `admin` may do to a server.
+class Administered {
+ public:
+  virtual ~Administered() = default;
+  virtual Report report(Detail detail) const = 0;
+  virtual const world::World& world() const = 0;
+  virtual Bans& bans() = 0;
+  /// Logs a change to the bans, enforces it and stores it.
+  virtual Result<> commit_bans(const std::string& change) = 0;
+  /// Gives the warnings.
+  virtual Result<std::vector<std::string>> reload() = 0;
+  virtual void stop() = 0;
+};
+
+std::string admin_socket_path(const ServerSettings& settings);
+
+/// `90`, `90s`, `15m`, `12h` or `7d`, in seconds.
+Result<std::uint32_t> parse_period(std::string_view text);
+
+/// The client's side: asks the server that `options` describe, and gives the text to print.
+Result<std::string> ask_admin(const ServeOptions& options, const AdminRequest& request);
+
+/// The two lines of the exchange.
+std::string encode_admin_request(const AdminRequest& request);
+std::string answer_admin(std::string_view line, Administered& server);
+
+/// Carries out a request, and gives the text to print.
+Result<std::string> run_admin(const AdminRequest& request, Administered& server);
+
+}  // namespace flockwire::server

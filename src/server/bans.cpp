@@ -1,0 +1,166 @@
+#include "server/bans.hpp"
+
+#include "base/core/files.hpp"
+#include "base/core/text.hpp"
+
+#include <fmt/core.h>
+
+namespace flockwire::server {
+namespace {
+
+constexpr std::string_view bans_heading = "flockwire bans 1";
+constexpr std::size_t max_ban_text = 200;
+
+/// Keeps a field to one word of visible ASCII, as in a URL.
+std::string escape_ban_field(std::string_view text, bool keep_spaces = false) {
+  std::string out;
+  for (const std::uint8_t byte : bytes_of(text)) {
+    const bool plain = (byte > ' ' && byte < 0x7f && byte != '%') || (byte == ' ' && keep_spaces);
+    out += plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02x}", byte);
+  }
+  return out;
+}
+
+std::string unescape_ban_field(std::string_view text) {
+  std::string out;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = from_hex(text[i] == '%' ? text.substr(i + 1, 2) : "");
+    const bool escaped = byte && byte->size() == 1;
+    out += escaped ? static_cast<char>(byte->front()) : text[i];
+    if (escaped) i += 2;
+  }
+  return out;
+}
+
+std::string_view take_word(std::string_view& line) {
+  const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+  line = trim(line.substr(word.size()));
+  return word;
+}
+
+Result<Ban> parse_ban_line(std::string_view line) {
+  const std::string kind = to_lower(take_word(line));
+  const std::string_view target = take_word(line);
+  const std::string_view until = take_word(line);
+  Ban ban{.target = unescape_ban_field(target), .reason = unescape_ban_field(line)};
+  if (kind == "address") {
+    const auto subnet = Subnet::parse(target);
+    if (!subnet) return subnet.error();
+    ban.target = *subnet;
+  } else if (kind != "name") {
+    return Error{"a ban starts with 'address' or 'name'"};
+  }
+  if (equal_ignoring_case(until, "forever")) return ban;
+  const auto seconds = parse_number<std::uint32_t>(until);
+  if (!seconds) return Error{fmt::format("'{}' is neither 'forever' nor a Unix time", printable(until))};
+  ban.until = std::chrono::seconds{*seconds};
+  return ban;
+}
+
+}  // namespace
+
+Result<BanTarget> parse_ban_target(std::string_view text) {
+  text = trim(text);
+  if (text.find_first_of(".:") == std::string_view::npos) return BanTarget{std::string(text)};
+  const auto subnet = Subnet::parse(text);
+  if (!subnet)
+    return Error{subnet.error().message + "; write a subnet as 192.0.2.0/24, or add --callsign if it is one"};
+  return BanTarget{*subnet};
+}
+
+std::string to_string(const BanTarget& target) {
+  const auto* subnet = std::get_if<Subnet>(&target);
+  return subnet != nullptr ? to_string(*subnet) : std::get<std::string>(target);
+}
+
+void Bans::set_blacklist(std::vector<Subnet> blacklist) {
+  blacklist_ = std::move(blacklist);
+  reindex();
+}
+
+Result<> Bans::add(Ban ban) {
+  const std::string target = to_string(ban.target);
+  if (target.empty()) return Error{"a ban needs an address, a subnet or a callsign"};
+  if (std::max(target.size(), ban.reason.size()) > max_ban_text) {
+    return Error{fmt::format("a ban's name and reason may each have at most {} bytes", max_ban_text)};
+  }
+  if (bans_.size() >= max_bans && !bans_.contains(ban.target)) {
+    return Error{fmt::format("the limit of {} bans is reached", max_bans)};
+  }
+  index(ban.target);
+  Ban& stored = bans_[ban.target];
+  stored = std::move(ban);
+  return {};
+}
+
+bool Bans::remove(const BanTarget& target) {
+  if (bans_.erase(target) == 0) return false;
+  reindex();
+  return true;
+}
+
+void Bans::expire(Duration unix_time) {
+  const auto over = [&](const auto& entry) { return entry.second.until && *entry.second.until <= unix_time; };
+  if (std::erase_if(bans_, over) > 0) reindex();
+}
+
+std::vector<Ban> Bans::list() const {
+  std::vector<Ban> all;
+  all.reserve(bans_.size());
+  for (const auto& entry : bans_) all.push_back(entry.second);
+  return all;
+}
+
+std::string Bans::serialise() const {
+  std::string text = fmt::format("{}\n", bans_heading);
+  for (const auto& [target, ban] : bans_) {
+    text += fmt::format("{} {} {} {}\n", std::holds_alternative<Subnet>(target) ? "address" : "name",
+                        escape_ban_field(to_string(target)), ban.until ? std::to_string(ban.until->count()) : "forever",
+                        escape_ban_field(ban.reason, true));
+  }
+  return text;
+}
+
+Result<> Bans::parse(std::string_view text) {
+  bool headed = false;
+  std::size_t number = 0;
+  for (const std::string_view raw : split(text, '\n')) {
+    const std::string_view line = trim(raw);
+    ++number;
+    if (line.empty() || line.starts_with('#')) continue;
+    if (!std::exchange(headed, true)) {
+      if (equal_ignoring_case(line, bans_heading)) continue;
+      return Error{fmt::format("{}: this version reads only files that start with '{}'", number, bans_heading)};
+    }
+    auto ban = parse_ban_line(line);
+    const Result<> added = ban ? add(*std::move(ban)) : ban.error();
+    if (!added) return Error{fmt::format("{}: {}", number, added.error().message)};
+  }
+  return {};
+}
+
+Result<> Bans::load(const std::filesystem::path& file) {
+  std::error_code unreachable;
+  if (!std::filesystem::exists(file, unreachable)) return {};
+  const auto text = read_text_file(file, max_bans * 8 * max_ban_text);
+  if (!text) return text.error();
+  if (const auto parsed = parse(*text); !parsed) return Error{file.string() + ":" + parsed.error().message};
+  return {};
+}
+
+void Bans::index(const BanTarget& target) {
+  if (const auto* subnet = std::get_if<Subnet>(&target)) {
+    subnets_.insert(*subnet);
+  } else {
+    names_.insert(std::get<std::string>(target));
+  }
+}
+
+void Bans::reindex() {
+  subnets_ = {};
+  names_.clear();
+  for (const Subnet& subnet : blacklist_) subnets_.insert(subnet);
+  for (const auto& entry : bans_) index(entry.first);
+}
+
+}  // namespace flockwire::server

@@ -1,0 +1,11 @@
+# The page's libraries come from Debian, or from `npm install leaflet@1 chart.js@3` in the source folder.
+set(script_folders /usr/share/javascript ${flockwire_SOURCE_DIR}/node_modules)
+find_file(FLOCKWIRE_LEAFLET_JS NAMES leaflet.min.js leaflet.js PATHS ${script_folders} PATH_SUFFIXES leaflet leaflet/dist REQUIRED)
+find_file(FLOCKWIRE_LEAFLET_CSS leaflet.css PATHS ${script_folders} PATH_SUFFIXES leaflet leaflet/dist REQUIRED)
+find_file(FLOCKWIRE_CHART_JS chart.min.js PATHS ${script_folders} PATH_SUFFIXES chart.js chart.js/dist REQUIRED)
+configure_file(${FLOCKWIRE_LEAFLET_JS} ${flockwire_BINARY_DIR}/generated/leaflet.min.js COPYONLY)
+file(GLOB page CONFIGURE_DEPENDS
+  ${flockwire_SOURCE_DIR}/web/*.html ${flockwire_SOURCE_DIR}/web/*.css ${flockwire_SOURCE_DIR}/web/*.js)
+include(${flockwire_SOURCE_DIR}/cmake/Embed.cmake)
+flockwire_embed_assets(flockwire_server
+  ${page} ${flockwire_BINARY_DIR}/generated/leaflet.min.js ${FLOCKWIRE_LEAFLET_CSS} ${FLOCKWIRE_CHART_JS})

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <flockwire/core/result.hpp>
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace flockwire::server {
+
+enum class LogLevel : std::uint8_t { debug, info, warning, error };
+
+/// The server's log, for any thread. Lines are made printable, and are written from a thread of their own, so that a
+/// stalled terminal or disk never holds up traffic. Past 200 lines a second they are counted and left out.
+class Log {
+ public:
+  /// Writes nowhere until open().
+  Log();
+  ~Log();
+  Log(const Log&) = delete;
+  Log& operator=(const Log&) = delete;
+
+  /// Writes to standard error, and appends to `file` unless that is empty. Calling it again reopens the file.
+  Result<> open(LogLevel least, const std::string& file);
+  /// Waits, for a second at most, until all has been written.
+  void flush();
+
+  void write(LogLevel level, std::string_view line);
+
+  template <class... Args>
+  void debug(fmt::format_string<Args...> text, Args&&... args) {
+    write(LogLevel::debug, fmt::format(text, std::forward<Args>(args)...));
+  }
+  template <class... Args>
+  void info(fmt::format_string<Args...> text, Args&&... args) {
+    write(LogLevel::info, fmt::format(text, std::forward<Args>(args)...));
+  }
+  template <class... Args>
+  void warning(fmt::format_string<Args...> text, Args&&... args) {
+    write(LogLevel::warning, fmt::format(text, std::forward<Args>(args)...));
+  }
+  template <class... Args>
+  void error(fmt::format_string<Args...> text, Args&&... args) {
+    write(LogLevel::error, fmt::format(text, std::forward<Args>(args)...));
+  }
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace flockwire::server

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <flockwire/core/address.hpp>
+
+#include <map>
+#include <unordered_set>
+
+namespace flockwire::server {
+
+struct Subnet {
+  /// `192.0.2.0/24`, `2001:db8::/32`, or one address.
+  static Result<Subnet> parse(std::string_view text);
+
+  Address base;
+  /// Counted in the address's own family.
+  unsigned bits = 0;
+
+  auto operator<=>(const Subnet&) const = default;
+};
+
+std::string to_string(const Subnet& subnet);
+
+/// A look-up costs one hash for each prefix length in use.
+class SubnetSet {
+ public:
+  void insert(const Subnet& subnet) { by_length_[{subnet.base.is_v4(), subnet.bits}].insert(subnet.base); }
+  bool contains(const Address& address) const;
+  bool empty() const { return by_length_.empty(); }
+
+ private:
+  std::map<std::pair<bool, unsigned>, std::unordered_set<Address>> by_length_;
+};
+
+}  // namespace flockwire::server

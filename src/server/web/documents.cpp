@@ -1,0 +1,147 @@
+#include "server/web/documents.hpp"
+
+#include "base/core/text.hpp"
+
+#include <flockwire/geodesy/geodesy.hpp>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace flockwire::server::web {
+namespace {
+
+using Document = nlohmann::ordered_json;
+
+std::string serialised(const Document& document) {
+  return document.dump(-1, ' ', false, Document::error_handler_t::replace);
+}
+
+/// Shorter text. What is not finite becomes null.
+double to_decimals(double value, int decimals) {
+  const double scale = std::pow(10.0, decimals);
+  return std::round(value * scale) / scale;
+}
+
+Document entity_document(const world::Entity& entity, Time now) {
+  const Kinematics& state = entity.latest.sample.state;
+  const geo::Geodetic place = geo::to_geodetic(state.position_m);
+  const geo::Euler angles = geo::to_euler(place, state.attitude);
+  const Vec3 ned = glm::conjugate(geo::ned_to_ecef(place)) * state.velocity_mps;
+  const auto triple = [](const Vec3& v) {
+    return Document{to_decimals(v.x, 2), to_decimals(v.y, 2), to_decimals(v.z, 2)};
+  };
+  return {{"id", entity.identity.name},
+          {"key", static_cast<std::uint32_t>(entity.id)},
+          {"protocol", entity.owner.protocol},
+          {"model", entity.identity.model},
+          {"type", entity.identity.type},
+          {"ecef_m", triple(state.position_m)},
+          {"lat_deg", to_decimals(place.lat_deg, 7)},
+          {"lon_deg", to_decimals(place.lon_deg, 7)},
+          {"alt_m", to_decimals(place.alt_m, 2)},
+          {"heading_deg", to_decimals(angles.heading_deg, 1)},
+          {"pitch_deg", to_decimals(angles.pitch_deg, 1)},
+          {"roll_deg", to_decimals(angles.roll_deg, 1)},
+          {"velocity_ned_mps", triple(ned)},
+          {"age_s", to_decimals(to_seconds(now - entity.latest.sampled_at), 3)}};
+}
+
+std::string label_value(std::string_view raw) {
+  std::string text;
+  for (const char letter : printable(raw)) text.append(letter == '\\' || letter == '"' ? 1 : 0, '\\').append(1, letter);
+  return text;
+}
+
+}  // namespace
+
+std::string entities_json(const EntityCopies& copies) {
+  // One at a time, since a tree of thousands would take ten times the memory of its text.
+  std::string text = "[";
+  for (const world::Entity& entity : copies.entities)
+    text.append(text.size() > 1 ? "," : "").append(serialised(entity_document(entity, copies.time)));
+  return text + "]";
+}
+
+std::string status_json(const Report& totals, const PageSettings& page, Time now) {
+  constexpr std::size_t max_refusals = 50;
+  Document refusals = Document::array();
+  for (const Refusal& refusal : std::span(totals.refusals).first(std::min(totals.refusals.size(), max_refusals))) {
+    refusals.push_back({{"protocol", refusal.protocol},
+                        {"source", page.show_addresses ? refusal.source : ""},
+                        {"name", refusal.name},
+                        {"reason", refusal.reason},
+                        {"count", refusal.count},
+                        {"age_s", to_decimals(to_seconds(now - refusal.last_at), 0)}});
+  }
+  return serialised({{"name", page.server_name},
+                     {"demo", page.demo},
+                     {"tiles", page.tiles},
+                     {"tiles_credit", page.tiles_credit},
+                     {"refusals", refusals}});
+}
+
+std::string link_json(world::EntityId id, const Report& detailed, const std::vector<LinkHistory::Point>& history,
+                      const PageSettings& page) {
+  Document document{
+      {"interval_s", to_seconds(LinkHistory::interval)}, {"history", Document::array()}, {"drops", Document::object()}};
+  for (const LinkHistory::Point& point : history) {
+    document["history"].push_back({{"delay_ms", to_decimals(point.delay_s * 1e3, 2)},
+                                   {"jitter_ms", to_decimals(point.jitter_s * 1e3, 2)},
+                                   {"drift_ppm", to_decimals(point.drift_ppm, 1)},
+                                   {"loss_percent", to_decimals(point.loss * 1e2, 1)}});
+  }
+  for (const Participant& participant : detailed.participants) {
+    if (participant.entity != id) continue;
+    document.update({{"role", participant.role}, {"received", participant.received}, {"sent", participant.sent}});
+    if (participant.range_m) document["range_m"] = *participant.range_m;
+    if (page.show_addresses) document.update({{"source", participant.source}, {"note", participant.note}});
+    for (const auto& [reason, count] : participant.drops) document["drops"][reason] = count;
+  }
+  return serialised(document);
+}
+
+std::string close_view_json(const std::deque<CloseView::Frame>& frames) {
+  Document listed = Document::array();
+  for (const CloseView::Frame& frame : frames) {
+    // Seen from above the leader, nose up the page.
+    const Kinematics& leader = frame.aircraft.front().truth;
+    const geo::Geodetic place = geo::to_geodetic(leader.position_m);
+    const Quat to_page =
+        glm::conjugate(geo::to_attitude(place, {.heading_deg = geo::to_euler(place, leader.attitude).heading_deg}));
+    Document aircraft = Document::array();
+    for (const CloseView::Sight& sight : frame.aircraft) {
+      const auto spot = [&](const Kinematics& state) {
+        const Vec3 at = to_page * (state.position_m - leader.position_m);
+        return Document{{"ahead_m", to_decimals(at.x, 2)},
+                        {"right_m", to_decimals(at.y, 2)},
+                        {"error_m", to_decimals(glm::distance(state.position_m, sight.truth.position_m), 3)}};
+      };
+      aircraft.push_back({{"truth", spot(sight.truth)},
+                          {"uncompensated", spot(sight.uncompensated)},
+                          {"tracked", spot(sight.tracked)}});
+    }
+    listed.push_back({{"time_s", to_decimals(to_seconds(frame.time.time_since_epoch()), 3)}, {"aircraft", aircraft}});
+  }
+  return serialised({{"delay_ms", to_seconds(CloseView::link.delay) * 1e3},
+                     {"jitter_ms", to_seconds(CloseView::link.jitter) * 1e3},
+                     {"loss_percent", CloseView::link.loss * 100},
+                     {"frames", listed}});
+}
+
+std::string prometheus_text(const std::vector<Metric>& metrics) {
+  std::string text;
+  std::string_view family;
+  for (const Metric& metric : metrics) {
+    if (std::exchange(family, metric.name) != metric.name) {
+      text += fmt::format("# HELP flockwire_{0} {1}\n# TYPE flockwire_{0} {2}\n", metric.name, metric.help,
+                          metric.kind == Metric::Kind::counter ? "counter" : "gauge");
+    }
+    std::string labels;
+    for (const auto& [name, value] : metric.labels)
+      labels += fmt::format("{}{}=\"{}\"", labels.empty() ? '{' : ',', name, label_value(value));
+    text += fmt::format("flockwire_{}{}{} {}\n", metric.name, labels, labels.empty() ? "" : "}", metric.value);
+  }
+  return text;
+}
+
+}  // namespace flockwire::server::web

@@ -1,0 +1,35 @@
+#pragma once
+
+// What the HTTP routes say. These run on web threads, from copies of the server's state.
+
+#include "server/report.hpp"
+#include "server/web/close_view.hpp"
+#include "server/web/link_history.hpp"
+
+namespace flockwire::server::web {
+
+struct PageSettings {
+  std::string server_name;
+  bool demo = false;
+  /// A URL with {z}, {x} and {y}; empty for no map tiles.
+  std::string tiles;
+  std::string tiles_credit;
+  bool show_addresses = false;
+
+  bool operator==(const PageSettings&) const = default;
+};
+
+struct EntityCopies {
+  Time time;
+  std::vector<world::Entity> entities;
+};
+
+std::string entities_json(const EntityCopies& copies);
+std::string status_json(const Report& totals, const PageSettings& page, Time now);
+/// One entity's link over time, and what has become of its packets.
+std::string link_json(world::EntityId id, const Report& detailed, const std::vector<LinkHistory::Point>& history,
+                      const PageSettings& page);
+std::string close_view_json(const std::deque<CloseView::Frame>& frames);
+std::string prometheus_text(const std::vector<Metric>& metrics);
+
+}  // namespace flockwire::server::web

@@ -1,0 +1,92 @@
+#include "server/web/site.hpp"
+
+#include "base/core/text.hpp"
+#include "server/web/assets.hpp"
+
+namespace flockwire::server::web {
+namespace {
+
+constexpr std::string_view json_type = "application/json";
+constexpr std::string_view plain_type = "text/plain; charset=utf-8";
+
+Reply reply_with(std::string_view type, std::string body, int status = 200) {
+  return {status, type, std::make_shared<const std::string>(std::move(body))};
+}
+
+Reply not_found() {
+  return reply_with(plain_type, "not found\n", 404);
+}
+
+Reply loop_is_stuck() {
+  return reply_with(plain_type, "the server's loop is not answering\n", 503);
+}
+
+std::string_view type_of_file(std::string_view name) {
+  if (name.ends_with(".html")) return "text/html; charset=utf-8";
+  return name.ends_with(".css") ? "text/css; charset=utf-8" : "text/javascript; charset=utf-8";
+}
+
+EntityCopies copy_entities(const world::World& world) {
+  EntityCopies copies{io::now()};
+  copies.entities.reserve(world.entities().size());
+  for (const auto& [id, entity] : world.entities()) copies.entities.push_back(entity);
+  return copies;
+}
+
+}  // namespace
+
+Site::Site(Context& context, PageSettings page)
+    : page_(std::move(page)),
+      history_timer_(context.loop,
+                     [this, &context] {
+                       history_.note(context.world);
+                       history_timer_.set(io::now() + LinkHistory::interval / LinkHistory::shares);
+                     }),
+      entities_(
+          context.loop, std::chrono::milliseconds{500}, [&context] { return copy_entities(context.world); },
+          entities_json),
+      totals_(
+          context.loop, std::chrono::milliseconds{500}, [&context] { return context.report(Detail::totals); },
+          std::identity{}),
+      detailed_(
+          context.loop, LinkHistory::interval, [&context] { return context.report(Detail::participants); },
+          std::identity{}) {
+  for (const Asset& asset : assets()) {
+    files_[asset.name == "index.html" ? "/" : '/' + std::string(asset.name)] =
+        reply_with(type_of_file(asset.name), std::string(text_of(asset.content)));
+  }
+  history_timer_.set(io::now() + std::chrono::seconds{1});
+}
+
+Reply Site::answer(const std::string& path) {
+  constexpr std::string_view link_route = "/page/link/";
+  if (const auto file = files_.find(path); file != files_.end()) return file->second;
+  if (path.starts_with(link_route)) return answer_link(std::string_view(path).substr(link_route.size()));
+  if (path == "/page/close-view" && page_.demo) return answer_close_view();
+  if (path == "/api/entities") {
+    const auto text = entities_.get();
+    return text ? Reply{200, json_type, text} : loop_is_stuck();
+  }
+  if (path != "/metrics" && path != "/healthz" && path != "/page/status") return not_found();
+  const auto totals = totals_.get();
+  if (!totals) return loop_is_stuck();
+  if (path == "/metrics")
+    return reply_with("text/plain; version=0.0.4; charset=utf-8", prometheus_text(totals->metrics));
+  return path == "/healthz" ? reply_with(plain_type, "ok\n")
+                            : reply_with(json_type, status_json(*totals, page_, io::now()));
+}
+
+Reply Site::answer_link(std::string_view key) {
+  const auto number = parse_number<std::uint32_t>(key);
+  if (!number) return not_found();
+  const world::EntityId id{*number};
+  const auto detailed = detailed_.get();
+  return detailed ? reply_with(json_type, link_json(id, *detailed, history_.of(id), page_)) : loop_is_stuck();
+}
+
+Reply Site::answer_close_view() {
+  const std::lock_guard lock(close_view_mutex_);
+  return reply_with(json_type, close_view_json(close_view_.frames_until(io::now())));
+}
+
+}  // namespace flockwire::server::web

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "server/service.hpp"
+#include "server/web/documents.hpp"
+#include "server/web/http_server.hpp"
+#include "server/web/loop_cache.hpp"
+
+namespace flockwire::server::web {
+
+/// The routes. Made and destroyed on the loop's thread; answer() is for web threads.
+class Site {
+ public:
+  Site(Context& context, PageSettings page);
+
+  Reply answer(const std::string& path);
+
+ private:
+  Reply answer_link(std::string_view key);
+  Reply answer_close_view();
+
+  PageSettings page_;
+  std::map<std::string, Reply> files_;
+  LinkHistory history_;
+  io::Timer history_timer_;
+  LoopCache<EntityCopies, std::string> entities_;
+  LoopCache<Report, Report> totals_;
+  LoopCache<Report, Report> detailed_;
+  std::mutex close_view_mutex_;
+  CloseView close_view_;
+};
+
+}  // namespace flockwire::server::web

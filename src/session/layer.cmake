@@ -1,2 +1,0 @@
-set(uses native io)
-set(needs fmt)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "tools/scanner.hpp"
+
+#include <ostream>
+
+namespace flockwire::tools {
+
+enum class DecodeFormat : std::uint8_t { text, jsonl };
+
+/// One line for each message. It stops early if `out` fails.
+void decode(Scanner& scanner, DecodeFormat format, std::ostream& out);
+
+}  // namespace flockwire::tools

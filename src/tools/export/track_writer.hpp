@@ -1,0 +1,37 @@
+#pragma once
+
+#include <flockwire/motion/tracker.hpp>
+
+#include <memory>
+#include <ostream>
+#include <string>
+
+namespace flockwire::tools {
+
+struct Tracked {
+  /// Counts from 1. An entity that vanishes and returns gets a new one.
+  std::uint64_t serial = 0;
+  std::string_view protocol;
+  std::string id;
+  std::string label;
+  std::string model;
+  bool on_globe = true;
+};
+
+/// One output format of `track`.
+class TrackWriter {
+ public:
+  virtual ~TrackWriter() = default;
+  virtual void write(Time frame, const Tracked& entity, const motion::Shown& shown) = 0;
+  virtual void vanish(const Tracked& /*entity*/) {}
+  virtual void finish() {}
+  /// Maps cannot show a local Cartesian world.
+  virtual bool needs_globe() const { return true; }
+};
+
+std::unique_ptr<TrackWriter> make_csv_writer(std::ostream& out);
+/// Tacview's text format 2.2.
+std::unique_ptr<TrackWriter> make_acmi_writer(std::ostream& out);
+std::unique_ptr<TrackWriter> make_kml_writer(std::ostream& out);
+
+}  // namespace flockwire::tools

@@ -1,0 +1,3 @@
+set(uses capture geodesy world)
+set(exposes fmt json)
+set(former_name inspect)

@@ -1,0 +1,122 @@
+#pragma once
+
+// What a protocol provides to join decode, track, summary, record and replay: one file in protocols/.
+
+#include "tools/capture/datagram.hpp"
+
+#include <flockwire/core/result.hpp>
+#include <flockwire/io/udp_socket.hpp>
+#include <flockwire/motion/tracker.hpp>
+#include <flockwire/world/entity.hpp>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace flockwire::tools {
+
+using Json = nlohmann::ordered_json;
+
+struct ProtocolOptions {
+  /// `--template`; empty if not given.
+  std::string template_file;
+  /// `--interface`; empty means every suitable one.
+  std::string interface_name;
+};
+
+/// Takes a message's own fields; the caller adds `protocol` and `frame`. A bad packet is {"error": reason}.
+using MessageSink = std::function<void(const Json& fields)>;
+
+/// One entity update. Its text lives for the call.
+struct Sighting {
+  /// Unique among the protocol's entities in the capture.
+  std::string_view id;
+  std::string_view label;
+  std::string_view model;
+  motion::Sample sample;
+  bool on_globe = true;
+  motion::TrackerOptions tracking;
+  /// How long the entity stays after its last update.
+  Duration lifetime = std::chrono::seconds{10};
+  /// The time between updates that the sender claims, if any.
+  Duration interval{};
+};
+
+class EntitySink {
+ public:
+  virtual ~EntitySink() = default;
+  virtual void update(const Sighting& sighting) = 0;
+  virtual void remove(std::string_view id) = 0;
+};
+
+/// How one recorded entity is to be played.
+struct Role {
+  /// Its id or label, unless it was renamed.
+  std::string name;
+  bool renamed = false;
+  /// Forward, right and down from where it was recorded, in its own body axes.
+  Vec3 offset_m{0};
+};
+
+/// One pass of a replay through one capture.
+class Stage {
+ public:
+  virtual ~Stage() = default;
+  /// Null if the user has left that entity out.
+  virtual const Role* role(std::string_view id) = 0;
+  /// Velocities and rates are to be multiplied by this.
+  virtual double speed() const = 0;
+  /// The Unix time at which a moment of the capture is played. It keeps rising from one lap of a loop to the next.
+  virtual Time playback_time(Time capture_time) const = 0;
+  /// The same moment as a FlightGear-like clock: UTC since the midnight before the replay began.
+  virtual Duration time_of_day(Time capture_time) const { return playback_time(capture_time).time_since_epoch(); }
+  /// When, on the capture's clock, a packet with this Sighting's stamp would have arrived without jitter.
+  virtual std::optional<Time> sent_at(std::string_view /*id*/, Duration /*stamp*/) const { return std::nullopt; }
+  /// False while the datagrams before the user's start are read, when send() drops everything.
+  virtual bool has_begun() const { return true; }
+  /// Whether to send at the sender's own pace, in place of the recorded arrival times.
+  virtual bool removes_jitter() const = 0;
+  /// Sends at playback_time(capture_time), which may be up to a second before the current datagram's. Each distinct
+  /// `source` gets its own socket. What falls outside the user's start and end is dropped.
+  virtual void send(std::string_view source, Time capture_time, ByteView datagram) = 0;
+};
+
+enum class Match : std::uint8_t { no, possible, certain };
+
+/// Reads one protocol out of one capture, in capture order and bounded memory. One instance serves one purpose:
+/// each datagram that it matches best goes to decode(), observe() or replay(), always the same one.
+class Dissector {
+ public:
+  virtual ~Dissector() = default;
+  /// Asked for every datagram, so it must be quick.
+  virtual Match recognise(const capture::Datagram& datagram) const = 0;
+  virtual void decode(const capture::Datagram& datagram, const MessageSink& emit) = 0;
+  /// After the last decode(): what still waits for a packet that the capture lacks.
+  virtual void finish(const MessageSink& /*emit*/) {}
+  /// Each update once, even if the capture holds several copies.
+  virtual void observe(const capture::Datagram& /*datagram*/, EntitySink& /*entities*/) {}
+  virtual void replay(const capture::Datagram& /*datagram*/, Stage& /*stage*/) {}
+  /// One line for `decode --format text`. Empty means every field as key=value. The caller makes it printable.
+  virtual std::string describe(const Json& /*fields*/) const { return {}; }
+  virtual void add_warnings(std::vector<std::string>& /*lines*/) const {}
+};
+
+struct WatchOptions;
+class WatchSink;
+class WatchSource;
+
+struct Protocol {
+  std::string_view name;
+  Result<std::unique_ptr<Dissector>> (*make_dissector)(const ProtocolOptions&) = nullptr;
+  bool can_replay = false;
+  /// For `record`, where listening takes more than an open port. It listens until the returned handle is dropped.
+  Result<std::shared_ptr<void>> (*listen)(io::EventLoop&, const ProtocolOptions&, const io::Tap&) = nullptr;
+  /// For `watch`. It gives null if the options do not ask for this protocol.
+  Result<std::unique_ptr<WatchSource>> (*watch)(io::EventLoop&, const WatchOptions&, WatchSink&) = nullptr;
+};
+
+}  // namespace flockwire::tools

@@ -1,0 +1,2 @@
+set(uses presenter io)
+set(needs fmt)

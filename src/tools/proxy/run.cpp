@@ -1,0 +1,74 @@
+#include "tools/proxy/run.hpp"
+
+#include "io/console.hpp"
+#include "tools/proxy/dashboard.hpp"
+
+#include <fmt/core.h>
+
+namespace flockwire::proxy {
+namespace {
+
+/// The simulator's side usually listens on loopback alone, so the server needs a socket of its own.
+class TwoSockets final : public DatagramSink {
+ public:
+  TwoSockets(io::EventLoop& loop, Proxy& proxy, io::UdpSocket& simulator_side, io::UdpSocket& server_side)
+      : proxy_(proxy), simulator_side_(simulator_side), server_side_(server_side), timer_(loop, [this] { advance(); }) {
+    for (io::UdpSocket* socket : {&simulator_side, &server_side}) {
+      socket->on_receive([this, socket](std::span<const io::Received> batch, Time now) {
+        for (const io::Received& datagram : batch) {
+          if (&side_of(datagram.from) == socket) proxy_.receive(datagram.from, datagram.bytes, now, *this);
+        }
+        advance();
+      });
+    }
+    timer_.set(io::now());
+  }
+
+  void send(const Endpoint& to, ByteView datagram) override { side_of(to).send(to, datagram); }
+
+ private:
+  io::UdpSocket& side_of(const Endpoint& peer) { return peer == proxy_.server() ? server_side_ : simulator_side_; }
+
+  void advance() {
+    proxy_.advance(io::now(), *this);
+    simulator_side_.flush();
+    server_side_.flush();
+    timer_.set(proxy_.next_deadline());
+  }
+
+  Proxy& proxy_;
+  io::UdpSocket& simulator_side_;
+  io::UdpSocket& server_side_;
+  io::Timer timer_;
+};
+
+}  // namespace
+
+std::string flightgear_options(const Endpoint& listening) {
+  const Address address = listening.address.is_any() ? Address::loopback() : listening.address;
+  return fmt::format("--multiplay=out,10,{},{} --multiplay=in,10,,5010", to_string(address), listening.port);
+}
+
+Result<> run(const RunOptions& options) {
+  if (io::reaches(options.server, options.listen)) {
+    return Error{"--listen and --server are the same place, so the proxy would talk to itself"};
+  }
+  io::EventLoop loop;
+  loop.stop_on_interrupt();
+  const auto simulator_side = io::UdpSocket::open(loop, {.bind = options.listen});
+  if (!simulator_side) return simulator_side.error();
+  const auto server_side =
+      io::UdpSocket::open(loop, {.bind = io::any_port_toward(options.server), .buffer_bytes = 1 << 20});
+  if (!server_side) return server_side.error();
+  (*server_side)->set_tap(options.server_tap);
+
+  Proxy proxy(options.server, options.view);
+  TwoSockets sockets(loop, proxy, **simulator_side, **server_side);
+  io::tell("proxy listening on {}; start FlightGear with\n  {}\n", to_string((*simulator_side)->local()),
+           flightgear_options((*simulator_side)->local()));
+  Dashboard dashboard(loop, proxy);
+  loop.run();
+  return {};
+}
+
+}  // namespace flockwire::proxy

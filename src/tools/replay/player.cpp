@@ -1,0 +1,158 @@
+#include "tools/replay/player.hpp"
+
+#include "tools/replay/clock_scout.hpp"
+
+#include <fmt/core.h>
+
+namespace flockwire::tools {
+
+class Player::PartPlayer final : private Stage {
+ public:
+  PartPlayer(const ReplayPlan& plan, std::size_t index) : plan_(plan), part_(plan.parts[index]), index_(index) {}
+  ~PartPlayer() override = default;
+  PartPlayer(const PartPlayer&) = delete;
+  PartPlayer& operator=(const PartPlayer&) = delete;
+
+  /// What comes before the start is read too, since later datagrams may build on it.
+  Result<> cue_up() {
+    auto scanner = Scanner::open(part_.source);
+    auto scout = Scanner::open(part_.source);
+    if (!scanner || !scout) return scanner ? scout.error() : scanner.error();
+    scanner_.emplace(std::move(*scanner));
+    scout_.emplace(std::move(*scout));
+    upcoming_ = scanner_->next();
+    lap_sent_ = false;
+    while (upcoming_ && upcoming_->datagram.time < part_.origin) play_upcoming();
+    scout_->keep_ahead_of(part_.origin);
+    return {};
+  }
+
+  void begin(Time start, Time midnight) {
+    start_ = start;
+    midnight_ = midnight;
+  }
+
+  Time next_time() {
+    while (!settled()) {
+      if (upcoming_ && upcoming_->datagram.time <= part_.origin + plan_.length) {
+        play_upcoming();
+      } else if (!start_next_lap()) {
+        break;
+      }
+    }
+    return waiting_.empty() ? never : waiting_.begin()->first;
+  }
+
+  Cue take() { return std::move(waiting_.extract(waiting_.begin()).mapped()); }
+  const Result<>& outcome() const { return outcome_; }
+
+ private:
+  /// A dissector may send up to a second before the datagram it is reading.
+  static constexpr Duration reach_back = std::chrono::seconds{1};
+  /// Room for one more message between laps.
+  static constexpr Duration lap_gap = std::chrono::milliseconds{100};
+  static constexpr std::size_t max_waiting = 16384;
+
+  /// Whether nothing still to be read can go before the first that is waiting.
+  bool settled() const {
+    if (waiting_.empty()) return false;
+    const Time reached =
+        upcoming_ ? std::min(upcoming_->datagram.time, part_.origin + plan_.length) : part_.origin + plan_.length;
+    return waiting_.size() > max_waiting || waiting_.begin()->first <= playback_time(reached - reach_back);
+  }
+
+  void play_upcoming() {
+    if (!upcoming_) return;
+    arrival_ = upcoming_->datagram.time;
+    scout_->keep_ahead_of(arrival_);
+    upcoming_->dissector->replay(upcoming_->datagram, *this);
+    upcoming_ = scanner_->next();
+  }
+
+  bool start_next_lap() {
+    if (lap_ + 1 == plan_.laps || !lap_sent_ || !outcome_) return false;
+    ++lap_;
+    outcome_ = cue_up();
+    return outcome_.ok();
+  }
+
+  const Role* role(std::string_view id) override {
+    const auto found = part_.roles.find(id);
+    return found == part_.roles.end() ? nullptr : &found->second;
+  }
+  double speed() const override { return plan_.speed; }
+  Time playback_time(Time capture_time) const override {
+    const double laps_s = static_cast<double>(lap_) * to_seconds(plan_.length + lap_gap);
+    return start_ +
+           from_seconds((to_seconds(capture_time - part_.origin) + to_seconds(part_.shift) + laps_s) / plan_.speed);
+  }
+  Duration time_of_day(Time capture_time) const override { return playback_time(capture_time) - midnight_; }
+  std::optional<Time> sent_at(std::string_view id, Duration stamp) const override { return scout_->sent_at(id, stamp); }
+  bool has_begun() const override { return arrival_ >= part_.origin && playback_time(arrival_) >= start_; }
+  bool removes_jitter() const override { return plan_.remove_jitter; }
+
+  void send(std::string_view source, Time capture_time, ByteView datagram) override {
+    if (arrival_ < part_.origin) return;
+    lap_sent_ = true;
+    if (playback_time(arrival_) < start_) return;  // Shifted to before the start.
+    const Time when = playback_time(capture_time);
+    waiting_.emplace(when, Cue{when, fmt::format("{} {}", index_, source), {datagram.begin(), datagram.end()}});
+  }
+
+  const ReplayPlan& plan_;
+  const Part& part_;
+  std::size_t index_;
+  std::optional<Scanner> scanner_;
+  std::optional<ClockScout> scout_;
+  std::optional<Scanner::Item> upcoming_;
+  Time arrival_{};
+  Time start_{};
+  Time midnight_{};
+  std::uint64_t lap_ = 0;
+  bool lap_sent_ = false;
+  std::multimap<Time, Cue> waiting_;
+  Result<> outcome_;
+};
+
+Player::Player() = default;
+Player::Player(Player&&) noexcept = default;
+Player& Player::operator=(Player&&) noexcept = default;
+Player::~Player() = default;
+
+Result<Player> Player::open(ReplayPlan plan) {
+  Player player;
+  player.plan_ = std::make_unique<ReplayPlan>(std::move(plan));
+  for (std::size_t index = 0; index < player.plan_->parts.size(); ++index) {
+    player.parts_.push_back(std::make_unique<PartPlayer>(*player.plan_, index));
+    if (const auto ready = player.parts_.back()->cue_up(); !ready) return ready.error();
+  }
+  return player;
+}
+
+void Player::begin(Time start, Time midnight) {
+  for (const auto& part : parts_) part->begin(start, midnight);
+}
+
+Player::PartPlayer* Player::earliest() {
+  const auto found =
+      std::min_element(parts_.begin(), parts_.end(), [](auto& a, auto& b) { return a->next_time() < b->next_time(); });
+  return found == parts_.end() ? nullptr : found->get();
+}
+
+Time Player::next_time() {
+  PartPlayer* part = earliest();
+  return part == nullptr ? never : part->next_time();
+}
+
+Player::Cue Player::take() {
+  return earliest()->take();
+}
+
+Result<> Player::outcome() const {
+  for (const auto& part : parts_) {
+    if (!part->outcome()) return part->outcome();
+  }
+  return {};
+}
+
+}  // namespace flockwire::tools

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "tools/replay/plan.hpp"
+
+namespace flockwire::tools {
+
+/// Turns a plan into datagrams in order of sending time. It has no socket and no clock.
+class Player {
+ public:
+  struct Cue {
+    Time when;
+    /// Datagrams with different sources are from different senders.
+    std::string source;
+    Bytes bytes;
+  };
+
+  /// Reads up to the start, which can take a while.
+  static Result<Player> open(ReplayPlan plan);
+  Player(Player&&) noexcept;
+  Player& operator=(Player&&) noexcept;
+  ~Player();
+
+  /// Fixes the Unix time at which the replay starts, and the midnight from which stamps count.
+  void begin(Time start, Time midnight);
+  /// `never` at the end.
+  Time next_time();
+  /// Only while next_time() is not `never`.
+  Cue take();
+  /// Why the replay ended early, if it did.
+  Result<> outcome() const;
+
+ private:
+  class PartPlayer;
+  Player();
+  PartPlayer* earliest();
+
+  std::unique_ptr<ReplayPlan> plan_;
+  std::vector<std::unique_ptr<PartPlayer>> parts_;
+};
+
+inline Error nothing_to_play() {
+  return {"the chosen aircraft send nothing in the chosen time"};
+}
+
+inline Time midnight_before(Time unix_time) {
+  return std::chrono::floor<std::chrono::days>(unix_time);
+}
+
+}  // namespace flockwire::tools

@@ -1,0 +1,131 @@
+#include "tools/track.hpp"
+
+#include <flockwire/motion/follower.hpp>
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+namespace flockwire::tools {
+namespace {
+
+class FrameMaker final : public EntitySink {
+ public:
+  FrameMaker(const TrackOptions& options, TrackWriter& writer)
+      : options_(options), writer_(writer), shown_late_by_(std::max(-options.lead, Duration{})) {}
+
+  void take(const Scanner::Item& item) {
+    first_ = first_.value_or(item.datagram.time);
+    // Frames cannot go back, so a packet out of order counts as having come with the one before it.
+    const Time arrival = std::max(now_, item.datagram.time);
+    const bool is_break = arrival - now_ > longest_pause;
+    write_frames_before(is_break ? now_ + Duration{1} : arrival);
+    if (is_break) remove_if([](const Followed&) { return true; });
+    if (entities_.empty()) skip_frames_before(arrival);
+    now_ = arrival;
+    protocol_ = item.protocol->name;
+    item.dissector->observe(item.datagram, *this);
+  }
+
+  std::vector<std::string> finish() {
+    if (first_) write_frames_before(now_ + Duration{1});
+    writer_.finish();
+    if (first_ && serial_ == 0 && warnings_.empty()) warnings_.emplace("the capture holds no entity's motion");
+    return {warnings_.begin(), warnings_.end()};
+  }
+
+  void update(const Sighting& sighting) override {
+    if (!sighting.on_globe && writer_.needs_globe()) {
+      warnings_.emplace("entities in a local frame cannot go on a map and were left out; use --format csv");
+      return;
+    }
+    Followed* entity = find_or_add(sighting);
+    if (entity == nullptr) return;
+    entity->tracked.label = sighting.label.empty() ? sighting.id : sighting.label;
+    entity->tracked.model = sighting.model;
+    entity->follower.receive(sighting.sample, now_);
+    entity->expires = now_ + std::min<Duration>(sighting.lifetime, std::chrono::years{10}) + shown_late_by_;
+  }
+
+  void remove(std::string_view id) override {
+    const auto found = entities_.find({protocol_, std::string(id)});
+    if (found != entities_.end()) found->second.expires = std::min(found->second.expires, now_ + shown_late_by_);
+  }
+
+ private:
+  static constexpr std::size_t max_entities = 65536;
+  /// A longer gap is a damaged time or two captures joined, and is not filled with frames.
+  static constexpr Duration longest_pause = std::chrono::hours{1};
+
+  struct Followed {
+    Tracked tracked;
+    motion::Follower follower;
+    Time expires;
+  };
+
+  Followed* find_or_add(const Sighting& sighting) {
+    std::pair key(protocol_, std::string(sighting.id));
+    if (const auto found = entities_.find(key); found != entities_.end()) return &found->second;
+    if (entities_.size() == max_entities) {
+      warnings_.insert(fmt::format("only {} entities are followed at once", max_entities));
+      return nullptr;
+    }
+    constexpr double fastest_sender_hz = 120;
+    motion::TrackerOptions tracking = sighting.tracking;
+    tracking.history += static_cast<std::size_t>(to_seconds(shown_late_by_) * fastest_sender_hz);
+    tracking.coast += std::max(options_.lead, Duration{}) * 3 / 2;
+    Followed added{{.serial = ++serial_, .protocol = protocol_, .id = key.second, .on_globe = sighting.on_globe},
+                   motion::Follower(tracking),
+                   now_};
+    added.follower.set_lead(options_.lead);
+    return &entities_.emplace(std::move(key), std::move(added)).first->second;
+  }
+
+  Time frame_time() const { return *first_ + from_seconds(frame_ / options_.rate_hz); }
+
+  void skip_frames_before(Time end) {
+    frame_ = std::max(frame_, std::floor(to_seconds(end - *first_) * options_.rate_hz));
+    while (frame_time() < end) ++frame_;
+  }
+
+  void write_frames_before(Time end) {
+    for (; !entities_.empty() && frame_time() < end; ++frame_) {
+      const Time time = frame_time();
+      remove_if([time](const Followed& entity) { return entity.expires <= time; });
+      for (auto& [key, entity] : entities_) {
+        const motion::Shown shown = entity.follower.show(time);
+        if (shown.basis != motion::Basis::none) writer_.write(time, entity.tracked, shown);
+      }
+    }
+  }
+
+  template <class Predicate>
+  void remove_if(Predicate is_gone) {
+    std::erase_if(entities_, [&](const auto& entry) {
+      if (is_gone(entry.second)) writer_.vanish(entry.second.tracked);
+      return is_gone(entry.second);
+    });
+  }
+
+  TrackOptions options_;
+  TrackWriter& writer_;
+  Duration shown_late_by_;
+  std::map<std::pair<std::string_view, std::string>, Followed> entities_;
+  std::optional<Time> first_;
+  Time now_{};
+  double frame_ = 0;
+  std::string_view protocol_;
+  std::uint64_t serial_ = 0;
+  std::set<std::string> warnings_;
+};
+
+}  // namespace
+
+std::vector<std::string> track(Scanner& scanner, const TrackOptions& options, TrackWriter& writer) {
+  FrameMaker frames(options, writer);
+  while (const auto item = scanner.next()) frames.take(*item);
+  return frames.finish();
+}
+
+}  // namespace flockwire::tools

@@ -1,2 +1,0 @@
-set(uses wire geodesy world)
-set(needs fmt)

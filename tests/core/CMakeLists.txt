@@ -1,1 +1,0 @@
-flockwire_test(core USES wire geodesy world)

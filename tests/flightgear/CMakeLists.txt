@@ -1,1 +1,0 @@
-flockwire_test(flightgear USES flightgear capture NEEDS json)

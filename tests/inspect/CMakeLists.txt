@@ -1,1 +1,0 @@
-flockwire_test(inspect USES inspect)

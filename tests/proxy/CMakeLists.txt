@@ -1,1 +1,0 @@
-flockwire_test(proxy USES proxy NEEDS fmt)

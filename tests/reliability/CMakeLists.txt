@@ -1,1 +1,0 @@
-flockwire_test(reliability USES reliability wire io)

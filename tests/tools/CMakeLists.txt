@@ -1,0 +1,1 @@
+flockwire_test(tools USES protocols proxy NEEDS zlib)

@@ -1,0 +1,1 @@
+flockwire_test(world USES world)
