@@ -1,20 +1,21 @@
 # shellcheck shell=bash
-# Sourced by the other scripts: the Debian 12 packages that each job needs, and a way to get them.
+# Sourced by the other scripts: the packages that each job needs, and a way to get them. Every name must exist in both
+# Debian 12 and 13, so none has a version number.
 
 # shellcheck disable=SC2034
 build_packages=(g++ cmake ninja-build pkg-config libasio-dev libcli11-dev libcpp-httplib-dev libfmt-dev
   libgeographiclib-dev libglm-dev libpcap-dev libsodium-dev libspdlog-dev libtomlplusplus-dev nlohmann-json3-dev
   zlib1g-dev libjs-leaflet libjs-chart.js)
 # shellcheck disable=SC2034
-test_packages=(clang mold libclang-rt-14-dev llvm-14 libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libenet-dev
+test_packages=(clang mold libclang-rt-dev llvm libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libenet-dev
   python3 python3-numpy python3-scipy git iproute2 nftables tshark chromium chromium-driver python3-selenium)
 # shellcheck disable=SC2034
 lint_packages=(clang-format clang-tidy shellcheck python3-flake8 python3-mypy python3-matplotlib nodejs eslint
   node-typescript)
 
 need_packages() {
-  if ! command -v apt-get >/dev/null || ! grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then
-    echo "This is not Debian 12, so nothing is installed for you. You need the equivalents of: $*" >&2
+  if ! command -v apt-get >/dev/null; then
+    echo "This system has no apt, so nothing is installed for you. You need the equivalents of Debian's: $*" >&2
     return
   fi
   local package missing=() as_root=()
