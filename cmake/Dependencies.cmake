@@ -11,7 +11,7 @@ function(flockwire_find_dependency name)
     "json nlohmann_json nlohmann_json::nlohmann_json" "toml tomlplusplus tomlplusplus::tomlplusplus"
     "zlib ZLIB ZLIB::ZLIB" "threads Threads Threads::Threads")
   # name, pkg-config module
-  set(modules "geographiclib geographiclib" "pcap libpcap" "sodium libsodium" "httplib cpp-httplib" "enet libenet")
+  set(modules "geographiclib geographiclib" "pcap libpcap" "sodium libsodium" "enet libenet")
 
   add_library(flockwire_dep::${name} INTERFACE IMPORTED GLOBAL)
   if("${packages}" MATCHES "(^|;)${name} ([^ ]+) ([^;]+)")
@@ -23,6 +23,9 @@ function(flockwire_find_dependency name)
     find_package(PkgConfig REQUIRED)
     pkg_check_modules(flockwire_${name} REQUIRED IMPORTED_TARGET GLOBAL ${module})
     target_link_libraries(flockwire_dep::${name} INTERFACE PkgConfig::flockwire_${name})
+  elseif(name STREQUAL "boost")
+    find_package(Boost 1.74 CONFIG REQUIRED GLOBAL)
+    target_link_libraries(flockwire_dep::boost INTERFACE Boost::headers)
   elseif(name STREQUAL "asio")
     find_path(FLOCKWIRE_ASIO_INCLUDE_DIR asio.hpp REQUIRED)
     target_include_directories(flockwire_dep::asio INTERFACE ${FLOCKWIRE_ASIO_INCLUDE_DIR})

@@ -3,7 +3,7 @@
 # Debian 12 and 13, so none has a version number.
 
 # shellcheck disable=SC2034
-build_packages=(g++ cmake ninja-build pkg-config libasio-dev libcli11-dev libcpp-httplib-dev libfmt-dev
+build_packages=(g++ cmake ninja-build pkg-config libasio-dev libboost-dev libcli11-dev libfmt-dev
   libgeographiclib-dev libglm-dev libpcap-dev libsodium-dev libspdlog-dev libtomlplusplus-dev nlohmann-json3-dev
   zlib1g-dev libjs-leaflet libjs-chart.js)
 # shellcheck disable=SC2034

@@ -6,12 +6,14 @@
 
 #include <array>
 #include <cstdio>
+#include <limits>
 #include <random>
 
 #ifdef _WIN32
 #include <io.h>
 #else
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #endif
 
@@ -76,6 +78,13 @@ Result<> replace_file(const std::filesystem::path& path, std::string_view conten
   const std::string cause = written ? error.message() : written.error().message;
   std::filesystem::remove(draft, error);
   return Error{fmt::format("cannot write {}: {}", path.string(), cause)};
+}
+
+std::size_t open_file_limit() {
+#ifndef _WIN32
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) return files.rlim_cur;
+#endif
+  return std::numeric_limits<std::size_t>::max();
 }
 
 Result<std::function<void()>> become_daemon() {

@@ -12,6 +12,9 @@ namespace flockwire::io {
 /// Missing folders are made.
 Result<> replace_file(const std::filesystem::path& path, std::string_view content);
 
+/// How many files and sockets the process may have open at once.
+std::size_t open_file_limit();
+
 /// Goes on in a detached child process; call it before starting any thread. The parent exits with status 0 when the
 /// child calls the function returned, which also closes its standard streams, or with 1 if the child ends first.
 Result<std::function<void()>> become_daemon();

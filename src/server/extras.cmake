@@ -1,3 +1,6 @@
+# Beast is slow to compile, so it stays out of the unity files that change often.
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/web/http_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # The page's libraries come from Debian, or from `npm install leaflet@1 chart.js@3` in the source folder.
 set(script_folders /usr/share/javascript ${flockwire_SOURCE_DIR}/node_modules)
 find_file(FLOCKWIRE_LEAFLET_JS NAMES leaflet.min.js leaflet.js PATHS ${script_folders} PATH_SUFFIXES leaflet leaflet/dist REQUIRED)

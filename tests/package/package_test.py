@@ -35,7 +35,7 @@ class Packages(unittest.TestCase):
         self.assertEqual(output(build / "consumer"), "50\n")
         looked_for = (build / "CMakeCache.txt").read_text().lower() + output("ldd", build / "consumer")
         self.assertIn("glm_dir", looked_for)
-        for unneeded in ("sodium", "pcap", "geographic", "asio", "spdlog", "httplib"):
+        for unneeded in ("sodium", "pcap", "geographic", "asio", "spdlog", "boost"):
             self.assertNotIn(unneeded, looked_for)
 
     def test_the_program_package_runs_from_any_folder(self):

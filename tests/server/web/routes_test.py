@@ -48,13 +48,37 @@ class Routes(unittest.TestCase):
             "127.0.0.1", "".join(self.site.get(path)[1] for path in ("page/status", "page/link/1", "api/entities"))
         )
 
-    def test_forwarding_goes_on_while_viewers_hold_every_worker(self):
+    def test_forwarding_goes_on_while_viewers_leave_requests_unfinished(self):
         for _ in range(20):
             self.stack.enter_context(socket.create_connection(("127.0.0.1", self.site.http_port))).sendall(
                 b"GET /api/ent"
             )
         wait_until_seen(*self.pilots)
         self.assertEqual(self.site.get("healthz")[0], 200)
+
+    def exchange(self, request):
+        with socket.create_connection(("127.0.0.1", self.site.http_port)) as viewer:
+            viewer.sendall(request + b"\r\n\r\n")
+            head, body = viewer.makefile("rb").read().decode().split("\r\n\r\n", 1)
+        status, *fields = head.split("\r\n")
+        return int(status.split()[1]), dict(field.split(": ", 1) for field in fields), body
+
+    def test_methods_and_headers(self):
+        headers = {
+            "Cache-Control": "no-cache",
+            "Connection": "close",
+            "Content-Length": "3",
+            "Content-Security-Policy": "default-src 'self'; img-src 'self' data:",
+            "Content-Type": "text/plain; charset=utf-8",
+            "X-Content-Type-Options": "nosniff",
+        }
+        for request in (b"/healthz HTTP/1.0", b"/%68ealthz?a=%zz HTTP/1.1", b"/healthz HTTP/1.1\r\nRange: bytes=1-1"):
+            self.assertEqual(self.exchange(b"GET " + request), (200, headers, "ok\n"))
+        self.assertEqual(self.exchange(b"HEAD /healthz HTTP/1.1"), (200, headers, ""))
+        status, fields, _ = self.exchange(b"PUT / HTTP/1.1\r\nContent-Length: 99999999")
+        self.assertEqual((status, fields["Allow"]), (405, "GET, HEAD"))
+        for request, status in [(b"GET /% HTTP/1.1", 404), (b"rubbish", 400), (b"FLY / HTTP/1.1", 400)]:
+            self.assertEqual(self.exchange(request)[0], status)
 
     def test_a_request_without_end_is_cut_off(self):
         with socket.create_connection(("127.0.0.1", self.site.http_port)) as viewer:

@@ -1,0 +1,107 @@
+// The time limits here are longer than a test may run, so a reply that arrives at all has waited for no other client.
+
+#include "server/web/http_server.hpp"
+
+#include <arpa/inet.h>
+#include <gmock/gmock.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <deque>
+
+namespace flockwire::server::web {
+namespace {
+
+using testing::EndsWith;
+
+class HttpClient {
+ public:
+  HttpClient(std::uint16_t port, std::string_view request) {
+    const sockaddr_in to{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    EXPECT_EQ(connect(socket_, reinterpret_cast<const sockaddr*>(&to), sizeof to), 0);
+    write(request);
+  }
+  ~HttpClient() { close(socket_); }
+  HttpClient(const HttpClient&) = delete;
+  HttpClient& operator=(const HttpClient&) = delete;
+
+  void write(std::string_view text) const { send(socket_, text.data(), text.size(), MSG_NOSIGNAL); }
+
+  /// Reads until the server closes the connection, or `limit` bytes have come.
+  std::string read(std::size_t limit = std::string::npos) const {
+    std::string text;
+    std::array<char, 4096> block{};
+    while (text.size() < limit) {
+      const ssize_t count = recv(socket_, block.data(), block.size(), 0);
+      if (count <= 0) break;
+      text.append(block.data(), static_cast<std::size_t>(count));
+    }
+    return text;
+  }
+
+ private:
+  int socket_ = socket(AF_INET, SOCK_STREAM, 0);
+};
+
+class HttpCrowd : public testing::Test {
+ protected:
+  static constexpr std::string_view health_check = "GET /healthz HTTP/1.1\r\n\r\n";
+
+  HttpCrowd() { getrlimit(RLIMIT_NOFILE, &usual_files_); }
+  ~HttpCrowd() override { setrlimit(RLIMIT_NOFILE, &usual_files_); }
+
+  /// The server starts under a limit of `files`, which is then lifted, since the clients are in this process too.
+  void start(rlim_t files) {
+    const auto answer = [this](const std::string& path) {
+      return Reply{200, "text/plain", path == "/healthz" ? std::make_shared<const std::string>("ok\n") : large_};
+    };
+    const rlimit low{files, usual_files_.rlim_max};
+    ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &low), 0);
+    auto opened = HttpServer::open({Address::loopback(), 0}, "", answer,
+                                   {.idle_time = std::chrono::hours{1}, .reply_time = std::chrono::hours{1}});
+    ASSERT_TRUE(opened);
+    server_ = *std::move(opened);
+    const rlimit high{usual_files_.rlim_max, usual_files_.rlim_max};
+    ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &high), 0);
+  }
+
+  HttpClient& connect(std::string_view request) { return clients_.emplace_back(server_->port(), request); }
+  const HttpClient& client(std::size_t index) const { return clients_.at(index); }
+  std::size_t large_size() const { return large_->size(); }
+
+ private:
+  rlimit usual_files_{};
+  std::shared_ptr<const std::string> large_ = std::make_shared<const std::string>(2 << 20, 'x');
+  std::deque<HttpClient> clients_;
+  std::unique_ptr<HttpServer> server_;
+};
+
+TEST_F(HttpCrowd, AThousandIdleConnectionsGiveWayOldestFirst) {
+  start(1024);
+  for (int count = 0; count < 1000; ++count) connect("");
+  EXPECT_THAT(connect(health_check).read(), EndsWith("\r\n\r\nok\n"));
+
+  // A quarter of 1024 is 256: the health check, and the newest 255 before it.
+  client(745).write(health_check);
+  EXPECT_THAT(client(745).read(), EndsWith("ok\n"));
+  EXPECT_EQ(client(744).read(), "");
+  EXPECT_EQ(client(0).read(), "");
+}
+
+TEST_F(HttpCrowd, SlowReadersHoldUpNobodyAndGiveWayToo) {
+  start(256);
+  for (int count = 0; count < 100; ++count) {
+    ASSERT_THAT(connect("GET /large HTTP/1.1\r\n\r\n").read(1), testing::StartsWith("HTTP/1.1 200"));
+  }
+  EXPECT_THAT(connect(health_check).read(), EndsWith("ok\n"));
+
+  // A quarter of 256 is 64: the health check, and 63 readers who can still get their whole reply.
+  int whole = 0;
+  for (std::size_t index = 0; index < 100; ++index) whole += client(index).read().size() > large_size() - 4096 ? 1 : 0;
+  EXPECT_EQ(whole, 63);
+}
+
+}  // namespace
+}  // namespace flockwire::server::web
