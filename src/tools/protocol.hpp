@@ -53,8 +53,8 @@ class EntitySink {
   virtual void remove(std::string_view id) = 0;
 };
 
-/// How one recorded entity is to be played.
-struct Role {
+/// What the user has changed about one recorded entity in a replay.
+struct Edits {
   /// Its id or label, unless it was renamed.
   std::string name;
   bool renamed = false;
@@ -62,12 +62,12 @@ struct Role {
   Vec3 offset_m{0};
 };
 
-/// One pass of a replay through one capture.
-class Stage {
+/// What a dissector needs to replay one capture: the edits, the timing and somewhere to send.
+class Playback {
  public:
-  virtual ~Stage() = default;
+  virtual ~Playback() = default;
   /// Null if the user has left that entity out.
-  virtual const Role* role(std::string_view id) = 0;
+  virtual const Edits* edits(std::string_view id) = 0;
   /// Velocities and rates are to be multiplied by this.
   virtual double speed() const = 0;
   /// The Unix time at which a moment of the capture is played. It keeps rising from one lap of a loop to the next.
@@ -99,7 +99,7 @@ class Dissector {
   virtual void finish(const MessageSink& /*emit*/) {}
   /// Each update once, even if the capture holds several copies.
   virtual void observe(const capture::Datagram& /*datagram*/, EntitySink& /*entities*/) {}
-  virtual void replay(const capture::Datagram& /*datagram*/, Stage& /*stage*/) {}
+  virtual void replay(const capture::Datagram& /*datagram*/, Playback& /*playback*/) {}
   /// One line for `decode --format text`. Empty means every field as key=value. The caller makes it printable.
   virtual std::string describe(const Json& /*fields*/) const { return {}; }
   virtual void add_warnings(std::vector<std::string>& /*lines*/) const {}

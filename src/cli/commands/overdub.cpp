@@ -38,7 +38,7 @@ Result<> fly_pass(const OverdubArguments& given, tools::ReplayPlan plan, const i
   const auto socket = io::UdpSocket::open(loop, {.bind = given.listen});
   if (!socket) return socket.error();
   io::NodeRunner runner(loop, **socket, overdub);
-  io::Keyboard keyboard(loop, [&overdub](char /*key*/) { overdub.cue(io::now()); });
+  io::Keyboard keyboard(loop, [&overdub](char /*key*/) { overdub.start_countdown(io::now()); });
   io::tell("overdub listening on {}; start FlightGear with\n  {}\n", to_string((*socket)->local()),
            proxy::flightgear_options((*socket)->local()));
   while (!overdub.finished() && !loop.stopped()) loop.run(io::now() + std::chrono::milliseconds{200});

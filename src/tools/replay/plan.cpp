@@ -12,121 +12,126 @@ namespace {
 
 constexpr std::size_t max_name_size = 7;
 
-struct Take {
+struct Recording {
   Source source;
   Summary summary;
 };
 
 /// One aircraft of the replay.
-struct Actor {
-  const Take* take;
+struct PlannedAircraft {
+  const Recording* recording;
   const Summary::Entity* entity;
-  Role role;
+  Edits edits;
   Duration shift{};
 
   bool answers_to(std::string_view name) const {
-    return equal_ignoring_case(name, role.name) || (!role.renamed && equal_ignoring_case(name, entity->label));
+    return equal_ignoring_case(name, edits.name) || (!edits.renamed && equal_ignoring_case(name, entity->label));
   }
 };
 
-std::vector<std::string> names_of(const std::vector<Actor>& cast) {
+std::vector<std::string> names_of(const std::vector<PlannedAircraft>& fleet) {
   std::vector<std::string> names;
-  names.reserve(cast.size());
-  for (const Actor& actor : cast) names.push_back(actor.role.name);
+  names.reserve(fleet.size());
+  for (const PlannedAircraft& aircraft : fleet) names.push_back(aircraft.edits.name);
   return names;
 }
 
-Result<Actor*> find_actor(std::vector<Actor>& cast, const std::string& name) {
-  auto found = std::find_if(cast.begin(), cast.end(), [&](const Actor& actor) { return actor.role.name == name; });
-  if (found == cast.end())
-    found = std::find_if(cast.begin(), cast.end(), [&](const Actor& actor) { return actor.answers_to(name); });
-  if (found != cast.end()) return &*found;
-  std::vector<std::string> names = names_of(cast);
+Result<PlannedAircraft*> find_aircraft(std::vector<PlannedAircraft>& fleet, const std::string& name) {
+  auto found = std::find_if(fleet.begin(), fleet.end(),
+                            [&](const PlannedAircraft& aircraft) { return aircraft.edits.name == name; });
+  if (found == fleet.end())
+    found = std::find_if(fleet.begin(), fleet.end(),
+                         [&](const PlannedAircraft& aircraft) { return aircraft.answers_to(name); });
+  if (found != fleet.end()) return &*found;
+  std::vector<std::string> names = names_of(fleet);
   names.resize(std::min<std::size_t>(names.size(), 30));
   return Error{
       printable(fmt::format("nobody in the replay is called '{}'; there are: {}", name, fmt::join(names, ", ")))};
 }
 
-Result<std::vector<Take>> read_takes(const ReplayOptions& options, std::vector<std::string>& warnings) {
-  std::vector<Take> takes;
+Result<std::vector<Recording>> read_recordings(const ReplayOptions& options, std::vector<std::string>& warnings) {
+  std::vector<Recording> recordings;
   for (const std::string& path : options.source.paths) {
     Source source = options.source;
     if (!options.in_sequence) source.paths = {path};
     auto scanner = Scanner::open(source);
     if (!scanner) return scanner.error();
     source.on_progress = nullptr;
-    takes.push_back({source, summarise(*scanner)});
+    recordings.push_back({source, summarise(*scanner)});
     for (const std::string& warning : scanner->warnings()) warnings.push_back(fmt::format("{}: {}", path, warning));
-    std::erase_if(takes.back().summary.entities, [](const auto& entity) { return !entity.protocol->can_replay; });
-    if (takes.back().summary.entities.empty())
+    std::erase_if(recordings.back().summary.entities, [](const auto& entity) { return !entity.protocol->can_replay; });
+    if (recordings.back().summary.entities.empty())
       return Error{fmt::format("{} holds no aircraft that can be replayed", path)};
     if (options.in_sequence) break;
   }
-  return takes;
+  return recordings;
 }
 
 /// The same pilot flies every pass, so later files' aircraft are numbered.
-Result<std::vector<Actor>> cast_takes(const std::vector<Take>& takes) {
-  std::vector<Actor> cast;
-  for (const Take& take : takes) {
-    std::vector<std::string> taken = names_of(cast);
+Result<std::vector<PlannedAircraft>> list_aircraft(const std::vector<Recording>& recordings) {
+  std::vector<PlannedAircraft> fleet;
+  for (const Recording& recording : recordings) {
+    std::vector<std::string> taken = names_of(fleet);
     const std::size_t earlier = taken.size();
-    for (const Summary::Entity& entity : take.summary.entities) taken.push_back(entity.id);
-    for (const Summary::Entity& entity : take.summary.entities) {
-      if (!cast.empty() && entity.protocol != cast[0].entity->protocol) {
+    for (const Summary::Entity& entity : recording.summary.entities) taken.push_back(entity.id);
+    for (const Summary::Entity& entity : recording.summary.entities) {
+      if (!fleet.empty() && entity.protocol != fleet[0].entity->protocol) {
         return Error{fmt::format("the captures hold both {} and {}; choose one with --protocol",
-                                 cast[0].entity->protocol->name, entity.protocol->name)};
+                                 fleet[0].entity->protocol->name, entity.protocol->name)};
       }
       const auto others = std::span(taken).first(earlier);
       const bool clashes = std::find(others.begin(), others.end(), entity.id) != others.end();
       if (clashes) taken.push_back(unused_name(entity.id, taken));
-      cast.push_back({&take, &entity, {clashes ? taken.back() : entity.id, clashes}});
+      fleet.push_back({&recording, &entity, {clashes ? taken.back() : entity.id, clashes}});
     }
   }
-  return cast;
+  return fleet;
 }
 
-Result<> pick_and_rename(const ReplayOptions& options, std::vector<Actor>& cast) {
+Result<> pick_and_rename(const ReplayOptions& options, std::vector<PlannedAircraft>& fleet) {
   // Everyone is found before anyone is changed, so that two names can be swapped.
-  std::vector<const Actor*> picked;
+  std::vector<const PlannedAircraft*> picked;
   for (const std::string& name : options.picks) {
-    const auto actor = find_actor(cast, name);
-    if (!actor) return actor.error();
-    picked.push_back(*actor);
+    const auto aircraft = find_aircraft(fleet, name);
+    if (!aircraft) return aircraft.error();
+    picked.push_back(*aircraft);
   }
-  std::vector<Actor*> renamed;
+  std::vector<PlannedAircraft*> renamed;
   for (const auto& [old_name, new_name] : options.renames) {
-    const auto actor = find_actor(cast, old_name);
-    if (!actor) return actor.error();
-    renamed.push_back(*actor);
+    const auto aircraft = find_aircraft(fleet, old_name);
+    if (!aircraft) return aircraft.error();
+    renamed.push_back(*aircraft);
   }
-  for (std::size_t i = 0; i < renamed.size(); ++i) renamed[i]->role = {options.renames[i].second, true};
+  for (std::size_t i = 0; i < renamed.size(); ++i) renamed[i]->edits = {options.renames[i].second, true};
   if (picked.empty()) return {};
-  std::vector<Actor> kept;
-  std::copy_if(cast.begin(), cast.end(), std::back_inserter(kept),
-               [&](const Actor& actor) { return std::find(picked.begin(), picked.end(), &actor) != picked.end(); });
-  cast = std::move(kept);
+  std::vector<PlannedAircraft> kept;
+  std::copy_if(fleet.begin(), fleet.end(), std::back_inserter(kept), [&](const PlannedAircraft& aircraft) {
+    return std::find(picked.begin(), picked.end(), &aircraft) != picked.end();
+  });
+  fleet = std::move(kept);
   return {};
 }
 
-Result<> add_copies(const ReplayOptions& options, std::vector<Actor>& cast) {
+Result<> add_copies(const ReplayOptions& options, std::vector<PlannedAircraft>& fleet) {
   if (const double d = options.diamond_m.value_or(0); d > 0) {
     for (const Vec3& slot : {Vec3{-d, -d, 0}, Vec3{-d, d, 0}, Vec3{-2 * d, 0, 0}}) {
-      cast.push_back({cast[0].take, cast[0].entity, {unused_name(cast[0].role.name, names_of(cast)), true, slot}});
+      fleet.push_back(
+          {fleet[0].recording, fleet[0].entity, {unused_name(fleet[0].edits.name, names_of(fleet)), true, slot}});
     }
   }
   for (const auto& [name, original] : options.copies) {
-    const auto actor = find_actor(cast, original);
-    if (!actor) return actor.error();
-    cast.push_back({(*actor)->take, (*actor)->entity, {name, true, (*actor)->role.offset_m}});
+    const auto aircraft = find_aircraft(fleet, original);
+    if (!aircraft) return aircraft.error();
+    fleet.push_back({(*aircraft)->recording, (*aircraft)->entity, {name, true, (*aircraft)->edits.offset_m}});
   }
-  for (const Actor& actor : cast) {
-    if (!actor.role.renamed) continue;
-    const std::string& name = actor.role.name;
-    if (actor.entity->protocol->name == "flightgear" && name.size() > max_name_size) {
+  for (const PlannedAircraft& aircraft : fleet) {
+    if (!aircraft.edits.renamed) continue;
+    const std::string& name = aircraft.edits.name;
+    if (aircraft.entity->protocol->name == "flightgear" && name.size() > max_name_size) {
       return Error{fmt::format("'{}' is longer than the 7 characters of a FlightGear callsign", printable(name))};
     }
-    if (std::count_if(cast.begin(), cast.end(), [&](const Actor& other) { return other.role.name == name; }) > 1) {
+    if (std::count_if(fleet.begin(), fleet.end(),
+                      [&](const PlannedAircraft& other) { return other.edits.name == name; }) > 1) {
       return Error{fmt::format("two aircraft would be called '{}'", printable(name))};
     }
   }
@@ -134,36 +139,38 @@ Result<> add_copies(const ReplayOptions& options, std::vector<Actor>& cast) {
 }
 
 template <class T, class Apply>
-Result<> apply_by_name(const ReplayOptions::ByName<T>& changes, std::vector<Actor>& cast, Apply apply) {
+Result<> apply_by_name(const ReplayOptions::ByName<T>& changes, std::vector<PlannedAircraft>& fleet, Apply apply) {
   for (const auto& change : changes) {
-    const auto named = change.first.empty() ? Result<Actor*>(nullptr) : find_actor(cast, change.first);
+    const auto named = change.first.empty() ? Result<PlannedAircraft*>(nullptr) : find_aircraft(fleet, change.first);
     if (!named) return named.error();
-    for (Actor& actor : cast) {
-      if (*named == nullptr || *named == &actor) apply(actor, change.second);
+    for (PlannedAircraft& aircraft : fleet) {
+      if (*named == nullptr || *named == &aircraft) apply(aircraft, change.second);
     }
   }
   return {};
 }
 
-Result<> direct(const ReplayOptions& options, std::vector<Actor>& cast) {
-  Result<> result = pick_and_rename(options, cast);
-  if (result) result = add_copies(options, cast);
-  if (result) result = apply_by_name(options.shifts, cast, [](Actor& actor, Duration by) { actor.shift += by; });
+Result<> apply_edits(const ReplayOptions& options, std::vector<PlannedAircraft>& fleet) {
+  Result<> result = pick_and_rename(options, fleet);
+  if (result) result = add_copies(options, fleet);
   if (result)
-    result = apply_by_name(options.offsets_m, cast, [](Actor& actor, const Vec3& by) { actor.role.offset_m += by; });
+    result = apply_by_name(options.shifts, fleet, [](PlannedAircraft& aircraft, Duration by) { aircraft.shift += by; });
+  if (result)
+    result = apply_by_name(options.offsets_m, fleet,
+                           [](PlannedAircraft& aircraft, const Vec3& by) { aircraft.edits.offset_m += by; });
   return result;
 }
 
 /// Aircraft share a reading of their capture unless they differ in timing or are copies of one another.
-void place_in_part(const Actor& actor, Duration start, std::vector<Part>& parts) {
-  const Time origin = actor.take->summary.first.value_or(Time{}) + start;
-  auto part = std::find_if(parts.begin(), parts.end(), [&](const Part& known) {
-    return known.source.paths == actor.take->source.paths && known.shift == actor.shift &&
-           !known.roles.contains(actor.entity->id);
+void assign_to_input(const PlannedAircraft& aircraft, Duration start, std::vector<ReplayInput>& inputs) {
+  const Time origin = aircraft.recording->summary.first.value_or(Time{}) + start;
+  auto input = std::find_if(inputs.begin(), inputs.end(), [&](const ReplayInput& known) {
+    return known.source.paths == aircraft.recording->source.paths && known.shift == aircraft.shift &&
+           !known.edits.contains(aircraft.entity->id);
   });
-  if (part == parts.end()) part = parts.insert(part, {actor.take->source, origin, actor.shift});
-  part->source.protocol = actor.entity->protocol->name;
-  part->roles.emplace(actor.entity->id, actor.role);
+  if (input == inputs.end()) input = inputs.insert(input, {aircraft.recording->source, origin, aircraft.shift});
+  input->source.protocol = aircraft.entity->protocol->name;
+  input->edits.emplace(aircraft.entity->id, aircraft.edits);
 }
 
 }  // namespace
@@ -179,24 +186,24 @@ std::string unused_name(const std::string& name, const std::vector<std::string>&
 
 Result<ReplayPlan> plan_replay(const ReplayOptions& options) {
   ReplayPlan plan{.speed = options.speed, .laps = options.laps, .remove_jitter = options.remove_jitter};
-  const auto takes = read_takes(options, plan.warnings);
-  if (!takes) return takes.error();
-  auto cast = cast_takes(*takes);
-  if (!cast) return cast.error();
-  if (const auto directed = direct(options, *cast); !directed) return directed.error();
+  const auto recordings = read_recordings(options, plan.warnings);
+  if (!recordings) return recordings.error();
+  auto fleet = list_aircraft(*recordings);
+  if (!fleet) return fleet.error();
+  if (const auto edited = apply_edits(options, *fleet); !edited) return edited.error();
 
   Duration longest{};
-  for (const Actor& actor : *cast) {
-    place_in_part(actor, options.start, plan.parts);
-    longest = std::max(longest, actor.take->summary.last - actor.take->summary.first.value_or(Time{}));
-    plan.protocol = actor.entity->protocol;
+  for (const PlannedAircraft& aircraft : *fleet) {
+    assign_to_input(aircraft, options.start, plan.inputs);
+    longest = std::max(longest, aircraft.recording->summary.last - aircraft.recording->summary.first.value_or(Time{}));
+    plan.protocol = aircraft.entity->protocol;
   }
   plan.length = std::min(longest, options.end.value_or(longest)) - options.start;
-  if (!cast->empty() && plan.length < Duration{}) {
+  if (!fleet->empty() && plan.length < Duration{}) {
     return Error{fmt::format("the start at {:g} s is past the end at {:.1f} s", to_seconds(options.start),
                              to_seconds(plan.length + options.start))};
   }
-  plan.names = names_of(*cast);
+  plan.names = names_of(*fleet);
   return plan;
 }
 

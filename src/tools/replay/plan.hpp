@@ -34,18 +34,18 @@ struct ReplayOptions {
   ByName<Vec3> offsets_m;
 };
 
-/// One reading of one capture.
-struct Part {
+/// One reading of one capture. A capture is read several times over if its aircraft are copied or shifted apart.
+struct ReplayInput {
   Source source;
   /// The capture time that is played at the very start.
   Time origin{};
   Duration shift{};
   /// By the entity's id in the capture.
-  std::map<std::string, Role, std::less<>> roles;
+  std::map<std::string, Edits, std::less<>> edits;
 };
 
 struct ReplayPlan {
-  std::vector<Part> parts;
+  std::vector<ReplayInput> inputs;
   /// Of one lap, on the capture's clock.
   Duration length{};
   double speed = 1;

@@ -6,24 +6,24 @@
 
 namespace flockwire::tools {
 
-class Player::PartPlayer final : private Stage {
+class Player::InputPlayer final : private Playback {
  public:
-  PartPlayer(const ReplayPlan& plan, std::size_t index) : plan_(plan), part_(plan.parts[index]), index_(index) {}
-  ~PartPlayer() override = default;
-  PartPlayer(const PartPlayer&) = delete;
-  PartPlayer& operator=(const PartPlayer&) = delete;
+  InputPlayer(const ReplayPlan& plan, std::size_t index) : plan_(plan), input_(plan.inputs[index]), index_(index) {}
+  ~InputPlayer() override = default;
+  InputPlayer(const InputPlayer&) = delete;
+  InputPlayer& operator=(const InputPlayer&) = delete;
 
   /// What comes before the start is read too, since later datagrams may build on it.
-  Result<> cue_up() {
-    auto scanner = Scanner::open(part_.source);
-    auto scout = Scanner::open(part_.source);
+  Result<> rewind() {
+    auto scanner = Scanner::open(input_.source);
+    auto scout = Scanner::open(input_.source);
     if (!scanner || !scout) return scanner ? scout.error() : scanner.error();
     scanner_.emplace(std::move(*scanner));
     scout_.emplace(std::move(*scout));
     upcoming_ = scanner_->next();
     lap_sent_ = false;
-    while (upcoming_ && upcoming_->datagram.time < part_.origin) play_upcoming();
-    scout_->keep_ahead_of(part_.origin);
+    while (upcoming_ && upcoming_->datagram.time < input_.origin) play_upcoming();
+    scout_->keep_ahead_of(input_.origin);
     return {};
   }
 
@@ -34,7 +34,7 @@ class Player::PartPlayer final : private Stage {
 
   Time next_time() {
     while (!settled()) {
-      if (upcoming_ && upcoming_->datagram.time <= part_.origin + plan_.length) {
+      if (upcoming_ && upcoming_->datagram.time <= input_.origin + plan_.length) {
         play_upcoming();
       } else if (!start_next_lap()) {
         break;
@@ -43,7 +43,7 @@ class Player::PartPlayer final : private Stage {
     return waiting_.empty() ? never : waiting_.begin()->first;
   }
 
-  Cue take() { return std::move(waiting_.extract(waiting_.begin()).mapped()); }
+  Outgoing take() { return std::move(waiting_.extract(waiting_.begin()).mapped()); }
   const Result<>& outcome() const { return outcome_; }
 
  private:
@@ -57,7 +57,7 @@ class Player::PartPlayer final : private Stage {
   bool settled() const {
     if (waiting_.empty()) return false;
     const Time reached =
-        upcoming_ ? std::min(upcoming_->datagram.time, part_.origin + plan_.length) : part_.origin + plan_.length;
+        upcoming_ ? std::min(upcoming_->datagram.time, input_.origin + plan_.length) : input_.origin + plan_.length;
     return waiting_.size() > max_waiting || waiting_.begin()->first <= playback_time(reached - reach_back);
   }
 
@@ -72,35 +72,35 @@ class Player::PartPlayer final : private Stage {
   bool start_next_lap() {
     if (lap_ + 1 == plan_.laps || !lap_sent_ || !outcome_) return false;
     ++lap_;
-    outcome_ = cue_up();
+    outcome_ = rewind();
     return outcome_.ok();
   }
 
-  const Role* role(std::string_view id) override {
-    const auto found = part_.roles.find(id);
-    return found == part_.roles.end() ? nullptr : &found->second;
+  const Edits* edits(std::string_view id) override {
+    const auto found = input_.edits.find(id);
+    return found == input_.edits.end() ? nullptr : &found->second;
   }
   double speed() const override { return plan_.speed; }
   Time playback_time(Time capture_time) const override {
     const double laps_s = static_cast<double>(lap_) * to_seconds(plan_.length + lap_gap);
     return start_ +
-           from_seconds((to_seconds(capture_time - part_.origin) + to_seconds(part_.shift) + laps_s) / plan_.speed);
+           from_seconds((to_seconds(capture_time - input_.origin) + to_seconds(input_.shift) + laps_s) / plan_.speed);
   }
   Duration time_of_day(Time capture_time) const override { return playback_time(capture_time) - midnight_; }
   std::optional<Time> sent_at(std::string_view id, Duration stamp) const override { return scout_->sent_at(id, stamp); }
-  bool has_begun() const override { return arrival_ >= part_.origin && playback_time(arrival_) >= start_; }
+  bool has_begun() const override { return arrival_ >= input_.origin && playback_time(arrival_) >= start_; }
   bool removes_jitter() const override { return plan_.remove_jitter; }
 
   void send(std::string_view source, Time capture_time, ByteView datagram) override {
-    if (arrival_ < part_.origin) return;
+    if (arrival_ < input_.origin) return;
     lap_sent_ = true;
     if (playback_time(arrival_) < start_) return;  // Shifted to before the start.
     const Time when = playback_time(capture_time);
-    waiting_.emplace(when, Cue{when, fmt::format("{} {}", index_, source), {datagram.begin(), datagram.end()}});
+    waiting_.emplace(when, Outgoing{when, fmt::format("{} {}", index_, source), {datagram.begin(), datagram.end()}});
   }
 
   const ReplayPlan& plan_;
-  const Part& part_;
+  const ReplayInput& input_;
   std::size_t index_;
   std::optional<Scanner> scanner_;
   std::optional<ClockScout> scout_;
@@ -110,7 +110,7 @@ class Player::PartPlayer final : private Stage {
   Time midnight_{};
   std::uint64_t lap_ = 0;
   bool lap_sent_ = false;
-  std::multimap<Time, Cue> waiting_;
+  std::multimap<Time, Outgoing> waiting_;
   Result<> outcome_;
 };
 
@@ -122,35 +122,35 @@ Player::~Player() = default;
 Result<Player> Player::open(ReplayPlan plan) {
   Player player;
   player.plan_ = std::make_unique<ReplayPlan>(std::move(plan));
-  for (std::size_t index = 0; index < player.plan_->parts.size(); ++index) {
-    player.parts_.push_back(std::make_unique<PartPlayer>(*player.plan_, index));
-    if (const auto ready = player.parts_.back()->cue_up(); !ready) return ready.error();
+  for (std::size_t index = 0; index < player.plan_->inputs.size(); ++index) {
+    player.inputs_.push_back(std::make_unique<InputPlayer>(*player.plan_, index));
+    if (const auto ready = player.inputs_.back()->rewind(); !ready) return ready.error();
   }
   return player;
 }
 
 void Player::begin(Time start, Time midnight) {
-  for (const auto& part : parts_) part->begin(start, midnight);
+  for (const auto& input : inputs_) input->begin(start, midnight);
 }
 
-Player::PartPlayer* Player::earliest() {
-  const auto found =
-      std::min_element(parts_.begin(), parts_.end(), [](auto& a, auto& b) { return a->next_time() < b->next_time(); });
-  return found == parts_.end() ? nullptr : found->get();
+Player::InputPlayer* Player::earliest() {
+  const auto found = std::min_element(inputs_.begin(), inputs_.end(),
+                                      [](auto& a, auto& b) { return a->next_time() < b->next_time(); });
+  return found == inputs_.end() ? nullptr : found->get();
 }
 
 Time Player::next_time() {
-  PartPlayer* part = earliest();
-  return part == nullptr ? never : part->next_time();
+  InputPlayer* input = earliest();
+  return input == nullptr ? never : input->next_time();
 }
 
-Player::Cue Player::take() {
+Player::Outgoing Player::take() {
   return earliest()->take();
 }
 
 Result<> Player::outcome() const {
-  for (const auto& part : parts_) {
-    if (!part->outcome()) return part->outcome();
+  for (const auto& input : inputs_) {
+    if (!input->outcome()) return input->outcome();
   }
   return {};
 }

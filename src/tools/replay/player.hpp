@@ -7,7 +7,7 @@ namespace flockwire::tools {
 /// Turns a plan into datagrams in order of sending time. It has no socket and no clock.
 class Player {
  public:
-  struct Cue {
+  struct Outgoing {
     Time when;
     /// Datagrams with different sources are from different senders.
     std::string source;
@@ -25,17 +25,17 @@ class Player {
   /// `never` at the end.
   Time next_time();
   /// Only while next_time() is not `never`.
-  Cue take();
+  Outgoing take();
   /// Why the replay ended early, if it did.
   Result<> outcome() const;
 
  private:
-  class PartPlayer;
+  class InputPlayer;
   Player();
-  PartPlayer* earliest();
+  InputPlayer* earliest();
 
   std::unique_ptr<ReplayPlan> plan_;
-  std::vector<std::unique_ptr<PartPlayer>> parts_;
+  std::vector<std::unique_ptr<InputPlayer>> inputs_;
 };
 
 inline Error nothing_to_play() {

@@ -52,9 +52,9 @@ class Transmitter {
 
   void send_due() {
     for (int burst = 0; burst < 256 && outcome_ && player_.next_time() <= io::now(); ++burst) {
-      const Player::Cue cue = player_.take();
-      if (const auto socket = socket_for(cue.source)) {
-        (*socket)->send(to_, cue.bytes);
+      const Player::Outgoing datagram = player_.take();
+      if (const auto socket = socket_for(datagram.source)) {
+        (*socket)->send(to_, datagram.bytes);
         (*socket)->flush();
       } else {
         outcome_ = socket.error();

@@ -46,10 +46,10 @@ class Replay : public testing::Test {
     player->begin(Time{1000s}, Time{900s});
     Flights flights;
     for (Time previous{}; player->next_time() != never;) {
-      const Player::Cue cue = player->take();
-      EXPECT_LE(std::exchange(previous, cue.when), cue.when);
-      const auto message = flightgear::MessageView::parse(cue.bytes);
-      flights[std::string(message->callsign())].push_back({to_seconds(cue.when - Time{1000s}), message->motion()});
+      const Player::Outgoing datagram = player->take();
+      EXPECT_LE(std::exchange(previous, datagram.when), datagram.when);
+      const auto message = flightgear::MessageView::parse(datagram.bytes);
+      flights[std::string(message->callsign())].push_back({to_seconds(datagram.when - Time{1000s}), message->motion()});
     }
     return flights;
   }

@@ -26,10 +26,10 @@ void for_each_segment(ByteView bytes, Visit visit) {
   visit(flightgear::MessageView::parse(bytes));
 }
 
-flightgear::Motion played_motion(flightgear::Motion motion, const Role& role, double speed) {
-  if (role.offset_m != Vec3{0}) {
-    motion.ecef_m += geo::from_rotation_vector(motion.orientation_rad) * role.offset_m;
-    motion.velocity_body_mps += glm::cross(motion.rate_body_radps, role.offset_m);
+flightgear::Motion played_motion(flightgear::Motion motion, const Edits& edits, double speed) {
+  if (edits.offset_m != Vec3{0}) {
+    motion.ecef_m += geo::from_rotation_vector(motion.orientation_rad) * edits.offset_m;
+    motion.velocity_body_mps += glm::cross(motion.rate_body_radps, edits.offset_m);
   }
   motion.lag_s /= speed;
   motion.velocity_body_mps *= speed;
@@ -66,10 +66,10 @@ class FlightGearDissector final : public Dissector {
     });
   }
 
-  void replay(const capture::Datagram& datagram, Stage& stage) override {
+  void replay(const capture::Datagram& datagram, Playback& playback) override {
     for_each_segment(datagram.bytes, [&](const auto& message) {
       if (message && (message->is_position() || message->id() == flightgear::MessageId::old_chat))
-        play(datagram, *message, stage);
+        play(datagram, *message, playback);
     });
   }
 
@@ -80,25 +80,25 @@ class FlightGearDissector final : public Dissector {
   }
 
  private:
-  void play(const capture::Datagram& datagram, const flightgear::MessageView& message, Stage& stage) {
-    const Role* role = stage.role(message.callsign());
-    SenderTable::Sender* sender = role != nullptr ? senders_.admit(datagram, message) : nullptr;
+  void play(const capture::Datagram& datagram, const flightgear::MessageView& message, Playback& playback) {
+    const Edits* edits = playback.edits(message.callsign());
+    SenderTable::Sender* sender = edits != nullptr ? senders_.admit(datagram, message) : nullptr;
     if (sender == nullptr) return;
     flightgear::Packet packet(message);
     flightgear::Header header = message.header();
     header.relayed = false;
-    if (role->renamed) header.callsign = role->name;
+    if (edits->renamed) header.callsign = edits->name;
     packet.set_header(header);
     Time when = datagram.time;
     if (message.is_position()) {
-      flightgear::Motion motion = played_motion(message.motion(), *role, stage.speed());
+      flightgear::Motion motion = played_motion(message.motion(), *edits, playback.speed());
       const Duration stamp = from_seconds(motion.time_s);
-      const Time sent = sender->place(stamp, datagram.time, stage.sent_at(message.callsign(), stamp));
-      if (stage.removes_jitter()) when = sent;
-      motion.time_s = to_seconds(stage.time_of_day(Time{stamp + sender->clock_offset.value_or(Duration{})}));
+      const Time sent = sender->place(stamp, datagram.time, playback.sent_at(message.callsign(), stamp));
+      if (playback.removes_jitter()) when = sent;
+      motion.time_s = to_seconds(playback.time_of_day(Time{stamp + sender->clock_offset.value_or(Duration{})}));
       packet.set_motion(motion);
     }
-    stage.send(message.callsign(), when, packet.bytes());
+    playback.send(message.callsign(), when, packet.bytes());
   }
 
   SenderTable senders_;

@@ -16,18 +16,19 @@ constexpr Duration preview = 600ms;
 constexpr Duration line_up_interval = 100ms;
 constexpr Duration simulator_gone = 10s;
 
-Result<std::vector<flightgear::Packet>> read_openers(const ReplayPlan& plan) {
+Result<std::vector<flightgear::Packet>> read_first_messages(const ReplayPlan& plan) {
   auto player = Player::open(plan);
   if (!player) return player.error();
   if (!plan.names.empty() && player->next_time() == never) return nothing_to_play();
-  std::vector<flightgear::Packet> openers;
+  std::vector<flightgear::Packet> first_messages;
   std::set<std::string> seen;
   while (player->next_time() < Time{500ms}) {
-    const Player::Cue cue = player->take();
-    const auto message = flightgear::MessageView::parse(cue.bytes);
-    if (message && message->is_position() && seen.emplace(message->callsign()).second) openers.emplace_back(*message);
+    const Player::Outgoing datagram = player->take();
+    const auto message = flightgear::MessageView::parse(datagram.bytes);
+    if (message && message->is_position() && seen.emplace(message->callsign()).second)
+      first_messages.emplace_back(*message);
   }
-  return openers;
+  return first_messages;
 }
 
 bool says_go(const flightgear::MessageView& message) {
@@ -45,20 +46,21 @@ Result<std::unique_ptr<Overdub>> Overdub::open(ReplayPlan plan, OverdubOptions o
     return Error{fmt::format("an earlier pass is already called '{}'", printable(options.callsign))};
   }
   plan.remove_jitter = true;
-  auto openers = read_openers(plan);
-  if (!openers) return openers.error();
+  auto first_messages = read_first_messages(plan);
+  if (!first_messages) return first_messages.error();
   std::vector<std::string> names = plan.names;
   auto player = Player::open(std::move(plan));
   if (!player) return player.error();
-  return std::make_unique<Overdub>(std::move(*player), std::move(names), std::move(*openers), std::move(options));
+  return std::make_unique<Overdub>(std::move(*player), std::move(names), std::move(*first_messages),
+                                   std::move(options));
 }
 
-Overdub::Overdub(Player player, std::vector<std::string> names, std::vector<flightgear::Packet> openers,
+Overdub::Overdub(Player player, std::vector<std::string> names, std::vector<flightgear::Packet> first_messages,
                  OverdubOptions options)
     : options_(std::move(options)),
       player_(std::move(player)),
       names_(std::move(names)),
-      openers_(std::move(openers)),
+      first_messages_(std::move(first_messages)),
       feed_([](std::string_view, const presenter::RemotePilot&) { return std::optional(-preview); }) {}
 
 void Overdub::receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& /*out*/) {
@@ -71,16 +73,16 @@ void Overdub::receive(const Endpoint& from, ByteView datagram, Time now, Datagra
     if (options_.callsign.empty()) options_.callsign = unused_name(feed_.own_callsign(), names_);
     options_.tell(fmt::format("FlightGear is connected; this pass is {}", printable(options_.callsign)));
   }
-  if (!options_.wait_for_go || says_go(*message)) cue(now);
+  if (!options_.wait_for_go || says_go(*message)) start_countdown(now);
   record_own(*message);
 }
 
-void Overdub::cue(Time now) {
+void Overdub::start_countdown(Time now) {
   if (start_ || next_tick_ == never) return;
   // Even the shortest countdown must leave time for the preview.
   start_ = now + std::max(options_.countdown, preview + line_up_interval);
   player_.begin(*start_, midnight_);
-  next_cue_ = player_.next_time();
+  next_replayed_ = player_.next_time();
   if (options_.duration) end_ = *start_ + *options_.duration;
 }
 
@@ -125,23 +127,24 @@ void Overdub::show(const flightgear::Packet& packet, Time moment) {
 void Overdub::show_line_up(Time now) {
   const Time moment = now + preview;
   if (start_ && moment + line_up_interval / 2 > *start_) return;
-  for (flightgear::Packet opener : openers_) {
-    const flightgear::Motion first = flightgear::MessageView::parse(opener.bytes())->motion();
-    opener.set_motion(
+  for (flightgear::Packet parked : first_messages_) {
+    const flightgear::Motion first = flightgear::MessageView::parse(parked.bytes())->motion();
+    parked.set_motion(
         {.time_s = to_seconds(moment - midnight_), .ecef_m = first.ecef_m, .orientation_rad = first.orientation_rad});
-    show(opener, moment);
+    show(parked, moment);
   }
 }
 
 /// Only an aircraft can chat, so one that is out of sight calls the countdown.
-void Overdub::show_caller(Time now, DatagramSink& out) {
+void Overdub::announce_countdown(Time now, DatagramSink& out) {
   if (!feed_.simulator() || (start_ && now > *start_ + 2s)) return;
   const auto seconds_left = start_ ? std::chrono::ceil<std::chrono::seconds>(*start_ - now).count() : 0;
-  const std::string call = !start_ ? "Say go to start" : (seconds_left > 0 ? std::to_string(seconds_left) : "Go!");
-  if (std::exchange(last_call_, call) != call) options_.tell(call);
+  const std::string announcement =
+      !start_ ? "Say go to start" : (seconds_left > 0 ? std::to_string(seconds_left) : "Go!");
+  if (std::exchange(last_announcement_, announcement) != announcement) options_.tell(announcement);
   flightgear::Packet packet({.callsign = "CUE"}, "Aircraft/ufo/Models/ufo.xml",
                             {.time_s = to_seconds(now - midnight_), .ecef_m = own_position_m_ * 0.99});
-  packet.append(flightgear::Record{flightgear::chat_property, flightgear::Form::short_form, call});
+  packet.append(flightgear::Record{flightgear::chat_property, flightgear::Form::short_form, announcement});
   out.send(*feed_.simulator(), packet.bytes());
 }
 
@@ -150,16 +153,16 @@ void Overdub::advance(Time now, DatagramSink& out) {
   if (now >= next_tick_) {
     next_tick_ = now + line_up_interval;
     show_line_up(now);
-    show_caller(now, out);
+    announce_countdown(now, out);
     record_until(std::min(now - 200ms, end_));
   }
-  for (; next_cue_ <= now + preview; next_cue_ = player_.next_time()) {
-    const Player::Cue cue = player_.take();
-    if (const auto message = flightgear::MessageView::parse(cue.bytes)) {
-      show(flightgear::Packet(*message), cue.when);
-      hold_for_recording(cue.when, flightgear::Packet(*message));
+  for (; next_replayed_ <= now + preview; next_replayed_ = player_.next_time()) {
+    const Player::Outgoing datagram = player_.take();
+    if (const auto message = flightgear::MessageView::parse(datagram.bytes)) {
+      show(flightgear::Packet(*message), datagram.when);
+      hold_for_recording(datagram.when, flightgear::Packet(*message));
     }
-    if (player_.next_time() == never && !options_.duration) end_ = cue.when;
+    if (player_.next_time() == never && !options_.duration) end_ = datagram.when;
   }
   feed_.advance(now, out);
   const bool abandoned = own_recorded_ > 0 && now - feed_.clock().heard_at() > simulator_gone;
@@ -169,13 +172,14 @@ void Overdub::advance(Time now, DatagramSink& out) {
 
 Time Overdub::next_deadline() const {
   return finished_ ? never
-                   : std::min({next_tick_, feed_.next_deadline(), next_cue_ == never ? never : next_cue_ - preview});
+                   : std::min({next_tick_, feed_.next_deadline(),
+                               next_replayed_ == never ? never : next_replayed_ - preview});
 }
 
 void Overdub::finish(Time now) {
   if (std::exchange(finished_, true)) return;
   record_until(std::min(now, end_));
-  if (options_.record && own_recorded_ > 0 && next_cue_ != never && now < end_) {
+  if (options_.record && own_recorded_ > 0 && next_replayed_ != never && now < end_) {
     options_.tell("the pass ended early, and so do the earlier passes in the new file; their own files are unchanged");
   }
 }

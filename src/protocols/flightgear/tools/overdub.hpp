@@ -8,7 +8,7 @@
 namespace flockwire::tools {
 
 struct OverdubOptions {
-  /// The countdown waits for the pilot to say `go` in the chat, or for cue(), in place of starting at once.
+  /// The countdown waits for the pilot to say `go` in the chat, or for start_countdown(), in place of starting at once.
   bool wait_for_go = false;
   Duration countdown = std::chrono::seconds{10};
   /// The new pass's callsign; empty takes the simulator's, numbered if that is in use.
@@ -26,7 +26,7 @@ class Overdub final : public Node {
  public:
   /// The times given to it must be Unix time.
   static Result<std::unique_ptr<Overdub>> open(ReplayPlan plan, OverdubOptions options);
-  Overdub(Player player, std::vector<std::string> names, std::vector<flightgear::Packet> openers,
+  Overdub(Player player, std::vector<std::string> names, std::vector<flightgear::Packet> first_messages,
           OverdubOptions options);
 
   void receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) override;
@@ -34,7 +34,7 @@ class Overdub final : public Node {
   Time next_deadline() const override;
 
   /// Starts the countdown, if it is waiting.
-  void cue(Time now);
+  void start_countdown(Time now);
   /// Ends the pass, and records what is still held back.
   void finish(Time now);
   bool finished() const { return finished_; }
@@ -44,7 +44,7 @@ class Overdub final : public Node {
  private:
   void show(const flightgear::Packet& packet, Time moment);
   void show_line_up(Time now);
-  void show_caller(Time now, DatagramSink& out);
+  void announce_countdown(Time now, DatagramSink& out);
   void record_own(const flightgear::MessageView& message);
   void hold_for_recording(Time moment, const flightgear::Packet& packet);
   void record_until(Time time);
@@ -53,17 +53,17 @@ class Overdub final : public Node {
   Player player_;
   std::vector<std::string> names_;
   /// The first message of each aircraft that is there at the start.
-  std::vector<flightgear::Packet> openers_;
+  std::vector<flightgear::Packet> first_messages_;
   presenter::SimulatorFeed feed_;
   Time midnight_{};
   Time next_tick_ = never;
-  Time next_cue_ = never;
+  Time next_replayed_ = never;
   std::optional<Time> start_;
   Time end_ = never;
   bool finished_ = false;
   Vec3 own_position_m_{0};
   std::optional<Duration> own_clock_offset_;
-  std::string last_call_;
+  std::string last_announcement_;
   std::multimap<Time, flightgear::Packet> unrecorded_;
   std::uint64_t own_recorded_ = 0;
 };

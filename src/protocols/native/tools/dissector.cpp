@@ -97,25 +97,25 @@ class NativeDissector final : public Dissector {
   }
 
   /// A native server takes nothing without a handshake, so each entity is played as a FlightGear pilot.
-  void replay(const capture::Datagram& datagram, Stage& stage) override {
+  void replay(const capture::Datagram& datagram, Playback& playback) override {
     const auto record = native::decode_record(datagram.bytes);
     const std::string* id = record && record->on_globe ? names_.id_of(*record, datagram.time) : nullptr;
     if (id == nullptr) return;
     if (record->removed) return names_.forget(record->id);
-    const Role* role = stage.role(*id);
-    if (role == nullptr) return;
+    const Edits* edits = playback.edits(*id);
+    if (edits == nullptr) return;
 
     Kinematics state = record->state;
-    state.position_m += state.attitude * role->offset_m;
-    state.velocity_mps += state.attitude * glm::cross(state.body_rate_radps, role->offset_m);
-    state.velocity_mps *= stage.speed();
-    state.body_rate_radps *= stage.speed();
+    state.position_m += state.attitude * edits->offset_m;
+    state.velocity_mps += state.attitude * glm::cross(state.body_rate_radps, edits->offset_m);
+    state.velocity_mps *= playback.speed();
+    state.body_rate_radps *= playback.speed();
     // The recording server stamped it on the capture's own clock.
     const Time sampled = std::clamp(Time{record->stamp}, datagram.time - std::chrono::milliseconds{900}, datagram.time);
     const flightgear::Packet packet(
-        flightgear::Header{.callsign = callsign_for(*role, *record)}, record->identity.model,
-        flightgear::to_motion({stage.time_of_day(sampled), state}, from_seconds(0.1 / stage.speed())));
-    stage.send(*id, stage.removes_jitter() ? sampled : datagram.time, packet.bytes());
+        flightgear::Header{.callsign = callsign_for(*edits, *record)}, record->identity.model,
+        flightgear::to_motion({playback.time_of_day(sampled), state}, from_seconds(0.1 / playback.speed())));
+    playback.send(*id, playback.removes_jitter() ? sampled : datagram.time, packet.bytes());
   }
 
  private:
@@ -135,10 +135,10 @@ class NativeDissector final : public Dissector {
   }
 
   /// A callsign has seven bytes. Cutting a longer name could make two alike, so it ends in digits of the entity's id.
-  static std::string callsign_for(const Role& role, const native::EntityRecord& record) {
-    if (role.renamed || role.name.size() <= 7) return role.name;
+  static std::string callsign_for(const Edits& edits, const native::EntityRecord& record) {
+    if (edits.renamed || edits.name.size() <= 7) return edits.name;
     const auto entity = static_cast<std::uint64_t>(record.id);
-    return fmt::format("{}{:03x}", role.name.substr(0, 4), ((entity >> 32) * 61 + entity) & 0xfff);
+    return fmt::format("{}{:03x}", edits.name.substr(0, 4), ((entity >> 32) * 61 + entity) & 0xfff);
   }
 
   std::set<Endpoint> servers_;

@@ -69,7 +69,7 @@ class Xpmp2Dissector final : public Dissector {
     receiver_.advance(now_, nowhere);
   }
 
-  void replay(const capture::Datagram& datagram, Stage& stage) override { replayer_.replay(datagram, stage); }
+  void replay(const capture::Datagram& datagram, Playback& playback) override { replayer_.replay(datagram, playback); }
 
   std::string describe(const Json& fields) const override { return describe_xpmp2(fields); }
 

@@ -13,17 +13,17 @@ struct NoDatagrams final : DatagramSink {
   void send(const Endpoint& /*to*/, ByteView /*datagram*/) override {}
 };
 
-/// Plays XPMP2 datagrams as they were recorded, rewriting only what a role or the speed changes.
+/// Plays XPMP2 datagrams as they were recorded, rewriting only what the user's edits or the speed change.
 class Xpmp2Replayer {
  public:
   Xpmp2Replayer();
-  void replay(const capture::Datagram& datagram, Stage& stage);
+  void replay(const capture::Datagram& datagram, Playback& playback);
 
  private:
   /// A sender's address and plugin id.
   using Source = std::pair<Address, std::uint16_t>;
 
-  struct Actor {
+  struct Replayed {
     /// As `track` names it.
     std::string id;
     /// Its latest full record, with the animation since.
@@ -36,15 +36,15 @@ class Xpmp2Replayer {
   };
 
   void note_update(const xpmp2::RemoteAircraft& aircraft);
-  Actor* actor(xpmp2::AircraftId id);
+  Replayed* find(xpmp2::AircraftId id);
   std::uint16_t plugin_id();
-  void play_details(Actor& actor, const Role& role, const Stage& stage);
-  void play_position(xpmp2::PositionChange change, Stage& stage);
-  void play_records(Stage& stage);
+  void play_details(Replayed& replayed, const Edits& edits, const Playback& playback);
+  void play_position(xpmp2::PositionChange change, Playback& playback);
+  void play_records(Playback& playback);
 
   /// Gives the aircraft the same ids as in `track`, and times without jitter.
   xpmp2::Receiver receiver_;
-  std::map<std::pair<Source, xpmp2::AircraftId>, Actor> actors_;
+  std::map<std::pair<Source, xpmp2::AircraftId>, Replayed> replayed_;
   std::map<Source, std::uint16_t> plugin_ids_;
   /// Settings from before the start, which receivers need first.
   std::map<Source, xpmp2::Settings> owed_settings_;
