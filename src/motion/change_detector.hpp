@@ -7,6 +7,9 @@
 
 namespace flockwire::motion {
 
+/// A change of the delay by more than this is a jump of the remote clock, and not a new route.
+inline constexpr double clock_jump_s = 0.5;
+
 /// Notices when packets have stopped fitting the known floor: the route has changed, or the remote clock has.
 /// Stalls, reordering and single wild stamps must not set it off.
 class ChangeDetector {
@@ -18,7 +21,8 @@ class ChangeDetector {
     std::size_t since_change = 0;
   };
 
-  /// `lateness` is how far above the known floor the packet came, and `doubt` how far under it one plausibly can.
+  /// `lateness` is how far above the known floor the packet came, and `doubt` how far under it a packet can plausibly
+  /// come. Both are in seconds.
   Verdict judge(const Transit& transit, double lateness, double doubt);
   /// Starts again after a change, keeping what is known of the jitter.
   void forget_runs();
@@ -34,9 +38,11 @@ class ChangeDetector {
     std::size_t count = 0;
     double first_arrival = 0;
     double span = 0;
+    /// The range of their lateness.
     double least = 0;
     double most = 0;
 
+    bool has_lasted(std::size_t packets, double seconds) const { return count >= packets && span > seconds; }
     void update(bool continues, double arrival, double lateness);
   };
 
@@ -46,11 +52,13 @@ class ChangeDetector {
   std::size_t size_ = 0;
   /// One bit for each recent packet that came impossibly early.
   std::uint32_t early_ = 0;
+  /// Late by more than a clock jump, by several times the jitter, and by more than the lower quartile.
   Run far_;
   Run late_;
   Run raised_;
   double jitter_ = 0;
   double lower_quartile_ = 0;
+  /// How many packets the jitter is averaged over.
   double learned_ = 0;
 };
 

@@ -12,15 +12,18 @@ namespace flockwire::motion {
 using detail::saturate;
 
 struct ClockEstimator::State {
-  static constexpr double jump_s = 0.5;
-  /// With fewer packets than this, any one may well be the fastest by far.
-  static constexpr double young = 8;
+  /// With fewer packets than this, the next may be far faster than all before it, so none counts as too early.
+  static constexpr double few_packets = 8;
+  /// How much less sure of the drift a restart leaves us: 20 ppm.
+  static constexpr double restart_spread = 2e-5;
+  static constexpr double slope_note_interval_s = 5;
 
   double seconds(Duration stamp) const { return to_seconds(saturate(stamp) - stamp_origin); }
   double seconds(Time time) const { return to_seconds(time - local_origin); }
 
   /// Returns whether the packet fitted the floor.
   bool observe(Duration stamp, Time arrival) {
+    // The two floors come last and are large, and a packet touches little of them.
     prefetch(this, sizeof(State) - 2 * sizeof(DelayFloor));
     if (!ready) {
       stamp_origin = saturate(stamp);
@@ -33,35 +36,35 @@ struct ClockEstimator::State {
     latest_stamp = transit.stamp;
 
     const double lateness = transit.delay - fit.inbound_at(transit.stamp);
-    const double unseen_s = std::abs(transit.stamp - fit.stamp);
-    const double doubt =
-        observed < young
-            ? 1e10
-            : 5 * (std::sqrt(fit.variance) + fit.slope.spread * std::min(unseen_s, 600.0)) + changes.jitter_s() / 4;
+    // The floor is known to five standard errors, which grow with the time since the fit for up to ten minutes.
+    const double unseen_s = std::min(std::abs(transit.stamp - fit.stamp), 600.0);
+    const double error_s = std::sqrt(fit.variance) + fit.slope.spread * unseen_s;
+    const double doubt = observed < few_packets ? 1e10 : 5 * error_s + changes.jitter_s() / 4;
     const auto verdict = changes.judge(transit, lateness, doubt);
     if (verdict.since_change > 0) {
       restart(verdict.since_change);
     } else if (verdict.fits) {
       ++observed;
-      if (lateness < -jump_s) inbound = outbound = {};
-      // A fit is costly, and changes little unless a packet is near the floor or the evidence has grown by a part.
-      const bool grown = inbound.add(transit, fit.slope.mean) && ++buckets_unfitted >= (observed < 4 * young ? 1 : 3);
+      if (lateness < -clock_jump_s) inbound = outbound = {};
+      // A fit is costly, and changes little unless a packet is near the floor or several buckets have closed.
+      const bool grown =
+          inbound.add(transit, fit.slope.mean) && ++buckets_unfitted >= (observed < 4 * few_packets ? 1 : 3);
       if (grown || lateness < 2 * std::sqrt(fit.variance)) refit();
     }
-    if (std::abs(transit.delay - lateness - fit.inbound_at(transit.stamp)) > jump_s) ++jumps;
+    if (std::abs(transit.delay - lateness - fit.inbound_at(transit.stamp)) > clock_jump_s) ++jumps;
     return verdict.fits || verdict.since_change > 0;
   }
 
   void restart(std::size_t packets) {
-    // The crystal is the same one, whatever has become of the route or the clock's setting.
-    const SlopeBelief before{past_slopes[0].mean, std::min(past_slopes[0].spread + 2e-5, prior.spread + 2e-5)};
+    // A new route or a reset clock leaves the drift as it was, since the sender's crystal is the same.
+    const SlopeBelief before{past_slopes[0].mean, std::min(past_slopes[0].spread, prior.spread) + restart_spread};
     prior = changes.other_rate(fit.slope.mean).value_or(before);
     fit.slope = past_slopes[0] = past_slopes[1] = prior;
     inbound = outbound = {};
     const Transit newest = changes.latest(1)[0];
     for (const Transit& transit : changes.latest(packets)) {
       const double apart = transit.delay - newest.delay - prior.mean * (transit.stamp - newest.stamp);
-      if (std::abs(apart) < jump_s) inbound.add(transit, prior.mean);
+      if (std::abs(apart) < clock_jump_s) inbound.add(transit, prior.mean);
     }
     changes.forget_runs();
     refit();
@@ -70,7 +73,7 @@ struct ClockEstimator::State {
   void refit() {
     buckets_unfitted = 0;
     fit = fit_floors(inbound, outbound, prior, fit.slope, latest_stamp);
-    if (std::abs(latest_stamp - slope_noted_at) > 5) {
+    if (std::abs(latest_stamp - slope_noted_at) > slope_note_interval_s) {
       past_slopes = {past_slopes[1], fit.slope};
       slope_noted_at = latest_stamp;
     }
@@ -87,7 +90,7 @@ struct ClockEstimator::State {
   int buckets_unfitted = 0;
   SlopeBelief prior;
   FloorFit fit;
-  /// The older one dates from before any change that is being noticed now could bend the fit.
+  /// A change bends the fit before it is noticed. The older of these slopes dates from before that.
   std::array<SlopeBelief, 2> past_slopes;
   double slope_noted_at = 0;
   std::optional<double> one_way_s;
@@ -140,7 +143,7 @@ Duration ClockEstimator::to_remote(Time local) const {
 ClockEstimate ClockEstimator::estimate() const {
   const State& s = *state_;
   const Duration stamp = saturate(s.stamp_origin + from_seconds(s.fit.stamp));
-  // One round trip may have been all queue, in either direction.
+  // A single round trip may have spent all its time in a queue, in either direction. Further ones soon rule that out.
   const double unproven_s = s.one_way_s.value_or(0) / std::max(1.0, s.round_trips * s.round_trips);
   return {.offset = stamp - saturate(to_local(stamp).time_since_epoch()),
           .drift_ppm = (1 / (1 + s.fit.slope.mean) - 1) * 1e6,

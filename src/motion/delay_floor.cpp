@@ -20,16 +20,14 @@ void merge(DelayFloor::Bucket& into, const DelayFloor::Bucket& other, double slo
 /// proportional to its height at their mean stamp.
 struct Evidence {
   Evidence(const DelayFloor& packets, double slope)
-      : floor(packets),
-        centre(packets.mean_stamp()),
-        gap(packets.jitter_scale(slope) / std::max(1.0, packets.count())) {}
+      : centre(packets.mean_stamp()), gap(packets.jitter_scale(slope) / std::max(1.0, packets.count())) {}
 
-  const DelayFloor& floor;
   double centre;
   /// How far the true floor is expected to lie under the fastest packet.
   double gap;
 };
 
+/// The candidate slopes lie on either side of the previous one, ever further apart.
 constexpr int nodes_each_side = 24;
 constexpr double node_growth = 0.4;
 /// Larger changes of rate are speed-up, not drift, and the estimator starts afresh for them.
@@ -72,7 +70,7 @@ double DelayFloor::height(double slope, double stamp) const {
 }
 
 double DelayFloor::jitter_scale(double slope) const {
-  // A few packets prove little, however well they line up.
+  // A few packets may line up by chance, so the scale has a lower bound. It falls from 10 ms to 10 us as they gather.
   const double least = 1e-5 + 0.01 / static_cast<double>(size_ * size_ + 1);
   if (size_ < 2) return least;
   const double base = height(slope, 0);
@@ -80,7 +78,7 @@ double DelayFloor::jitter_scale(double slope) const {
   const auto end = std::transform(buckets().begin(), buckets().end(), scales.begin(), [&](const Bucket& bucket) {
     return (bucket.fastest.delay - slope * bucket.fastest.stamp - base) * bucket.count;
   });
-  // The median, so that a bucket caught wholly in a stall does not count.
+  // The median is used, so that a bucket caught wholly in a stall does not count.
   const auto middle = scales.begin() + (end - scales.begin()) / 2;
   std::nth_element(scales.begin(), middle, end);
   return least + *middle / std::numbers::ln2;
@@ -109,12 +107,13 @@ FloorFit fit_floors(const DelayFloor& inbound, const DelayFloor& outbound, const
   double best = std::numeric_limits<double>::lowest();
   double growth = std::exp(-nodes_each_side * node_growth);
   for (Candidate& candidate : candidates) {
-    // Spaced as sinh, and weighted by that spacing.
+    // The slopes are spaced as sinh, so each is weighted by cosh, the width that it stands for.
     const double unbounded = previous.mean + 0.25 * previous.spread * (growth - 1 / growth);
     const double slope = std::clamp(unbounded, prior.mean - max_drift, prior.mean + max_drift);
     const double in_height = inbound.height(slope, in.centre);
     const double out_height = outbound.height(-slope, out.centre);
-    // A heavy-tailed prior, so that a clock far out of tolerance is still believed.
+    // The prior is Student's t with three degrees of freedom. Its heavy tail lets a clock that is far out of
+    // tolerance be believed.
     const double surprise = (slope - prior.mean) / prior.spread;
     const double belief = 1 / (1 + surprise * surprise / 3);
     candidate = {slope, in_height + slope * (stamp - in.centre), out_height - slope * (stamp - out.centre),
@@ -125,6 +124,7 @@ FloorFit fit_floors(const DelayFloor& inbound, const DelayFloor& outbound, const
 
   double total = 0;
   for (Candidate& candidate : candidates) {
+    // A candidate this far behind the best has no weight to speak of, and exp() is costly.
     candidate.weight *= candidate.log_likelihood > best - 50 ? std::exp(candidate.log_likelihood - best) : 0;
     total += candidate.weight;
   }
@@ -139,7 +139,7 @@ FloorFit fit_floors(const DelayFloor& inbound, const DelayFloor& outbound, const
   fit.outbound = mean_of([](const Candidate& c) { return c.outbound; }) - out.gap;
   fit.variance = in.gap * in.gap + mean_of([&](const Candidate& c) { return std::pow(c.inbound - fit.inbound, 2); });
   fit.inbound -= in.gap;
-  // Never so narrow that the next search cannot find its way out.
+  // The spread sets the width of the next search, which must be able to move away from a wrong slope.
   const double spread = std::sqrt(mean_of([&](const Candidate& c) { return std::pow(c.slope - fit.slope.mean, 2); }));
   fit.slope.spread = std::max({spread, std::abs(fit.slope.mean - previous.mean) / 2, 1e-7});
   return fit;

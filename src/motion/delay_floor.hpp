@@ -13,9 +13,10 @@ struct Transit {
 };
 
 /// The fastest packets of one direction over about the last two minutes. Queues only ever add delay, so these alone
-/// say how the two clocks stand; the rest is jitter.
+/// show the offset and drift between the two clocks; the rest is jitter.
 class DelayFloor {
  public:
+  /// The packets of one stretch of time. Stretches double in length as the buckets fill up.
   struct Bucket {
     Transit fastest;
     double stamp_sum = 0;
@@ -49,6 +50,7 @@ struct SlopeBelief {
   double spread = 1e-4;
 };
 
+/// The lines under the inbound and the outbound packets. Their slopes are equal and opposite.
 struct FloorFit {
   SlopeBelief slope;
   /// The floors' heights at `stamp`.

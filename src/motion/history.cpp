@@ -7,7 +7,7 @@
 namespace flockwire::motion {
 namespace {
 
-/// Past three times the mean rate a cubic overshoots, which would show when something stops dead.
+/// Caps a rate at three times the mean. Beyond that a cubic overshoots, which would show when something stops dead.
 Vec3 limited(const Vec3& rate, const Vec3& mean) {
   const double most = 9 * glm::dot(mean, mean);
   const double own = glm::dot(rate, rate);
@@ -58,7 +58,7 @@ detail::Segment History::segment_at(Duration stamp) const {
   detail::Segment segment{from.stamp, to.stamp, from.state.position_m, from.state.attitude};
   const double span = to_seconds(to.stamp - from.stamp);
   if (to.teleported) {
-    // It flies on until then, but not far.
+    // Until the teleport it keeps its course, for at most one second's travel.
     segment.path.linear = from.state.velocity_mps / std::max(span, 1.0);
     return segment;
   }

@@ -9,8 +9,8 @@ namespace flockwire::motion {
 /// Rate and loss of a periodic sender that has stamps but no sequence numbers, judged from the gaps between stamps.
 class LinkMeter {
  public:
-  /// A simulator that draws fewer than two frames in the interval it claims sends after one frame or after two. Only
-  /// `claimed_interval` tells that from loss.
+  /// A simulator sends only when it draws a frame. If it draws fewer than two in each interval, its gaps are one frame
+  /// or two long, and the longer ones look like loss. `claimed_interval` is needed to tell the two apart.
   void observe(Duration stamp, Duration claimed_interval = {});
 
   /// The sender's usual time between messages; zero until two have come.

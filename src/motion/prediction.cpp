@@ -8,9 +8,9 @@
 namespace flockwire::motion::detail {
 namespace {
 
-/// For an arc of x radians: sin(x) / x and (1 - cos(x)) / x^2.
-std::pair<double, double> arc_factors(double x_squared) {
-  const double s = x_squared;
+/// For an arc of x radians, given s = x^2: sin(x) / x and (1 - cos(x)) / x^2.
+std::pair<double, double> arc_factors(double s) {
+  // For a short arc the Taylor series is cheaper, and does not divide by zero.
   if (s < 0.1)
     return {1 + s * (-1.0 / 6 + s * (1.0 / 120 - s / 5040)), 0.5 + s * (-1.0 / 24 + s * (1.0 / 720 - s / 40320))};
   const double x = std::sqrt(s);
@@ -48,7 +48,7 @@ Shown Prediction::unbraked(double t) const {
     shown.state.velocity_mps = velocity * cosine + (turning_mps2_ * sine + straight_mps2_) * t;
     shown.acceleration_mps2 = straight_mps2_ + turning_mps2_ * cosine - velocity * (turn_rate_squared_ * t * sine);
   }
-  // A stick movement is soon over, and the rate it built up remains.
+  // An angular acceleration lasts only as long as a movement of the stick. The rate that it has built up remains.
   constexpr double stick_movement_s = 0.12;
   const double steering_s = std::min(t, stick_movement_s);
   const Vec3 turned = start_.body_rate_radps * t + angular_radps2_ * (steering_s * (t - steering_s / 2));
@@ -58,7 +58,7 @@ Shown Prediction::unbraked(double t) const {
 }
 
 Shown Prediction::after(double t) const {
-  // Over the last third of the coast, time itself slows to a stop.
+  // Over the last third of the coast, the same path is followed ever more slowly until it stops.
   const double braking_s = coast_s_ / 3;
   const double braked_s = std::min(t, coast_s_) - 2 * braking_s;
   if (braked_s <= 0) return unbraked(t);

@@ -20,6 +20,7 @@ bool claims_rest(const Sample& sample) {
 
 /// The turn between two attitudes, with as many whole turns added as the body rate suggests.
 Vec3 turn_between(const Quat& from, const Quat& to, const Vec3& expected) {
+  // Well short of half a turn, the shortest way round is the right one.
   if (glm::length(expected) < 2) return geo::to_rotation_vector(glm::conjugate(from) * to);
   return expected + geo::to_rotation_vector(glm::conjugate(from * geo::from_rotation_vector(expected)) * to);
 }
@@ -28,7 +29,7 @@ Vec3 turn_between(const Quat& from, const Quat& to, const Vec3& expected) {
 
 Reading SampleReader::begin(const Sample& sample) {
   latest_ = sample;
-  latest_pace_.reset();
+  step_velocity_.reset();
   position_.seed(claimed_velocity(sample));
   attitude_.seed(claimed_body_rate(sample));
   return reading();
@@ -37,14 +38,14 @@ Reading SampleReader::begin(const Sample& sample) {
 bool SampleReader::is_teleport(const Sample& sample, const Step& step) const {
   constexpr double hardest_acceleration_mps2 = 100;
   constexpr double fastest_unannounced_mps = 3000;
-  const Vec3 pace = step.change / step.dt;
-  // Two like steps in a row are motion, however fast, and so is a first step with nothing to judge it by.
-  if (latest_pace_ ? glm::distance(pace, *latest_pace_) < 0.2 * glm::length(pace)
-                   : !sample.has_velocity && glm::length(pace) < fastest_unannounced_mps) {
+  const Vec3 velocity = step.change / step.dt;
+  // Two steps in a row that agree within 20% are motion, however fast. So is a first step with nothing to judge it by.
+  if (step_velocity_ ? glm::distance(velocity, *step_velocity_) < 0.2 * glm::length(velocity)
+                     : !sample.has_velocity && glm::length(velocity) < fastest_unannounced_mps) {
     return false;
   }
   const double speed = std::max(glm::length(position_.trend().rate), glm::length(step.rate.value_or(Vec3{0})));
-  // A slow thing does not pull 10 g.
+  // The acceleration allowed grows with speed, from 1 g at rest to 10 g.
   const double acceleration = std::min(hardest_acceleration_mps2, 10 + speed);
   return glm::length(step.change) > teleport_m_ + (1.5 * speed + acceleration * step.dt / 2) * step.dt;
 }
@@ -60,12 +61,13 @@ Reading SampleReader::next(const Sample& sample) {
 
   const bool teleported = is_teleport(sample, moved);
   // Over a long silence, the way travelled says little about the motion at its end.
-  const bool out_of_touch = dt > 2.5 && sample.has_velocity && sample.state.velocity_mps != latest_.state.velocity_mps;
+  constexpr double outage_s = 2.5;
+  const bool outage = dt > outage_s && sample.has_velocity && sample.state.velocity_mps != latest_.state.velocity_mps;
   const bool stops_or_starts = trust_ != Trust::nothing && (claims_rest(sample) || claims_rest(latest_));
   const bool believed = stops_or_starts || (trust_ == Trust::everything && sample.has_velocity && sample.has_body_rate);
   if (teleported && !sample.has_velocity && glm::length(turned.change) < 0.5) {
-    latest_ = sample;  // Moved bodily, and most likely still going as before.
-  } else if (teleported || out_of_touch || believed) {
+    latest_ = sample;  // It was moved without turning, so it most likely keeps its velocity.
+  } else if (teleported || outage || believed) {
     begin(sample);
   } else {
     latest_ = sample;
@@ -73,7 +75,7 @@ Reading SampleReader::next(const Sample& sample) {
     turned.may_be_parked = position_.standing();
     attitude_.update(turned);
   }
-  latest_pace_ = moved.change / dt;
+  step_velocity_ = moved.change / dt;
   Reading result = reading();
   result.teleported = teleported;
   result.abrupt = result.abrupt || stops_or_starts;

@@ -6,7 +6,7 @@
 
 namespace flockwire::motion {
 
-/// What a sample really means, in the light of those before it.
+/// The motion at a sample, after its reported rates have been checked against the samples before it.
 struct Reading {
   Kinematics state;
   Vec3 acceleration_mps2{0};
@@ -16,7 +16,7 @@ struct Reading {
   bool abrupt = false;
 };
 
-/// Reads a sender's samples in order of time.
+/// Turns a sender's samples, in order of time, into the motion that they show, and notices teleports.
 class SampleReader {
  public:
   explicit SampleReader(const TrackerOptions& options) : teleport_m_(options.teleport_m), trust_(options.trust) {}
@@ -34,8 +34,8 @@ class SampleReader {
   Trust trust_;
   Sample latest_;
   /// The mean velocity that the latest step implies; nothing at the start.
-  std::optional<Vec3> latest_pace_;
-  // A parked thing wanders by less than this, in metres and radians.
+  std::optional<Vec3> step_velocity_;
+  // The arguments are how far a parked thing may wander, in metres and in radians.
   TrendEstimator position_{0.05};
   TrendEstimator attitude_{geo::radians(0.3)};
 };

@@ -16,7 +16,7 @@ using detail::saturate;
 
 namespace {
 
-/// Far beyond anything real, and small enough that squares of sums stay finite.
+/// The limits are far beyond anything real, and small enough that squares of sums stay finite.
 bool is_plausible(const Sample& sample) {
   const auto within = [](const Vec3& vector, double limit) { return glm::dot(vector, vector) < limit * limit; };
   const double norm = glm::dot(sample.state.attitude, sample.state.attitude);
@@ -31,14 +31,15 @@ struct FadePace {
   double usual_size;
 
   Fade<Vec3> start(const Vec3& offset, const Vec3& rate) const {
+    // The time grows with the eighth root of the size, up to a second.
     const double size = glm::length(offset + rate * (usual_s / 2)) / usual_size;
     return {offset, rate, std::clamp(usual_s * std::sqrt(std::sqrt(std::sqrt(size))), usual_s / 2, 1.0)};
   }
 };
 
-constexpr FadePace position_pace{0.2, 0.02};
-/// The eye forgives a quick turn more than a late one.
-constexpr FadePace attitude_pace{0.06, 0.005};
+constexpr FadePace position_pace{.usual_s = 0.2, .usual_size = 0.02};
+/// Attitude fades faster, because a quick turn is less noticeable than a late one.
+constexpr FadePace attitude_pace{.usual_s = 0.06, .usual_size = 0.005};
 
 }  // namespace
 
@@ -51,7 +52,8 @@ struct Tracker::State {
   explicit State(const TrackerOptions& given)
       : history(std::max<std::size_t>(given.history, 4)), options(given), reader(given) {}
 
-  /// A sender that was silent while at rest set off shortly before it spoke again, not all through the silence.
+  /// A sender that was silent while at rest set off shortly before it spoke again. This adds an entry for the moment of
+  /// departure, assuming an even acceleration, so that it does not creep all through the silence.
   void hold_until_departure(const History::Entry& rest, const History::Entry& next) {
     if (rest.state.velocity_mps != Vec3{0} || rest.state.body_rate_radps != Vec3{0}) return;
     const double speed = glm::length(next.state.velocity_mps);
@@ -60,6 +62,7 @@ struct Tracker::State {
     if (departure > rest.stamp) history.insert({departure, rest.state});
   }
 
+  /// Puts a sample that a newer one has overtaken into the history.
   void accept_late(Sample sample) {
     const Kinematics guess = history.segment_at(sample.stamp).at(sample.stamp).state;
     if (glm::distance(guess.position_m, sample.state.position_m) > options.teleport_m) return;
@@ -119,6 +122,7 @@ Tracker::Correction Tracker::accept_newest(const Sample& sample) {
   return {reading.teleported && last_shown_ >= newest_, reading.abrupt};
 }
 
+/// `before` was on screen when the sample came, and `expected` is the same without the fade that was running.
 void Tracker::fade_from(const Kinematics& before, const Kinematics& expected, const Correction& correction) {
   const Duration stamp = last_shown_.value_or(Duration{});
   const Kinematics after = at(stamp).state;
@@ -132,7 +136,7 @@ void Tracker::fade_from(const Kinematics& before, const Kinematics& expected, co
   position_fade_ = attitude_fade_ = {};
   const double speed = std::max(glm::length(before.velocity_mps), glm::length(after.velocity_mps));
   if (correction.teleported || glm::length(offset) > state_->options.teleport_m + speed) return;
-  // What stops dead should be seen to.
+  // After a sudden stop the old velocity is not carried into the fade, so that the stop looks sudden too.
   position_fade_ = correction.abrupt
                        ? Fade<Vec3>{offset, Vec3{0}, std::clamp(0.2 * std::sqrt(glm::length(offset)), 0.15, 1.0)}
                        : position_pace.start(offset, before.velocity_mps - after.velocity_mps);
@@ -143,23 +147,24 @@ void Tracker::fade_from(const Kinematics& before, const Kinematics& expected, co
 void Tracker::push(const Sample& sample) {
   prefetch(state_.get(), sizeof(State));
   if (!is_plausible(sample)) return;
-  Sample tidy = sample;
-  tidy.stamp = saturate(tidy.stamp);
-  tidy.state.attitude = glm::normalize(tidy.state.attitude);
-  // Dividing by a shorter interval would turn rounding into speed.
-  if (newest_ && std::chrono::abs(tidy.stamp - *newest_) < std::chrono::microseconds{500}) tidy.stamp = *newest_;
-  const bool late = tidy.stamp < newest_;
+  Sample cleaned = sample;
+  cleaned.stamp = saturate(cleaned.stamp);
+  cleaned.state.attitude = glm::normalize(cleaned.state.attitude);
+  // Closer stamps count as equal, since dividing by their difference would turn rounding errors into speed.
+  constexpr Duration least_interval = std::chrono::microseconds{500};
+  if (newest_ && std::chrono::abs(cleaned.stamp - *newest_) < least_interval) cleaned.stamp = *newest_;
+  const bool late = cleaned.stamp < newest_;
   const Kinematics& latest = state_->reader.latest().state;
-  const bool repeated = tidy.stamp == newest_ && tidy.state.position_m == latest.position_m &&
-                        tidy.state.attitude == latest.attitude && tidy.state.velocity_mps == latest.velocity_mps;
-  if (repeated || (late && state_->history.contains(tidy.stamp))) return;
+  const bool repeated = cleaned.stamp == newest_ && cleaned.state.position_m == latest.position_m &&
+                        cleaned.state.attitude == latest.attitude && cleaned.state.velocity_mps == latest.velocity_mps;
+  if (repeated || (late && state_->history.contains(cleaned.stamp))) return;
 
   const bool on_screen = newest_ && last_shown_ && !(late && last_shown_ >= newest_);
   const Kinematics before = on_screen ? faded(*last_shown_).state : Kinematics{};
   const Kinematics expected = on_screen ? at(*last_shown_).state : Kinematics{};
-  if (tidy.stamp <= newest_) segment_ = {};
-  if (late) state_->accept_late(tidy);
-  const Correction correction = late ? Correction{} : accept_newest(tidy);
+  if (cleaned.stamp <= newest_) segment_ = {};
+  if (late) state_->accept_late(cleaned);
+  const Correction correction = late ? Correction{} : accept_newest(cleaned);
   if (on_screen) fade_from(before, expected, correction);
 }
 

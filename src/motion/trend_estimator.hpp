@@ -50,10 +50,11 @@ class ReportedTrend {
   Vec3 bias_{0};
   double biases_seen_ = 0;
   std::uint64_t steps_ = 0;
-  /// Columns: the last interval's acceleration, its change from the one before, and its change within the interval.
-  glm::dmat3 clues_{0};
-  glm::dmat3 clue_products_{0};
-  Vec3 clue_outcomes_{0};
+  /// The next acceleration is regressed on these three columns: the last interval's acceleration, its change from the
+  /// interval before, and its change within the interval. The two sums below are the normal equations.
+  glm::dmat3 predictors_{0};
+  glm::dmat3 predictor_products_{0};
+  Vec3 outcome_products_{0};
 };
 
 /// Ignores what is reported, and fits a parabola to the samples with a fading memory.
@@ -89,12 +90,13 @@ class Stillness {
   double near_s_ = 0;
   double samples_ = 0;
   Vec3 to_spot_{0};
-  Vec3 net_way_{0};
-  double whole_way_ = 0;
+  /// The recent displacement, and the length of the path that led to it.
+  Vec3 displacement_{0};
+  double path_length_ = 0;
   bool standing_ = false;
 };
 
-/// Runs several readings of the samples side by side, and follows the one that has been predicting them best.
+/// Runs several models of the motion side by side, and follows the one that has been predicting them best.
 /// That is how a sender's false or missing fields are found out.
 class TrendEstimator {
  public:
@@ -110,8 +112,8 @@ class TrendEstimator {
   static constexpr std::size_t reported_count = 2;
   static constexpr std::size_t fitted_count = 4;
 
-  void seed_readings(const Vec3& rate);
-  const Trend& reading(std::size_t index) const;
+  void seed_models(const Vec3& rate);
+  const Trend& model(std::size_t index) const;
 
   Trend trend_;
   Stillness stillness_;

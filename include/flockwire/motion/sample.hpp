@@ -1,5 +1,7 @@
 #pragma once
 
+// What goes into a Tracker or Follower, and what comes out.
+
 #include <flockwire/core/time.hpp>
 #include <flockwire/geo/kinematics.hpp>
 

@@ -2,8 +2,8 @@
 
 namespace flockwire::motion::detail {
 
-/// An offset that runs down to nothing along a cubic. Against a damped spring of the same peak acceleration it is gone
-/// sooner, and it does end, so a thing at rest is exactly in its place.
+/// An offset that runs down to nothing along a cubic. It is gone sooner than under a damped spring with the same peak
+/// acceleration. Unlike a spring it reaches zero, so a thing at rest is drawn exactly in its place.
 template <class T>
 struct Fade {
   T offset{0};

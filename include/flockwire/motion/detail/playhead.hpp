@@ -20,7 +20,8 @@ class Playhead {
     if (!shown_time_) return;
     const double rate = fade_.rate_at(to_seconds(*shown_time_ - faded_from_)) + old_pace - pace;
     const double error_s = to_seconds(shown_stamp_ - target(*shown_time_));
-    // Within 15% of normal speed for everyday changes; a change of seconds is hurried.
+    // Fading over ten times the error keeps the speed within 15% of normal. That is cut to 3 s for large errors, but
+    // never to less than twice the error, so that time still runs forward.
     const double size_s = std::abs(error_s) / pace;
     const double duration_s = std::max({0.6, std::min(10 * size_s, 3.0), 2 * size_s});
     faded_from_ = *shown_time_;
