@@ -5,17 +5,28 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// A rival, or the port that a pilot has moved from, is remembered for this long.
+constexpr Duration dispute_memory = 10s;
+/// For this long after a move, an older message from the earlier port is one that was still on its way.
+constexpr Duration in_flight_time = 500ms;
+/// How long the holder must be silent before another address may take over. Relays are often silent for 2 s.
+constexpr double local_silence_s = 3;
+constexpr double relayed_silence_s = 5;
+
+/// Whether it is the same model, within 100 m of where the holder could have flown at one and a half times its speed.
 bool is_same_aircraft_nearby(const Pilot& holder, const flightgear::MessageView& message, double silent_s) {
   const double reach_m = 100 + 1.5 * glm::length(holder.motion.velocity_body_mps) * (silent_s + 1);
   return message.model() == holder.model && glm::distance(message.motion().ecef_m, holder.motion.ecef_m) < reach_m;
 }
 
+/// Judges a message from the holder's address but another port, as after a NAT's rebinding or a restart.
 Claim judge_new_port(const Pilot& holder, const Endpoint& from, bool nearby, double clock_step_s, Time now) {
-  const bool contested = holder.rival && now - holder.rival_at < 10s;
+  const bool contested = holder.rival && now - holder.rival_at < dispute_memory;
+  // The holder has missed three messages.
   const bool silent = to_seconds(now - holder.heard_at) > std::clamp(3 * holder.motion.lag_s, 1.0, 5.0);
   if (silent) return nearby ? Claim::moved : Claim::restarted;
-  if (holder.earlier_endpoint == from && now - holder.moved_at < 10s) {
-    return clock_step_s < 0 && now - holder.moved_at < 500ms ? Claim::duplicate : Claim::returned;
+  if (holder.earlier_endpoint == from && now - holder.moved_at < dispute_memory) {
+    return clock_step_s < 0 && now - holder.moved_at < in_flight_time ? Claim::duplicate : Claim::returned;
   }
   return nearby && !contested ? Claim::moved : Claim::rival;
 }
@@ -39,10 +50,10 @@ Claim judge_claim(const Pilot& holder, const Origin& origin, const flightgear::M
     return judge_new_port(holder, origin.endpoint, nearby, clock_step_s, now);
   }
 
-  // Another address must also have the holder's clock, and wait longer. Relays may be silent for 2 s as a rule.
+  // From another address, the message must also continue the holder's clock to within a second.
   const bool continues = nearby && std::abs(clock_step_s - silent_s) < 1;
-  const double patience_s = holder.origin.presence == Presence::local ? 3 : 5;
-  if (continues && silent_s > patience_s && holder.origin.presence != Presence::visitor) return Claim::moved;
+  const double needed_silence_s = holder.origin.presence == Presence::local ? local_silence_s : relayed_silence_s;
+  if (continues && silent_s > needed_silence_s && holder.origin.presence != Presence::visitor) return Claim::moved;
   return continues && origin.presence == Presence::remote ? Claim::duplicate : Claim::rival;
 }
 

@@ -7,7 +7,7 @@ namespace property {
 constexpr flightgear::PropertyId flaps = 104;
 constexpr flightgear::PropertyId speed_brake = 105;
 constexpr flightgear::PropertyId gear_compression = 200;
-constexpr flightgear::PropertyId gear = 201;
+constexpr flightgear::PropertyId gear_position = 201;
 constexpr flightgear::PropertyId engine_n1 = 300;
 constexpr flightgear::PropertyId engine_rpm = 302;
 constexpr flightgear::PropertyId rotor_rpm = 800;
@@ -15,15 +15,34 @@ constexpr flightgear::PropertyId slats = 1001;
 constexpr flightgear::PropertyId spoilers = 1003;
 constexpr flightgear::PropertyId gear_lever = 1004;
 constexpr flightgear::PropertyId nav_lights = 1005;
-/// Between one gear leg or engine and the next.
+/// The step in id between one gear leg or engine and the next.
 constexpr flightgear::PropertyId spacing = 10;
 }  // namespace property
 
 /// A usual piston engine's top speed, which stands for full thrust where there is no N1.
 constexpr float full_piston_rpm = 2700;
+constexpr double highest_rpm = 1e5;
+constexpr double least_compression_on_ground = 0.01;
 
 float within(double value, double high) {
   return value > 0 ? static_cast<float>(std::min(value, high)) : 0;
+}
+
+/// Takes what one record says. The gear's position comes before its lever, which counts only if there is none.
+void read_control(const flightgear::RecordView& record, world::Controls& controls, std::optional<float>& gear) {
+  using namespace property;
+  const flightgear::PropertyId id = record.id();
+  if (id == flaps) controls.flaps = within(record.number(), 1);
+  if (id == speed_brake) controls.speed_brake = within(record.number(), 1);
+  if (id == slats) controls.slats = within(record.number(), 1);
+  if (id == spoilers) controls.spoilers = within(record.number(), 1);
+  if (id == nav_lights) controls.nav_lights = record.number() > 0;
+  if (id == engine_n1) controls.thrust = within(record.number() / 100, 1);
+  if (id == engine_rpm || id == rotor_rpm)
+    controls.engine_rpm = std::max(controls.engine_rpm, within(record.number(), highest_rpm));
+  if (!gear && (id == gear_position || id == gear_lever)) gear = within(record.number(), 1);
+  if (id == gear_compression || id == gear_compression + spacing || id == gear_compression + 2 * spacing)
+    controls.on_ground |= record.number() > least_compression_on_ground;
 }
 
 }  // namespace
@@ -32,44 +51,9 @@ world::Controls read_controls(const flightgear::MessageView& message) {
   world::Controls controls;
   std::optional<float> gear;
   for (const flightgear::RecordView record : message.records()) {
-    const flightgear::PropertyId id = record.id();
     // These ids come first in both versions, so most of a message need not be read.
-    if (id > property::nav_lights) break;
-    switch (id) {
-      case property::flaps:
-        controls.flaps = within(record.number(), 1);
-        break;
-      case property::speed_brake:
-        controls.speed_brake = within(record.number(), 1);
-        break;
-      case property::gear_compression:
-      case property::gear_compression + property::spacing:
-      case property::gear_compression + 2 * property::spacing:
-        controls.on_ground |= record.number() > 0.01;
-        break;
-      case property::gear:
-      case property::gear_lever:
-        gear = gear.value_or(within(record.number(), 1));
-        break;
-      case property::engine_n1:
-        controls.thrust = within(record.number() / 100, 1);
-        break;
-      case property::engine_rpm:
-      case property::rotor_rpm:
-        controls.engine_rpm = std::max(controls.engine_rpm, within(record.number(), 1e5));
-        break;
-      case property::slats:
-        controls.slats = within(record.number(), 1);
-        break;
-      case property::spoilers:
-        controls.spoilers = within(record.number(), 1);
-        break;
-      case property::nav_lights:
-        controls.nav_lights = record.number() > 0;
-        break;
-      default:
-        break;
-    }
+    if (record.id() > property::nav_lights) break;
+    read_control(record, controls, gear);
   }
   controls.gear = gear.value_or(0);
   if (controls.thrust == 0) controls.thrust = within(controls.engine_rpm / full_piston_rpm, 1);
@@ -85,9 +69,10 @@ void append_controls(const world::Controls& controls, flightgear::Packet& packet
   add(flightgear::protocol_version_property, 2);
   add(property::flaps, controls.flaps);
   add(property::speed_brake, controls.speed_brake);
+  // The receiver's model is unknown, so all five gear legs are set, and four engines.
   for (int leg = 0; leg < 5; ++leg) {
     add(property::gear_compression + leg * property::spacing, controls.on_ground ? 0.3 : 0);
-    add(property::gear + leg * property::spacing, controls.gear);
+    add(property::gear_position + leg * property::spacing, controls.gear);
   }
   for (int engine = 0; engine < 4; ++engine) {
     add(property::engine_n1 + engine * property::spacing, 100.0 * controls.thrust);

@@ -1,5 +1,7 @@
 #pragma once
 
+// Converts between FlightGear's properties and the world's controls: gear, flaps, engines and lights.
+
 #include <flockwire/flightgear/message.hpp>
 #include <flockwire/world/entity.hpp>
 

@@ -1,17 +1,17 @@
 #pragma once
 
+#include "server/demo_flight.hpp"
+
 #include <flockwire/flightgear/client.hpp>
 
 #include <vector>
-
-#include "server/demo_flight.hpp"
 
 namespace flockwire::server::fg {
 
 /// Where the formation is and how to join it, in sentences.
 std::vector<std::string> describe_demo(const Endpoint& server);
 
-/// The four as ordinary clients that share a socket.
+/// Flies the demo's formation on a server, as ordinary clients that share a socket.
 class Demo final : public Node {
  public:
   explicit Demo(const Endpoint& server);

@@ -1,5 +1,7 @@
 #pragma once
 
+// The reasons for dropping a datagram, and their names in the metrics.
+
 #include <flockwire/flightgear/message.hpp>
 
 #include <array>

@@ -57,6 +57,7 @@ std::string player_list(const Server& server, std::string_view server_name, std:
   return text;
 }
 
+// In both reports, `test` stands where the protocol has a password.
 std::string tracker_event(const Pilot& pilot, bool joined, Duration utc) {
   std::string_view aircraft = pilot.model;
   aircraft.remove_prefix(aircraft.rfind('/') + 1);

@@ -16,10 +16,11 @@ struct OutboxCounters {
 };
 
 /// Sorts the messages for pilots by receiver, because the kernel takes a run of equal-sized datagrams for one
-/// receiver at little more than the price of one.
+/// receiver (UDP segmentation offload) at little more than the price of one.
 ///
-/// Receivers are served in turn, the longest-waiting first. A quiet server empties the outbox at once, and sends each
-/// message as it came. On a busy one more messages gather during a turn, so the cost of each falls as the load rises.
+/// Each message is stored once, and each receiver has a queue of indices. Receivers are served in turn, the
+/// longest-waiting first. A quiet server empties the outbox at once, and sends each message as it came. On a busy one
+/// more messages gather between a receiver's turns, so the cost of each falls as the load rises.
 class Outbox {
  public:
   /// Padding never exceeds this share of the bytes that it is sent with.
@@ -34,59 +35,64 @@ class Outbox {
   /// Keeps one copy of a message, for any number of deliver() calls until the next stage().
   void stage(const flightgear::Packet& packet, bool may_pad, Time now, DatagramSink& out);
   void deliver(Slot slot, DatagramSink& out) {
-    Mailbox& box = mailboxes_[slot];
-    if (box.count == box.letters.size()) empty(box, out);
-    box.letters[box.count++] = staged_;
+    Queue& queue = queues_[slot];
+    if (queue.count == queue.messages.size()) flush(queue, out);
+    queue.messages[queue.count++] = staged_;
     ++window_deliveries_;
-    if (!box.queued) enqueue(slot);
+    if (!queue.has_turn) give_turn(slot);
   }
 
   /// Serves a bounded number of receivers, so that input is read in between.
   void send_due(Time now, DatagramSink& out);
   Time next_deadline() const { return waiting_ == 0 ? never : turns_[first_turn_].since + hold_; }
-  /// Whether messages are waiting for the processor, and not merely for company.
+  /// Whether messages have waited past the hold that batching asks for, because the processor cannot keep up.
   bool is_behind(Time now) const { return busy_ && next_deadline() < now - std::chrono::milliseconds{1}; }
   const OutboxCounters& counters() const { return counters_; }
 
  private:
   /// An index into `store_`.
-  using Letter = std::uint16_t;
+  using MessageIndex = std::uint16_t;
+
+  /// Linux takes at most this many datagrams in one segmented send.
+  static constexpr std::size_t max_batch = 64;
 
   struct Stored {
     flightgear::Packet packet;
     bool may_pad = false;
   };
-  struct Mailbox {
+  struct Queue {
     Endpoint to;
     std::uint8_t count = 0;
-    bool queued = false;
-    std::array<Letter, 64> letters{};
+    /// Whether it has an entry in `turns_`.
+    bool has_turn = false;
+    std::array<MessageIndex, max_batch> messages{};
   };
   struct Turn {
     Slot slot = 0;
-    /// Nothing in that mailbox is older.
-    Letter oldest = 0;
+    /// No message in that receiver's queue is older than this one.
+    MessageIndex oldest = 0;
     Time since{};
   };
 
   void measure_load(Time now);
-  void enqueue(Slot slot);
+  void give_turn(Slot slot);
   void serve_next(DatagramSink& out);
-  void empty(Mailbox& box, DatagramSink& out);
-  void send_in_runs(const Endpoint& to, std::span<const Letter> letters, DatagramSink& out);
-  void send(const Endpoint& to, Letter letter, std::size_t size, DatagramSink& out);
-  std::size_t size_of(Letter letter) const { return sizes_[letter]; }
+  void flush(Queue& queue, DatagramSink& out);
+  void send_in_runs(const Endpoint& to, std::span<const MessageIndex> messages, DatagramSink& out);
+  void send(const Endpoint& to, MessageIndex message, std::size_t size, DatagramSink& out);
+  std::size_t size_of(MessageIndex message) const { return sizes_[message]; }
 
   static constexpr std::size_t store_capacity = 2048;
 
   BatchSettings settings_;
+  /// A ring. A place is reused only after every queue that refers to it has been sent.
   std::vector<Stored> store_;
-  /// Apart from the messages, so that sorting stays within a few cache lines.
+  /// The messages' sizes are kept apart, so that sorting stays within a few cache lines.
   std::array<std::uint16_t, store_capacity> sizes_{};
-  Letter staged_ = 0;
+  MessageIndex staged_ = 0;
   Time staged_at_{};
-  std::vector<Mailbox> mailboxes_;
-  /// A ring with room for every mailbox.
+  std::vector<Queue> queues_;
+  /// A ring with room for every receiver.
   std::vector<Turn> turns_;
   std::size_t first_turn_ = 0;
   std::size_t waiting_ = 0;
@@ -94,6 +100,7 @@ class Outbox {
   Time window_start_{};
   std::uint64_t window_deliveries_ = 0;
   bool busy_ = false;
+  /// How long a message waits for others to join it in a batch.
   Duration hold_{};
   OutboxCounters counters_;
 };

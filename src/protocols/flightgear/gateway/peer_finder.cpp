@@ -25,8 +25,8 @@ void PeerFinder::finish(const std::string& name, const Result<Endpoint>& found) 
   Search& search = searches_.at(name);
   search.running = false;
   if (found) server_.set_peer_address(name, *found);
-  if (!found && !search.complained) log_.warning("{}; trying again each minute", found.error().message);
-  search.complained = !found;
+  if (!found && !search.warned) log_.warning("{}; trying again each minute", found.error().message);
+  search.warned = !found;
 }
 
 }  // namespace flockwire::server::fg

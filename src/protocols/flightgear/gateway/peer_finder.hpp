@@ -7,8 +7,8 @@
 
 namespace flockwire::server::fg {
 
-/// Looks up the names of relays and crossfeeds, off the loop and again each minute, so that neither a slow name
-/// server nor a peer's new address needs a restart.
+/// Looks up the host names of relays and crossfeeds. It does so off the event loop, so that a slow name server holds
+/// nothing up, and again each minute, so that a peer's new address needs no restart.
 class PeerFinder {
  public:
   PeerFinder(io::EventLoop& loop, Log& log, Server& server, const Settings& settings);
@@ -17,7 +17,7 @@ class PeerFinder {
   struct Search {
     std::unique_ptr<io::Lookup> lookup;
     bool running = false;
-    bool complained = false;
+    bool warned = false;
   };
 
   void look_up_all();

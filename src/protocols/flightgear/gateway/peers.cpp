@@ -10,11 +10,10 @@ namespace flockwire::server::fg {
 namespace {
 
 bool is_host_name(std::string_view host) {
-  const auto allowed = [](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '.' || c == '-' || c == '_';
-  };
-  return host.size() <= 253 && host.find_first_not_of("0123456789.") != std::string_view::npos &&
-         std::all_of(host.begin(), host.end(), allowed);
+  constexpr std::size_t longest_dns_name = 253;
+  // Digits and dots alone are a mistyped address.
+  return host.size() <= longest_dns_name && host.find_first_not_of("0123456789.") != std::string_view::npos &&
+         host.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_") == std::string_view::npos;
 }
 
 }  // namespace

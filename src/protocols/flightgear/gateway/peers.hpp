@@ -1,5 +1,7 @@
 #pragma once
 
+// The other servers that this one sends to. A relay exchanges pilots with it, and a crossfeed only gets copies.
+
 #include <flockwire/core/address.hpp>
 #include <flockwire/core/time.hpp>
 
@@ -9,7 +11,7 @@
 namespace flockwire::server::fg {
 
 struct PeerName {
-  /// `HOST`, `HOST:PORT` or `[IPV6]:PORT`. It looks nothing up.
+  /// Reads `HOST`, `HOST:PORT` or `[IPV6]:PORT`. It looks nothing up.
   static Result<PeerName> parse(std::string_view text);
 
   std::string host;
@@ -29,7 +31,7 @@ struct Peer {
   std::uint64_t received = 0;
   std::uint64_t sent = 0;
   std::optional<Time> heard_at;
-  /// Someone behind it has the current message's sender in range.
+  /// Whether one of its pilots has the sender of the message being routed in range.
   bool wanted = false;
 };
 
@@ -39,7 +41,7 @@ inline constexpr PeerIndex no_peer = 0xffff;
 /// Makes `peers` those of `names`, and keeps what is known of those that stay.
 void update_peers(std::vector<Peer>& peers, const std::vector<std::string>& names);
 
-/// By address, as a NAT may change the port. The port decides between peers that share an address.
+/// Finds a peer by its address, as a NAT may change the port. The port decides between peers that share an address.
 PeerIndex find_peer(const std::vector<Peer>& peers, const Endpoint& from);
 
 }  // namespace flockwire::server::fg

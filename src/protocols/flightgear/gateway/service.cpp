@@ -1,4 +1,5 @@
-// Gives the FlightGear server its sockets.
+// Runs the FlightGear server as a service of `serve`: opens its sockets, applies its settings, and starts the player
+// list, the tracker link and the demo.
 
 #include "server/service.hpp"
 #include "protocols/flightgear/gateway/demo.hpp"
@@ -10,6 +11,11 @@
 
 namespace flockwire::server {
 namespace {
+
+constexpr std::chrono::seconds offload_check_interval{1};
+/// The player list is reused for this long for each pilot in it, so that however often it is asked for, writing it
+/// takes little of the loop's time.
+constexpr std::chrono::microseconds list_lifetime_per_pilot{250};
 
 struct RunningDemo {
   RunningDemo(io::EventLoop& loop, std::unique_ptr<io::UdpSocket> opened, const Endpoint& server)
@@ -86,12 +92,12 @@ class FlightGearService final : public Service {
     const bool offloading = socket_->offloads_segments();
     if (!offloading) effective.batching = {.padding = false, .max_hold = {}};
     server_->configure(std::move(effective));
-    offload_check_.set(offloading ? io::now() + std::chrono::seconds{1} : never);
+    offload_check_.set(offloading ? io::now() + offload_check_interval : never);
   }
 
   /// A network card's refusal shows only when a batch is first sent through it.
   void check_offload() {
-    if (socket_->offloads_segments()) return offload_check_.set(io::now() + std::chrono::seconds{1});
+    if (socket_->offloads_segments()) return offload_check_.set(io::now() + offload_check_interval);
     context_.log.warning("the network refuses segmentation offload; sending datagrams one by one");
     configure_server();
   }
@@ -118,13 +124,12 @@ class FlightGearService final : public Service {
     return {};
   }
 
-  /// A long list is kept for a while, so that however often it is asked for it takes little of the loop's time.
   io::ReplyServer::Reply list_text() {
     const Time now = io::now();
     if (!list_text_ || now >= list_stale_at_) {
       list_text_ = std::make_shared<const std::string>(
           fg::player_list(*server_, context_.server.name, tracker_ ? settings_.tracker.host : ""));
-      list_stale_at_ = now + std::chrono::microseconds{250} * static_cast<int>(server_->roster().size());
+      list_stale_at_ = now + list_lifetime_per_pilot * static_cast<int>(server_->roster().size());
     }
     return list_text_;
   }
@@ -135,6 +140,7 @@ class FlightGearService final : public Service {
   }
 
   Context& context_;
+  /// As last read from the file. They take effect only once every service has accepted its own.
   fg::Settings pending_;
   fg::Settings settings_;
   bool offload_at_start_ = false;

@@ -3,6 +3,8 @@
 #include "base/core/text.hpp"
 #include "protocols/flightgear/gateway/peers.hpp"
 
+#include <flockwire/flightgear/message.hpp>
+
 namespace flockwire::server::fg {
 namespace {
 
@@ -62,7 +64,8 @@ Settings read_settings(Config& config, const ServerSettings& server) {
 
   section.read("max_visitors", settings.max_visitors, 0, 10'000);
   if (section.read("fallback_model", settings.fallback_model) &&
-      (settings.fallback_model.size() > 95 || printable(settings.fallback_model) != settings.fallback_model)) {
+      (settings.fallback_model.size() >= sizeof(flightgear::ModelPath) ||
+       printable(settings.fallback_model) != settings.fallback_model)) {
     section.fail("fallback_model", "must be at most 95 printable bytes");
   }
   section.read("demo", settings.demo);

@@ -27,6 +27,7 @@ struct Settings {
   unsigned range_nm = 100;
   unsigned max_range_nm = 2000;
 
+  /// Whether it forwards between relays.
   bool hub = false;
   /// `HOST:PORT`.
   std::vector<std::string> relays;
@@ -46,6 +47,7 @@ struct Settings {
   bool offload = true;
   BatchSettings batching;
 
+  /// Visitors are the entities of other protocols.
   std::size_t max_visitors = 4096;
   std::string fallback_model = "Aircraft/c172p/Models/c172p.xml";
   bool demo = false;

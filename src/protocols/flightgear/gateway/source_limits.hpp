@@ -7,7 +7,8 @@
 
 namespace flockwire::server::fg {
 
-/// What each address may do. For IPv6 that is each /64, since one subscriber has all of it.
+/// Counts the pilots at each source address, and limits its rates of messages and pings. An IPv6 /64 counts as one
+/// address, since one subscriber has all of it.
 /// Only addresses with pilots are remembered, so forged ones cost no memory.
 class SourceLimits {
  public:
@@ -28,7 +29,8 @@ class SourceLimits {
 
   TokenBucket fresh_bucket_{0, 0};
   std::unordered_map<Address, Source> sources_;
-  /// Shared by hash, which also bounds the total.
+  /// Anyone may ping, so addresses share these by hash: 50 pings a second each, in bursts of 100. That also bounds
+  /// the total.
   std::vector<TokenBucket> pings_ = std::vector<TokenBucket>(256, TokenBucket{50, 100});
 };
 

@@ -11,7 +11,7 @@ namespace {
 constexpr std::chrono::seconds position_report_interval{10};
 constexpr std::chrono::seconds longest_tracker_retry{30};
 constexpr std::string_view backlog_file = "tracker-backlog.txt";
-/// Then one report on each line, with tabs for its line ends.
+/// The file's first line. Each further line is one report, with tabs in place of its own line ends.
 constexpr std::string_view backlog_heading = "flockwire tracker backlog 1\n";
 
 Duration to_utc(Time time) {
@@ -39,6 +39,7 @@ TrackerLink::~TrackerLink() {
 }
 
 void TrackerLink::report_event(const Pilot& pilot, bool joined) {
+  // Only our own pilots are reported. Like fgms, this sends no CONNECT or DISCONNECT for `mpdummy`.
   if (pilot.origin.presence != Presence::local || pilot.callsign.text() == "mpdummy") return;
   session_.report(tracker_event(pilot, joined, to_utc(pilot.heard_at)));
 }
@@ -60,7 +61,7 @@ void TrackerLink::tick() {
     report_positions();
   }
   if (now >= connect_at_) look_up();
-  proceed(session_.advance(now));
+  flush_or_reconnect(session_.advance(now));
 }
 
 void TrackerLink::look_up() {
@@ -68,7 +69,7 @@ void TrackerLink::look_up() {
   lookup_ = std::make_unique<io::Lookup>(context_.loop, settings_.host, settings_.port,
                                          [this](const Result<Endpoint>& found) {
                                            if (found) return connect(*found);
-                                           proceed(found.error());
+                                           flush_or_reconnect(found.error());
                                          });
 }
 
@@ -77,31 +78,33 @@ void TrackerLink::connect(const Endpoint& to) {
   events.connected = [this] {
     connected_ = true;
     const std::string fqdn = settings_.fqdn.empty() ? "" : fgms_word(settings_.fqdn);
+    // The greeting starts with the version of the tracker's protocol.
     session_.connect(fmt::format("V20151207 {} {} {}", fgms_version, fqdn, printable(context_.server.name)), io::now());
-    proceed({});
+    flush_or_reconnect({});
   };
   events.received = [this](std::string_view bytes) {
     heard_at_ = io::now();
     const bool was_identified = session_.identified();
-    proceed(session_.receive(bytes, *heard_at_));
+    flush_or_reconnect(session_.receive(bytes, *heard_at_));
     if (was_identified || !session_.identified()) return;
     context_.log.info("reporting to the tracker {}", name());
-    trouble_.clear();
+    last_error_.clear();
     retry_after_ = std::chrono::seconds{1};
   };
-  events.closed = [this](const Error& why) { proceed(why); };
+  events.closed = [this](const Error& why) { flush_or_reconnect(why); };
   connection_ = std::make_unique<io::TcpClient>(context_.loop, to, std::move(events));
 }
 
-void TrackerLink::proceed(const Result<>& outcome) {
+/// Sends what the session has written. After a failure it drops the connection, and plans the next attempt.
+void TrackerLink::flush_or_reconnect(const Result<>& outcome) {
   for (const std::string& complaint : session_.take_complaints())
     context_.log.warning("the tracker says: {}", complaint);
   if (outcome) {
     if (connected_) connection_->write(session_.take_output());
     return;
   }
-  if (std::exchange(trouble_, outcome.error().message) != outcome.error().message) {
-    context_.log.warning("no connection to the tracker {}: {}; reports will wait", name(), trouble_);
+  if (std::exchange(last_error_, outcome.error().message) != outcome.error().message) {
+    context_.log.warning("no connection to the tracker {}: {}; reports will wait", name(), last_error_);
   }
   session_.disconnect();
   connection_.reset();
@@ -140,7 +143,7 @@ std::string TrackerLink::name() const {
 }
 
 void TrackerLink::report(Report& report) const {
-  const std::string waiting = trouble_.empty() ? "connecting" : trouble_;
+  const std::string waiting = last_error_.empty() ? "connecting" : last_error_;
   report.status.push_back("flights are reported to the tracker " + name());
   report.peers.push_back({.kind = "tracker",
                           .name = name(),

@@ -25,7 +25,7 @@ class TrackerLink {
   void tick();
   void look_up();
   void connect(const Endpoint& to);
-  void proceed(const Result<>& outcome);
+  void flush_or_reconnect(const Result<>& outcome);
   void load_backlog();
   void save_backlog() const;
   std::string name() const;
@@ -37,7 +37,7 @@ class TrackerLink {
   std::unique_ptr<io::Lookup> lookup_;
   std::unique_ptr<io::TcpClient> connection_;
   bool connected_ = false;
-  std::string trouble_;
+  std::string last_error_;
   std::optional<Time> heard_at_;
   Time connect_at_ = io::now();
   Duration retry_after_ = std::chrono::seconds{1};

@@ -7,10 +7,10 @@
 namespace flockwire::server::fg {
 namespace {
 
-/// The tracker takes the first byte to choose a process for us, which must start before it can read the greeting.
+/// The tracker starts a process for us when it gets the first byte. The greeting waits until that can read it.
 constexpr std::chrono::seconds tracker_pause{2};
 constexpr std::chrono::seconds tracker_ping_interval{55};
-constexpr std::chrono::seconds tracker_patience{220};
+constexpr std::chrono::seconds tracker_timeout{220};
 constexpr std::size_t max_tracker_reply = 4096;
 
 }  // namespace
@@ -28,7 +28,7 @@ void TrackerSession::report(std::string message) {
 
 void TrackerSession::connect(std::string greeting, Time now) {
   disconnect();
-  stage_ = Stage::pausing;
+  state_ = State::pausing;
   greeting_ = std::move(greeting);
   greet_at_ = now + tracker_pause;
   heard_at_ = now;
@@ -37,7 +37,7 @@ void TrackerSession::connect(std::string greeting, Time now) {
 }
 
 void TrackerSession::disconnect() {
-  stage_ = Stage::offline;
+  state_ = State::offline;
   outstanding_ = 0;
   input_.clear();
   output_.clear();
@@ -58,11 +58,11 @@ Result<> TrackerSession::receive(std::string_view bytes, Time now) {
 }
 
 Result<> TrackerSession::advance(Time now) {
-  if (stage_ == Stage::offline) return {};
-  if (now - heard_at_ > tracker_patience) return Error{"it has been silent for 220 s"};
-  if (stage_ == Stage::pausing && now >= greet_at_) {
+  if (state_ == State::offline) return {};
+  if (now - heard_at_ > tracker_timeout) return Error{"it has been silent for 220 s"};
+  if (state_ == State::pausing && now >= greet_at_) {
     write(greeting_);
-    stage_ = Stage::greeted;
+    state_ = State::greeted;
   }
   if (now >= ping_at_) {
     write("PING");
@@ -79,12 +79,12 @@ void TrackerSession::handle(std::string_view message) {
     --outstanding_;
     ++acknowledged_;
   } else if (message.starts_with("IDENTIFIED")) {
-    if (stage_ == Stage::pausing) write(greeting_);
-    stage_ = Stage::identified;
+    if (state_ == State::pausing) write(greeting_);
+    state_ = State::identified;
   } else if (message == "PING") {
     write("PONG");
   } else if (message.starts_with("ERROR")) {
-    complaints_.emplace_back(message);
+    errors_.emplace_back(message);
   } else if (message != "PONG" && !message.empty()) {
     write("ERROR Unrecognized message \"" + printable(message.substr(0, 100)) + '"');
   }
