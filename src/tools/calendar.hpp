@@ -1,5 +1,7 @@
 #pragma once
 
+// A capture's times, which are Unix time, as text.
+
 #include <flockwire/core/time.hpp>
 
 #include <string>

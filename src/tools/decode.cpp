@@ -11,6 +11,7 @@
 namespace flockwire::tools {
 namespace {
 
+/// Text from the network need not be UTF-8, so invalid bytes are replaced.
 std::string dump(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
@@ -43,6 +44,7 @@ void decode(Scanner& scanner, DecodeFormat format, std::ostream& out) {
   const auto printer = [&](const Scanner::Item& item) {
     return [&](const Json& fields) { out << as_line(item, fields) << '\n'; };
   };
+  // What a dissector reports at the end is printed under the last datagram that it read.
   std::map<std::string_view, Scanner::Item> last_by_protocol;
   for (auto item = scanner.next(); item && out; item = scanner.next()) {
     item->dissector->decode(item->datagram, printer(*item));

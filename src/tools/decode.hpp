@@ -8,7 +8,7 @@ namespace flockwire::tools {
 
 enum class DecodeFormat : std::uint8_t { text, jsonl };
 
-/// One line for each message. It stops early if `out` fails.
+/// The `decode` command: prints one line for each message of a capture. It stops early if `out` fails.
 void decode(Scanner& scanner, DecodeFormat format, std::ostream& out);
 
 }  // namespace flockwire::tools

@@ -1,3 +1,5 @@
+// Writes tracks as ACMI, the text format of the Tacview flight analyser.
+
 #include "base/core/text.hpp"
 #include "tools/calendar.hpp"
 #include "tools/export/track_writer.hpp"
@@ -14,7 +16,7 @@ namespace {
 std::string acmi_text(std::string_view raw) {
   std::string text;
   for (const char letter : printable(raw)) {
-    // The format has no way to write a backslash that cannot escape the comma or line end after it.
+    // A backslash would escape the comma or line end after it, and cannot itself be escaped, so it becomes a slash.
     text += letter == ',' ? "\\," : std::string(1, letter == '\\' ? '/' : letter);
   }
   return text;

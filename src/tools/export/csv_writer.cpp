@@ -13,9 +13,8 @@ namespace {
 
 std::string csv_cell(std::string_view raw) {
   std::string text = printable(raw);
-  // A spreadsheet would run these as formulas.
-  if (std::string_view("=+-@").find(trim(text).substr(0, 1)) != std::string_view::npos && !trim(text).empty())
-    text.insert(0, 1, '\'');
+  // A spreadsheet would run a cell that starts with one of these as a formula.
+  if (trim(text).find_first_of("=+-@") == 0) text.insert(0, 1, '\'');
   if (text.find_first_of(",\";") == std::string::npos) return text;
   std::string quoted = "\"";
   for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);

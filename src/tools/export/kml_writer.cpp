@@ -1,3 +1,5 @@
+// Writes tracks as KML, for Google Earth.
+
 #include "base/core/text.hpp"
 #include "tools/calendar.hpp"
 #include "tools/export/track_writer.hpp"
@@ -12,22 +14,10 @@ namespace flockwire::tools {
 namespace {
 
 std::string xml_text(std::string_view raw) {
+  static const std::map<char, std::string> entities{{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}};
   std::string text;
-  for (const char letter : printable(raw)) {
-    switch (letter) {
-      case '&':
-        text += "&amp;";
-        break;
-      case '<':
-        text += "&lt;";
-        break;
-      case '>':
-        text += "&gt;";
-        break;
-      default:
-        text += letter;
-    }
-  }
+  for (const char letter : printable(raw))
+    text += entities.contains(letter) ? entities.at(letter) : std::string{letter};
   return text;
 }
 

@@ -8,6 +8,7 @@
 
 namespace flockwire::tools {
 
+/// An entity that `track` is following.
 struct Tracked {
   /// Counts from 1. An entity that vanishes and returns gets a new one.
   std::uint64_t serial = 0;
@@ -25,7 +26,7 @@ class TrackWriter {
   virtual void write(Time frame, const Tracked& entity, const motion::Shown& shown) = 0;
   virtual void vanish(const Tracked& /*entity*/) {}
   virtual void finish() {}
-  /// Maps cannot show a local Cartesian world.
+  /// Whether the format leaves out entities in a local Cartesian frame, as a map must.
   virtual bool needs_globe() const { return true; }
 };
 

@@ -10,41 +10,45 @@
 namespace flockwire::tools {
 namespace {
 
+/// The length of a FlightGear callsign.
 constexpr std::size_t max_name_size = 7;
+constexpr std::size_t max_names_in_error = 30;
 
+/// One file, or one sequence of files, and who is in it.
 struct Recording {
   Source source;
   Summary summary;
 };
 
 /// One aircraft of the replay.
-struct PlannedAircraft {
+struct Aircraft {
   const Recording* recording;
   const Summary::Entity* entity;
   Edits edits;
   Duration shift{};
+  bool picked = false;
 
   bool answers_to(std::string_view name) const {
     return equal_ignoring_case(name, edits.name) || (!edits.renamed && equal_ignoring_case(name, entity->label));
   }
 };
 
-std::vector<std::string> names_of(const std::vector<PlannedAircraft>& fleet) {
+std::vector<std::string> names_of(const std::vector<Aircraft>& fleet) {
   std::vector<std::string> names;
   names.reserve(fleet.size());
-  for (const PlannedAircraft& aircraft : fleet) names.push_back(aircraft.edits.name);
+  for (const Aircraft& aircraft : fleet) names.push_back(aircraft.edits.name);
   return names;
 }
 
-Result<PlannedAircraft*> find_aircraft(std::vector<PlannedAircraft>& fleet, const std::string& name) {
-  auto found = std::find_if(fleet.begin(), fleet.end(),
-                            [&](const PlannedAircraft& aircraft) { return aircraft.edits.name == name; });
+Result<Aircraft*> find_aircraft(std::vector<Aircraft>& fleet, const std::string& name) {
+  auto found =
+      std::find_if(fleet.begin(), fleet.end(), [&](const Aircraft& aircraft) { return aircraft.edits.name == name; });
   if (found == fleet.end())
-    found = std::find_if(fleet.begin(), fleet.end(),
-                         [&](const PlannedAircraft& aircraft) { return aircraft.answers_to(name); });
+    found =
+        std::find_if(fleet.begin(), fleet.end(), [&](const Aircraft& aircraft) { return aircraft.answers_to(name); });
   if (found != fleet.end()) return &*found;
   std::vector<std::string> names = names_of(fleet);
-  names.resize(std::min<std::size_t>(names.size(), 30));
+  names.resize(std::min(names.size(), max_names_in_error));
   return Error{
       printable(fmt::format("nobody in the replay is called '{}'; there are: {}", name, fmt::join(names, ", ")))};
 }
@@ -67,9 +71,9 @@ Result<std::vector<Recording>> read_recordings(const ReplayOptions& options, std
   return recordings;
 }
 
-/// The same pilot flies every pass, so later files' aircraft are numbered.
-Result<std::vector<PlannedAircraft>> list_aircraft(const std::vector<Recording>& recordings) {
-  std::vector<PlannedAircraft> fleet;
+/// Lists the aircraft of all recordings. One pilot often flies in each, so a name that an earlier one has is numbered.
+Result<std::vector<Aircraft>> list_aircraft(const std::vector<Recording>& recordings) {
+  std::vector<Aircraft> fleet;
   for (const Recording& recording : recordings) {
     std::vector<std::string> taken = names_of(fleet);
     const std::size_t earlier = taken.size();
@@ -88,31 +92,25 @@ Result<std::vector<PlannedAircraft>> list_aircraft(const std::vector<Recording>&
   return fleet;
 }
 
-Result<> pick_and_rename(const ReplayOptions& options, std::vector<PlannedAircraft>& fleet) {
+Result<> pick_and_rename(const ReplayOptions& options, std::vector<Aircraft>& fleet) {
   // Everyone is found before anyone is changed, so that two names can be swapped.
-  std::vector<const PlannedAircraft*> picked;
   for (const std::string& name : options.picks) {
     const auto aircraft = find_aircraft(fleet, name);
     if (!aircraft) return aircraft.error();
-    picked.push_back(*aircraft);
+    (*aircraft)->picked = true;
   }
-  std::vector<PlannedAircraft*> renamed;
+  std::vector<Aircraft*> renamed;
   for (const auto& [old_name, new_name] : options.renames) {
     const auto aircraft = find_aircraft(fleet, old_name);
     if (!aircraft) return aircraft.error();
     renamed.push_back(*aircraft);
   }
   for (std::size_t i = 0; i < renamed.size(); ++i) renamed[i]->edits = {options.renames[i].second, true};
-  if (picked.empty()) return {};
-  std::vector<PlannedAircraft> kept;
-  std::copy_if(fleet.begin(), fleet.end(), std::back_inserter(kept), [&](const PlannedAircraft& aircraft) {
-    return std::find(picked.begin(), picked.end(), &aircraft) != picked.end();
-  });
-  fleet = std::move(kept);
+  if (!options.picks.empty()) std::erase_if(fleet, [](const Aircraft& aircraft) { return !aircraft.picked; });
   return {};
 }
 
-Result<> add_copies(const ReplayOptions& options, std::vector<PlannedAircraft>& fleet) {
+Result<> add_copies(const ReplayOptions& options, std::vector<Aircraft>& fleet) {
   if (const double d = options.diamond_m.value_or(0); d > 0) {
     for (const Vec3& slot : {Vec3{-d, -d, 0}, Vec3{-d, d, 0}, Vec3{-2 * d, 0, 0}}) {
       fleet.push_back(
@@ -124,14 +122,14 @@ Result<> add_copies(const ReplayOptions& options, std::vector<PlannedAircraft>& 
     if (!aircraft) return aircraft.error();
     fleet.push_back({(*aircraft)->recording, (*aircraft)->entity, {name, true, (*aircraft)->edits.offset_m}});
   }
-  for (const PlannedAircraft& aircraft : fleet) {
+  for (const Aircraft& aircraft : fleet) {
     if (!aircraft.edits.renamed) continue;
     const std::string& name = aircraft.edits.name;
     if (aircraft.entity->protocol->name == "flightgear" && name.size() > max_name_size) {
       return Error{fmt::format("'{}' is longer than the 7 characters of a FlightGear callsign", printable(name))};
     }
-    if (std::count_if(fleet.begin(), fleet.end(),
-                      [&](const PlannedAircraft& other) { return other.edits.name == name; }) > 1) {
+    if (std::count_if(fleet.begin(), fleet.end(), [&](const Aircraft& other) { return other.edits.name == name; }) >
+        1) {
       return Error{fmt::format("two aircraft would be called '{}'", printable(name))};
     }
   }
@@ -139,30 +137,30 @@ Result<> add_copies(const ReplayOptions& options, std::vector<PlannedAircraft>& 
 }
 
 template <class T, class Apply>
-Result<> apply_by_name(const ReplayOptions::ByName<T>& changes, std::vector<PlannedAircraft>& fleet, Apply apply) {
+Result<> apply_by_name(const ReplayOptions::ByName<T>& changes, std::vector<Aircraft>& fleet, Apply apply) {
   for (const auto& change : changes) {
-    const auto named = change.first.empty() ? Result<PlannedAircraft*>(nullptr) : find_aircraft(fleet, change.first);
+    const auto named = change.first.empty() ? Result<Aircraft*>(nullptr) : find_aircraft(fleet, change.first);
     if (!named) return named.error();
-    for (PlannedAircraft& aircraft : fleet) {
+    for (Aircraft& aircraft : fleet) {
       if (*named == nullptr || *named == &aircraft) apply(aircraft, change.second);
     }
   }
   return {};
 }
 
-Result<> apply_edits(const ReplayOptions& options, std::vector<PlannedAircraft>& fleet) {
+Result<> apply_edits(const ReplayOptions& options, std::vector<Aircraft>& fleet) {
   Result<> result = pick_and_rename(options, fleet);
   if (result) result = add_copies(options, fleet);
   if (result)
-    result = apply_by_name(options.shifts, fleet, [](PlannedAircraft& aircraft, Duration by) { aircraft.shift += by; });
+    result = apply_by_name(options.shifts, fleet, [](Aircraft& aircraft, Duration by) { aircraft.shift += by; });
   if (result)
     result = apply_by_name(options.offsets_m, fleet,
-                           [](PlannedAircraft& aircraft, const Vec3& by) { aircraft.edits.offset_m += by; });
+                           [](Aircraft& aircraft, const Vec3& by) { aircraft.edits.offset_m += by; });
   return result;
 }
 
 /// Aircraft share a reading of their capture unless they differ in timing or are copies of one another.
-void assign_to_input(const PlannedAircraft& aircraft, Duration start, std::vector<ReplayInput>& inputs) {
+void assign_to_input(const Aircraft& aircraft, Duration start, std::vector<ReplayInput>& inputs) {
   const Time origin = aircraft.recording->summary.first.value_or(Time{}) + start;
   auto input = std::find_if(inputs.begin(), inputs.end(), [&](const ReplayInput& known) {
     return known.source.paths == aircraft.recording->source.paths && known.shift == aircraft.shift &&
@@ -193,7 +191,7 @@ Result<ReplayPlan> plan_replay(const ReplayOptions& options) {
   if (const auto edited = apply_edits(options, *fleet); !edited) return edited.error();
 
   Duration longest{};
-  for (const PlannedAircraft& aircraft : *fleet) {
+  for (const Aircraft& aircraft : *fleet) {
     assign_to_input(aircraft, options.start, plan.inputs);
     longest = std::max(longest, aircraft.recording->summary.last - aircraft.recording->summary.first.value_or(Time{}));
     plan.protocol = aircraft.entity->protocol;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns the options of `replay` and `overdub` into a plan: which aircraft of which capture to play, and how.
+
 #include "tools/scanner.hpp"
 
 #include <map>

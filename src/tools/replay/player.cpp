@@ -6,14 +6,12 @@
 
 namespace flockwire::tools {
 
+/// Plays one input of the plan. It feeds the capture to its dissector, and sorts what that sends by time.
 class Player::InputPlayer final : private Playback {
  public:
   InputPlayer(const ReplayPlan& plan, std::size_t index) : plan_(plan), input_(plan.inputs[index]), index_(index) {}
-  ~InputPlayer() override = default;
-  InputPlayer(const InputPlayer&) = delete;
-  InputPlayer& operator=(const InputPlayer&) = delete;
 
-  /// What comes before the start is read too, since later datagrams may build on it.
+  /// Opens the capture for a new lap. What comes before the start is read too, since later datagrams may build on it.
   Result<> rewind() {
     auto scanner = Scanner::open(input_.source);
     auto scout = Scanner::open(input_.source);
@@ -49,7 +47,7 @@ class Player::InputPlayer final : private Playback {
  private:
   /// A dissector may send up to a second before the datagram it is reading.
   static constexpr Duration reach_back = std::chrono::seconds{1};
-  /// Room for one more message between laps.
+  /// Laps are a usual send interval apart, so that one's last message and the next one's first do not coincide.
   static constexpr Duration lap_gap = std::chrono::milliseconds{100};
   static constexpr std::size_t max_waiting = 16384;
 
@@ -133,19 +131,15 @@ void Player::begin(Time start, Time midnight) {
   for (const auto& input : inputs_) input->begin(start, midnight);
 }
 
-Player::InputPlayer* Player::earliest() {
-  const auto found = std::min_element(inputs_.begin(), inputs_.end(),
-                                      [](auto& a, auto& b) { return a->next_time() < b->next_time(); });
-  return found == inputs_.end() ? nullptr : found->get();
-}
-
 Time Player::next_time() {
-  InputPlayer* input = earliest();
-  return input == nullptr ? never : input->next_time();
+  Time earliest = never;
+  for (const auto& input : inputs_) earliest = std::min(earliest, input->next_time());
+  return earliest;
 }
 
 Player::Outgoing Player::take() {
-  return earliest()->take();
+  const auto sooner = [](const auto& a, const auto& b) { return a->next_time() < b->next_time(); };
+  return (*std::min_element(inputs_.begin(), inputs_.end(), sooner))->take();
 }
 
 Result<> Player::outcome() const {

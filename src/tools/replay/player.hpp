@@ -32,7 +32,6 @@ class Player {
  private:
   class InputPlayer;
   Player();
-  InputPlayer* earliest();
 
   std::unique_ptr<ReplayPlan> plan_;
   std::vector<std::unique_ptr<InputPlayer>> inputs_;

@@ -14,7 +14,7 @@ class Transmitter {
 
   Result<std::uint64_t> run() {
     loop_.stop_on_interrupt();
-    // Time to read the first second, so that the first packets are not late.
+    // The player reads a second ahead. The start leaves it time for that, so that the first packets are not late.
     const Time start = io::now() + std::chrono::milliseconds{100};
     player_.begin(start, midnight_before(start));
     if (player_.next_time() == never && player_.outcome()) return nothing_to_play();
@@ -33,8 +33,10 @@ class Transmitter {
   }
 
  private:
-  /// Under the usual limit on open files. Further sources share sockets.
+  /// This is under the usual limit on open files. Further sources share sockets.
   static constexpr std::size_t max_sockets = 900;
+  /// The loop gets a turn after this many datagrams, so that an interrupt is noticed.
+  static constexpr int max_burst = 256;
 
   Result<io::UdpSocket*> socket_for(const std::string& source) {
     const std::size_t index = socket_of_.try_emplace(source, socket_of_.size() % max_sockets).first->second;
@@ -51,7 +53,7 @@ class Transmitter {
   }
 
   void send_due() {
-    for (int burst = 0; burst < 256 && outcome_ && player_.next_time() <= io::now(); ++burst) {
+    for (int burst = 0; burst < max_burst && outcome_ && player_.next_time() <= io::now(); ++burst) {
       const Player::Outgoing datagram = player_.take();
       if (const auto socket = socket_for(datagram.source)) {
         (*socket)->send(to_, datagram.bytes);

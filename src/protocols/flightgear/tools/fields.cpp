@@ -11,16 +11,10 @@ namespace flockwire::tools {
 namespace {
 
 std::string_view kind_of(flightgear::MessageId id) {
-  switch (id) {
-    case flightgear::MessageId::position:
-      return "position";
-    case flightgear::MessageId::old_chat:
-      return "chat";
-    case flightgear::MessageId::ping:
-      return "ping";
-    case flightgear::MessageId::pong:
-      return "pong";
-  }
+  if (id == flightgear::MessageId::position) return "position";
+  if (id == flightgear::MessageId::old_chat) return "chat";
+  if (id == flightgear::MessageId::ping) return "ping";
+  if (id == flightgear::MessageId::pong) return "pong";
   return "other";
 }
 

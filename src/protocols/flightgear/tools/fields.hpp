@@ -1,5 +1,7 @@
 #pragma once
 
+// What `decode` prints for a FlightGear message.
+
 #include "tools/protocol.hpp"
 
 #include <flockwire/flightgear/message.hpp>
@@ -7,6 +9,7 @@
 namespace flockwire::tools {
 
 Json flightgear_fields(const flightgear::MessageView& message);
+/// The same fields as one line of text.
 std::string describe_flightgear(const Json& fields);
 
 }  // namespace flockwire::tools

@@ -15,6 +15,10 @@ using namespace std::chrono_literals;
 constexpr Duration preview = 600ms;
 constexpr Duration line_up_interval = 100ms;
 constexpr Duration simulator_gone = 10s;
+/// An aircraft that sends within this time of the start waits at its first position during the countdown.
+constexpr Duration present_at_start = 500ms;
+/// The pilot's messages arrive a little after their moment. Recording lags by this much, to keep the file in order.
+constexpr Duration recording_lag = 200ms;
 
 Result<std::vector<flightgear::Packet>> read_first_messages(const ReplayPlan& plan) {
   auto player = Player::open(plan);
@@ -22,7 +26,7 @@ Result<std::vector<flightgear::Packet>> read_first_messages(const ReplayPlan& pl
   if (!plan.names.empty() && player->next_time() == never) return nothing_to_play();
   std::vector<flightgear::Packet> first_messages;
   std::set<std::string> seen;
-  while (player->next_time() < Time{500ms}) {
+  while (player->next_time() < Time{present_at_start}) {
     const Player::Outgoing datagram = player->take();
     const auto message = flightgear::MessageView::parse(datagram.bytes);
     if (message && message->is_position() && seen.emplace(message->callsign()).second)
@@ -93,6 +97,7 @@ void Overdub::record_own(const flightgear::MessageView& message) {
   const Time moment = feed_.clock().to_local(stamp);
   if (!start_ || moment < *start_ || moment > end_) return;
   const Duration offset = moment - midnight_ - stamp;
+  // The offset is held, so that the stamps keep their exact spacing, unless the simulator's clock has jumped.
   if (!own_clock_offset_ || std::chrono::abs(offset - *own_clock_offset_) > 500ms) own_clock_offset_ = offset;
   motion.time_s = to_seconds(stamp + *own_clock_offset_);
   flightgear::Packet packet(message);
@@ -124,6 +129,7 @@ void Overdub::show(const flightgear::Packet& packet, Time moment) {
   if (message && message->is_position()) feed_.receive(*message, moment - preview);
 }
 
+/// Until the start, the earlier passes stand still at their first positions.
 void Overdub::show_line_up(Time now) {
   const Time moment = now + preview;
   if (start_ && moment + line_up_interval / 2 > *start_) return;
@@ -135,7 +141,7 @@ void Overdub::show_line_up(Time now) {
   }
 }
 
-/// Only an aircraft can chat, so one that is out of sight calls the countdown.
+/// Only an aircraft can chat, so the countdown comes from one that is out of sight, 64 km under the pilot.
 void Overdub::announce_countdown(Time now, DatagramSink& out) {
   if (!feed_.simulator() || (start_ && now > *start_ + 2s)) return;
   const auto seconds_left = start_ ? std::chrono::ceil<std::chrono::seconds>(*start_ - now).count() : 0;
@@ -154,7 +160,7 @@ void Overdub::advance(Time now, DatagramSink& out) {
     next_tick_ = now + line_up_interval;
     show_line_up(now);
     announce_countdown(now, out);
-    record_until(std::min(now - 200ms, end_));
+    record_until(std::min(now - recording_lag, end_));
   }
   for (; next_replayed_ <= now + preview; next_replayed_ = player_.next_time()) {
     const Player::Outgoing datagram = player_.take();
@@ -167,7 +173,7 @@ void Overdub::advance(Time now, DatagramSink& out) {
   feed_.advance(now, out);
   const bool abandoned = own_recorded_ > 0 && now - feed_.clock().heard_at() > simulator_gone;
   if (abandoned) options_.tell("FlightGear has stopped sending, so the pass has ended");
-  if (abandoned || now - 200ms >= end_) finish(abandoned ? feed_.clock().heard_at() : now);
+  if (abandoned || now - recording_lag >= end_) finish(abandoned ? feed_.clock().heard_at() : now);
 }
 
 Time Overdub::next_deadline() const {

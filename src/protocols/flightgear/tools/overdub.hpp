@@ -57,6 +57,7 @@ class Overdub final : public Node {
   presenter::SimulatorFeed feed_;
   Time midnight_{};
   Time next_tick_ = never;
+  /// When the next message of the earlier passes is due.
   Time next_replayed_ = never;
   std::optional<Time> start_;
   Time end_ = never;
