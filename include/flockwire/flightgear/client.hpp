@@ -50,7 +50,7 @@ class Client final : public Node {
 
   /// Everyone heard in the last ten seconds, where they should be drawn now, by callsign.
   std::vector<OtherAircraft> others(Time now);
-  /// Those of that aircraft's latest message; none if it is unknown.
+  /// The properties in that aircraft's latest message; none if the callsign is unknown.
   PropertyValues properties_of(std::string_view callsign) const;
 
   void receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) override;

@@ -1,5 +1,8 @@
 #pragma once
 
+// FlightGear's multiplayer message in three forms: MessageView reads one in place, Packet writes one, and Message owns
+// its content for editing.
+
 #include <flockwire/flightgear/properties.hpp>
 #include <flockwire/motion/sample.hpp>
 
@@ -22,7 +25,7 @@ inline constexpr std::uint32_t pad_v2 = 0x1face002;
 /// Other values occur, and are carried unchanged.
 enum class MessageId : std::uint32_t { old_chat = 1, position = 7, ping = 9, pong = 10 };
 
-/// Why a datagram is no valid message.
+/// Why a datagram is not a valid message.
 enum class Fault : std::uint8_t {
   too_short,
   too_long,
@@ -55,7 +58,7 @@ using Callsign = TextField<8>;
 using ModelPath = TextField<96>;
 
 struct Header {
-  /// Carries the magic that servers use among themselves, which FlightGear rejects.
+  /// Whether it carries the magic that servers use among themselves, which FlightGear rejects.
   bool relayed = false;
   MessageId id = MessageId::position;
   /// As sent: see range_nm().

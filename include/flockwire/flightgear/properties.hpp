@@ -1,5 +1,8 @@
 #pragma once
 
+// The properties that follow the motion in a position message, such as gear, flaps and chat: FlightGear's table of
+// them, the records in which they travel, and their values.
+
 #include <flockwire/core/bytes.hpp>
 #include <flockwire/core/result.hpp>
 
@@ -40,7 +43,7 @@ struct PropertyInfo {
   PropertyVersion since = PropertyVersion::v1;
 };
 
-/// All 420, by ascending id.
+/// Every property that FlightGear sends, by ascending id.
 std::span<const PropertyInfo> property_table();
 /// Null if unknown.
 const PropertyInfo* find_property(PropertyId id);

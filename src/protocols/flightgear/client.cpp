@@ -19,6 +19,7 @@ struct HeardAircraft {
 }  // namespace
 
 struct Client::State {
+  /// Rebuilds the outgoing packet with this property, or changes nothing if that fails.
   Result<> set(PropertyId id, Value value) {
     PropertyValues changed = values;
     changed[id] = std::move(value);
@@ -122,6 +123,7 @@ void Client::receive(const Endpoint& from, ByteView datagram, Time now, Datagram
   const Motion motion = message->motion();
   sender.follower.receive(to_sample(motion), now);
   sender.heard_at = now;
+  // A message that is up to a second older than the newest came late. An older one means that the clock was set back.
   const bool overtaken = motion.time_s < sender.newest_s && motion.time_s > sender.newest_s - 1;
   if (overtaken && !is_new) return;
   sender.newest_s = motion.time_s;

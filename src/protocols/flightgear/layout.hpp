@@ -1,12 +1,30 @@
 #pragma once
 
+// The layout of a FlightGear multiplayer message. Every number is big-endian, and text is filled up with zeros.
+//
+//   offset  bytes  header, in every message
+//        0      4  magic: "FGFS", or "SFGF" between servers
+//        4      4  version: 0x00010001
+//        8      4  message id: 7 position, 9 ping, 10 pong, 1 the chat of old clients
+//       12      4  length of the whole datagram
+//       16      4  range in nautical miles
+//       20      4  reply port
+//       24      8  callsign
+//                  in a position message only
+//       32     96  model path
+//      128     16  time and lag in seconds, f64 each
+//      144     24  position in ECEF, 3 x f64
+//      168     60  orientation, velocity, body rate, acceleration and angular acceleration, 3 x f32 each
+//      228      4  pad: 0 in version 1, 0x1face002 in version 2
+//      232    ...  property records (see record.cpp), up to 1200 bytes in all
+
 #include <flockwire/flightgear/message.hpp>
 #include <flockwire/wire/bytes.hpp>
 
 namespace flockwire::flightgear {
 
 inline constexpr std::uint32_t client_magic = 0x46474653;  // "FGFS"
-inline constexpr std::uint32_t relay_magic = 0x53464746;
+inline constexpr std::uint32_t relay_magic = 0x53464746;   // "SFGF"
 inline constexpr std::uint32_t wire_version = 0x00010001;
 
 namespace offset {
@@ -35,7 +53,7 @@ void write_at(ByteSpan bytes, std::size_t at, T value) {
   wire::store<T, std::endian::big>(bytes.data() + at, value);
 }
 
-/// All that is needed of an id to find the end of its record.
+/// Records carry no type, so the id's kind is needed to find where one ends.
 enum class RecordKind : std::uint8_t { unknown, number, text };
 RecordKind record_kind(PropertyId id);
 

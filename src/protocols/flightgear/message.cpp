@@ -1,3 +1,5 @@
+// Message, the form that owns its content, and the conversions between Motion and the library's Sample.
+
 #include "protocols/flightgear/layout.hpp"
 
 namespace flockwire::flightgear {

@@ -1,3 +1,5 @@
+// Checks a datagram and reads its fields in place. layout.hpp draws the message.
+
 #include "protocols/flightgear/layout.hpp"
 
 #include <cmath>
@@ -56,6 +58,7 @@ std::string_view to_string(Fault fault) {
 std::optional<unsigned> Header::range_nm() const {
   if (range_field == 0) return std::nullopt;
   if (range_field <= 0xffff) return range_field;
+  // fgms forwards the field with its bytes reversed, which puts the range in the upper half.
   if ((range_field & 0xffff) != 0) return std::nullopt;
   return range_field >> 24 | (range_field >> 8 & 0xff00);
 }
@@ -77,9 +80,11 @@ Result<MessageView, Fault> MessageView::parse(ByteView datagram) {
   return view;
 }
 
+/// Returns false if the last record runs past the end of the datagram.
 bool MessageView::find_records() {
   records_begin_ = records_end_ = position_size;
   if (pad() != pad_v1 && pad() != pad_v2) {
+    // An old client's records start either at the pad or after it. If neither reads well, the message has none.
     if (holds_old_records(bytes_.subspan(offset::pad))) {
       records_begin_ = records_end_ = offset::pad;
     } else if (!holds_old_records(bytes_.subspan(position_size))) {

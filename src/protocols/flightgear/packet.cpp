@@ -1,3 +1,5 @@
+// Writes a message into a buffer of its own. layout.hpp draws the message.
+
 #include "protocols/flightgear/layout.hpp"
 
 namespace flockwire::flightgear {

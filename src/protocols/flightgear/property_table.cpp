@@ -1,3 +1,5 @@
+// The properties that FlightGear sends: the id, path and encoding of each.
+
 #include "protocols/flightgear/layout.hpp"
 
 #include <unordered_map>

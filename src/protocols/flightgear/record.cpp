@@ -1,4 +1,10 @@
-// One property record, to and from its bytes.
+// One property record, to and from its bytes. No id is zero, so the first two bytes tell the forms apart.
+//
+//                  0       2       4               8
+//   long number    | 0     | id    | i32 or f32    |
+//   long text      | 0     | id    | u32 length    | an i32 for each byte, filled up to a multiple of four words
+//   short number   | id    | i16   |
+//   short text     | id    |length | the bytes, with no padding
 
 #include "protocols/flightgear/layout.hpp"
 

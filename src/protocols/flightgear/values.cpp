@@ -1,4 +1,4 @@
-// Between the records of a message and the values of a simulator's property tree.
+// Converts between the records of a message and the values of a simulator's property tree.
 
 #include "protocols/flightgear/layout.hpp"
 
@@ -8,10 +8,12 @@
 namespace flockwire::flightgear {
 namespace {
 
+/// Version 2 sends the state of the launch bar as an index into this list, under an id of its own.
 constexpr PropertyId launch_bar_text = 108;
 constexpr PropertyId launch_bar_code = 120;
 constexpr std::array<std::string_view, 4> launch_bar_states{"Engaged", "Launching", "Completed", "Disengaged"};
 
+/// Flags travel as the bits of one integer, under the id of the first flag in their block.
 constexpr PropertyId first_flag_block = 11000;
 constexpr PropertyId flag_block_spacing = 40;
 constexpr unsigned flags_per_block = 31;
@@ -86,6 +88,7 @@ PropertyValues to_values(std::span<const Record> records) {
 
 Result<std::vector<Record>> to_records(const PropertyValues& values, PropertyVersion version) {
   const bool v2 = version == PropertyVersion::v2;
+  // FlightGear sends version 1's properties first, then the newer ones, and then the blocks of flags.
   std::vector<Record> records;
   std::vector<Record> newer;
   std::vector<Record> blocks;
