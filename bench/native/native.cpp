@@ -36,12 +36,12 @@ void bytes(const std::vector<std::string>& files) {
   for (const std::string& file : files) flights.push_back(load_flight(file));
   fmt::print("{:28} {:>5} {:>5} {:>5} {:>9} {:>6} {:>7} {:>6} {:>7}\n", "", "bytes", "down", "up", "delivered", "cm",
              "deg", "cm/s", "deg/s");
-  print_traffic("all, 120 ms round trip", measure_traffic(flights, fair_link, seconds));
+  print_traffic("all, 120 ms round trip", measure_traffic(flights, clean_link, seconds));
   for (std::size_t i = 0; i < flights.size(); ++i) {
     print_traffic(std::filesystem::path(files[i]).filename().string(),
-                  measure_traffic({&flights[i], 1}, fair_link, seconds));
+                  measure_traffic({&flights[i], 1}, clean_link, seconds));
   }
-  print_traffic("all, each on its own clock", measure_traffic(flights, fair_link, seconds, true));
+  print_traffic("all, each on its own clock", measure_traffic(flights, clean_link, seconds, true));
   print_traffic("all, 5% loss", measure_traffic(flights, {.delay = 60ms, .loss = 0.05}, seconds));
   print_traffic("all, 20 ms round trip", measure_traffic(flights, {.delay = 10ms}, seconds));
   print_traffic("all, 250 ms round trip", measure_traffic(flights, {.delay = 125ms}, seconds));

@@ -64,8 +64,8 @@ void run_parsers(ByteView bytes) {
   if (const auto record = decode_record(bytes)) require(decode_record(encode_record(*record)).has_value());
   if (const auto message = control::decode(bytes)) require(control::decode(control::encode(*message)).has_value());
   read_offer(bytes, {});
-  decode_welcome(bytes);
-  decode_greeting(bytes);
+  decode_fields<Welcome>(bytes);
+  decode_fields<Greeting>(bytes);
 }
 
 void play(Peer& honest, Server* server, test::RawPeer& raw, wire::ByteReader script) {

@@ -1,8 +1,9 @@
 #include <flockwire/native/client.hpp>
 
 #include "base/core/text.hpp"
-#include "protocols/native/dialler.hpp"
-#include "protocols/native/mirror.hpp"
+#include "protocols/native/client_entities.hpp"
+#include "protocols/native/connection.hpp"
+#include "protocols/native/connector.hpp"
 #include "protocols/native/shared_clock.hpp"
 
 #include <flockwire/schema/diff.hpp>
@@ -12,9 +13,6 @@
 namespace flockwire::native {
 namespace {
 
-constexpr Duration question_interval = std::chrono::milliseconds{150};
-/// After this long without progress, the server may have forgotten the attempt.
-constexpr Duration attempt_patience = std::chrono::seconds{3};
 constexpr std::size_t max_differences_named = 8;
 
 std::string describe_mismatch(const schema::Template& ours, std::string_view their_text) {
@@ -42,13 +40,14 @@ Result<> check_options(const ClientOptions& options) {
 
 }  // namespace
 
-class Client::State final : public Mirror {
+/// A client's progress from connecting to closed, and its side of the control channel.
+class Client::State final : public ClientEntities {
  public:
   State(const Endpoint& server_address, const ClientOptions& given)
-      : Mirror(given.messages, given.report_updates),
+      : ClientEntities(given.messages, given.report_updates),
         options(given),
         address_(server_address),
-        key_(given.key ? *given.key : KeyPair::generate()) {
+        connector_(std::in_place, server_address, options) {
     // Until the server gives us an id, we must not pass for the server.
     self = ClientId{UINT32_MAX};
     if (given.any_template) messages = {};
@@ -58,21 +57,18 @@ class Client::State final : public Mirror {
   void receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) {
     if (status == Status::closed) return;
     now_ = now;
-    if (const auto id = packet_connection(datagram)) {
-      if (connection && connection->id() == *id) return connection->receive(from, datagram, now, out);
-      ++counters.unknown_connection;
-    } else if (const auto envelope = open_envelope(datagram)) {
-      if (dialler_) take_answer(*envelope);
-    } else {
-      ++counters.malformed;
-    }
+    const auto id = packet_connection(datagram);
+    if (connection && id == connection->id()) return connection->receive(from, datagram, now, out);
+    const auto envelope = open_envelope(datagram);
+    if (!envelope) return count_drop(id ? counters.unknown_connection : counters.malformed);
+    if (connector_) take_answer(*envelope);
   }
 
   void advance(Time now, DatagramSink& out) {
     now_ = now;
-    if (status == Status::connecting) dial(out);
+    if (connector_) connect(out);
     if (!connection || status == Status::closed) return;
-    if (status == Status::closing && !leave_by_) leave_by_ = now + parting_patience;
+    if (status == Status::closing && !leave_by_) leave_by_ = now + close_timeout;
     clock_offset = clock_.steer(now);
     if (connection->open() && clock_.take_ping(now)) connection->ping();
     connection->flush(now, out);
@@ -80,7 +76,7 @@ class Client::State final : public Mirror {
       replicate();
       connection->flush(now, out);
     }
-    if (now >= parting_deadline()) {
+    if (now >= close_deadline()) {
       connection->close("the client left", std::max(*leave_by_ - now, Duration{}));
       connection->flush(now, out);
     }
@@ -89,11 +85,9 @@ class Client::State final : public Mirror {
 
   Time next_deadline() const {
     if (status == Status::closed) return never;
-    Time deadline = never;
-    if (status == Status::connecting) deadline = give_up_at_ ? *give_up_at_ : Time::min();
-    if (dialler_) deadline = std::min(deadline, next_question_);
+    const Time deadline = connector_ ? connector_->next_deadline() : never;
     if (!connection) return deadline;
-    return std::min({deadline, connection->next_deadline(), round_deadline(), parting_deadline(),
+    return std::min({deadline, connection->next_deadline(), round_deadline(), close_deadline(),
                      connection->open() ? clock_.next_ping() : never});
   }
 
@@ -101,7 +95,7 @@ class Client::State final : public Mirror {
     if (status == Status::connecting && !connection) return finish("the client left");
     if (status == Status::closed) return;
     status = Status::closing;
-    dialler_.reset();
+    connector_.reset();
   }
 
   ClientOptions options;
@@ -112,51 +106,34 @@ class Client::State final : public Mirror {
   bool interest_changed = false;
 
  private:
-  void dial(DatagramSink& out) {
-    if (!give_up_at_) give_up_at_ = now_ + std::clamp<Duration>(options.connect_timeout, {}, std::chrono::years{1});
-    if (now_ >= *give_up_at_) {
+  void connect(DatagramSink& out) {
+    if (connector_->timed_out(now_)) {
       return finish(fmt::format("{} {} within {:g} s", connection ? "could not finish connecting to" : "no answer from",
                                 to_string(address_), to_seconds(options.connect_timeout)));
     }
-    if (connection && connection->stats().bytes_received > 0) return dialler_.reset();
-    if (!dialler_ || now_ - progress_at_ >= attempt_patience) {
-      connection.reset();
-      dialler_.emplace(options, key_, KeyPair::generate());
-      progress_at_ = next_question_ = now_;
-    }
-    if (now_ < next_question_) return;
-    out.send(address_, dialler_->question());
-    next_question_ = now_ + question_interval;
+    if (connection && connection->stats().bytes_received > 0) return connector_->handshake.reset();
+    if (connector_->advance(now_, out)) connection.reset();
   }
 
   void take_answer(const Envelope& envelope) {
-    const auto progressed = dialler_->receive(envelope);
-    if (!progressed) return finish(progressed.error().message);
-    if (!*progressed) return;
-    progress_at_ = next_question_ = now_;
-    const auto& welcome = dialler_->welcome();
-    if (!welcome) return;
-    server = welcome->server;
+    const auto welcomed = connector_->receive(envelope, now_);
+    if (!welcomed) return finish(welcomed.error().message);
+    if (!*welcomed) return;
+    const ClientHandshake& handshake = *connector_->handshake;
+    server = handshake.welcome()->server;
     position_step_m = server.position_step_m;
-    connection.emplace(Connection::Setup{.id = welcome->connection,
-                                         .keys = dialler_->keys(),
-                                         .peer = address_,
-                                         .timeout = options.timeout,
-                                         .max_sent_message_bytes = server.max_message_bytes,
-                                         .max_received_message_bytes = message_ceiling_bytes},
-                       *this, counters, now_);
+    const Connection::Setup setup{handshake.welcome()->connection, handshake.keys(), address_, options.timeout,
+                                  server.max_message_bytes};
+    connection.emplace(setup, *this, counters, now_);
   }
 
   /// A change leaves at once, unless that would beat the server's rate on average.
-  Time round_deadline() const {
-    if (!terms || !connection->open()) return never;
-    return needs_round() ? next_round_ : never;
-  }
+  Time round_deadline() const { return terms && connection->open() && needs_round() ? next_round_ : never; }
 
-  bool needs_round() const { return changed || interest_changed || connection->snapshots().needs_round(); }
+  bool needs_round() const { return changed || interest_changed || connection->has_lost_snapshots(); }
 
-  /// The last changes to entities go before the goodbye, since one that was lent outlives this client.
-  Time parting_deadline() const {
+  /// The last changes to entities go before the close frame, since one that was transferred to us outlives this client.
+  Time close_deadline() const {
     if (status != Status::closing || !connection->open()) return never;
     const bool unsettled = terms && (needs_round() || connection->has_data_under_way());
     return unsettled && leave_by_ ? *leave_by_ : Time::min();
@@ -184,31 +161,31 @@ class Client::State final : public Mirror {
     if (channel != control_channel) return report_message(ClientId::server, channel, message);
     const auto decoded = control::decode(message);
     if (!decoded) return connection->close("a control message broke the protocol's rules", {});
-    std::visit([this](const auto& content) { obey(content); }, *decoded);
+    std::visit([this](const auto& content) { handle(content); }, *decoded);
   }
 
-  void obey(const control::Accept& accept) {
+  void handle(const control::Accept& accept) {
     if (!accept_ && accept.client != ClientId::server) accept_ = accept;
     become_connected();
   }
-  void obey(const control::Refuse& refuse) {
+  void handle(const control::Refuse& refuse) {
     take_refusal("the server refused this client: " + printable(refuse.reason));
   }
-  void obey(const control::Mismatch& mismatch) { take_refusal(describe_mismatch(messages, mismatch.template_text)); }
-  void obey(const control::Revoke& revocation) { revoke(revocation.entity, revocation.reason); }
-  void obey(const Interest& /*only for servers*/) {}
-  void obey(const control::Remove& /*only for servers*/) {}
-  void obey(const control::Roster& roster) {
+  void handle(const control::Mismatch& mismatch) { take_refusal(describe_mismatch(messages, mismatch.template_text)); }
+  void handle(const control::Revoke& revocation) { revoke(revocation.entity, revocation.reason); }
+  void handle(const Interest& /*only for servers*/) {}
+  void handle(const control::Remove& /*only for servers*/) {}
+  void handle(const control::Roster& roster) {
     for (const control::Roster::Entry& entry : roster.entries) {
       const auto known = others_.find(entry.client);
-      if (entry.client == self || entry.name.has_value() == (known != others_.end())) continue;
-      Event& event = events.push(entry.name ? Event::Kind::joined : Event::Kind::left);
+      if (entry.client == self || entry.joined == (known != others_.end())) continue;
+      Event& event = events.push(entry.joined ? Event::Kind::joined : Event::Kind::left);
       event.client = entry.client;
-      event.name = entry.name ? *entry.name : known->second;
-      if (!entry.name) {
+      event.name = entry.joined ? entry.name : known->second;
+      if (!entry.joined) {
         others_.erase(known);
       } else if (others_.size() < control::max_roster_entries) {
-        others_[entry.client] = *entry.name;
+        others_[entry.client] = entry.name;
       }
     }
   }
@@ -221,7 +198,7 @@ class Client::State final : public Mirror {
   void become_connected() {
     if (status != Status::connecting || !accept_ || !clock_.ready()) return;
     status = Status::connected;
-    dialler_.reset();
+    connector_.reset();
     terms = accept_;
     self = accept_->client;
     // A slot is free only once its removal is acknowledged, so the server never sees us over our allowance.
@@ -236,20 +213,17 @@ class Client::State final : public Mirror {
     if (status == Status::closed) return;
     status = Status::closed;
     reason = std::move(why);
-    dialler_.reset();
+    connector_.reset();
     clear();
     events.push(Event::Kind::disconnected).reason = reason;
   }
 
   Endpoint address_;
-  KeyPair key_;
   Time now_{};
 
-  std::optional<Dialler> dialler_;
-  std::optional<Time> give_up_at_;
+  /// Present while the status is `connecting`.
+  std::optional<Connector> connector_;
   std::optional<Time> leave_by_;
-  Time progress_at_{};
-  Time next_question_{};
   std::optional<control::Accept> accept_;
   std::optional<std::string> refusal_;
 

@@ -7,90 +7,79 @@
 namespace flockwire::native {
 namespace {
 
-using namespace std::chrono_literals;
-
-constexpr unsigned packets_per_ack = 16;
-constexpr Duration challenge_interval = 100ms;
-constexpr int goodbye_copies = 3;
+/// A close frame is never acknowledged, so it is sent several times.
+constexpr int close_copies = 3;
+/// The send queue holds this many of the longest messages, and at least this many bytes.
+constexpr std::size_t queued_messages = 4;
+constexpr std::size_t min_queue_bytes = 1 << 20;
 /// Loss above which small messages are repeated twice rather than once.
 constexpr double lossy_link = 0.01;
 /// Less room than this is not worth starting a snapshot frame in.
 constexpr std::size_t min_snapshot_bytes = 64;
-constexpr std::uint64_t max_pong_hold_us = 60'000'000;
 
 }  // namespace
 
-/// A packet being written. Its text is encrypted where it stands.
-struct Connection::Draft {
-  std::array<std::uint8_t, max_datagram_bytes> buffer;
-  wire::ByteWriter out{ByteSpan(buffer).first(max_datagram_bytes - tag_bytes)};
-};
-
 Connection::Connection(const Setup& setup, Listener& listener, Counters& counters, Time now)
-    : setup_(setup), listener_(listener), counters_(counters), newest_arrival_(now), heard_(now) {
-  outbox_.limit_queue(std::max<std::size_t>(4 * setup.max_sent_message_bytes, 1 << 20));
-  inbox_.limit_messages(std::max(setup.max_received_message_bytes + max_payload_tag_bytes, max_chunk_bytes));
-}
+    : id_(setup.id),
+      timeout_(setup.timeout),
+      max_message_bytes_(setup.max_message_bytes),
+      is_server_(setup.is_server),
+      listener_(listener),
+      counters_(counters),
+      cipher_(setup.keys),
+      path_(setup.peer),
+      acks_(now),
+      outbox_(std::max(queued_messages * max_message_bytes_, min_queue_bytes)),
+      inbox_(listener, std::max((is_server_ ? max_message_bytes_ : message_ceiling_bytes) + max_payload_tag_bytes,
+                                max_chunk_bytes)),
+      stats_{.heard_at = now} {}
 
 void Connection::receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) {
-  if (closed()) return;
-  wire::ByteReader header(datagram.first(packet_header_bytes).last(3));
-  const Serial number = Sequence24::unwrap(get_u24(header), seen_.next());
-  if (seen_.check(number) != reliability::Seen::fresh) {
-    ++counters_.replayed;
-    return;
-  }
-  std::array<std::uint8_t, max_packet_text_bytes> buffer;
-  const auto text = setup_.keys.receiving.open(static_cast<std::uint64_t>(number), datagram.first(packet_header_bytes),
-                                               datagram.subspan(packet_header_bytes), buffer);
-  if (!text) {
-    ++counters_.unauthentic;
-    return;
-  }
-  const bool newest = number >= seen_.next();
-  seen_.insert(number);
-  heard_ = now;
-  ++packets_received_;
-  bytes_received_ += datagram.size();
+  std::array<std::uint8_t, max_plaintext_bytes> buffer;
+  const auto packet = closed() ? std::nullopt : cipher_.open(datagram, buffer, counters_);
+  if (!packet) return;
+  stats_.heard_at = now;
+  ++stats_.packets_received;
+  stats_.bytes_received += datagram.size();
 
-  wire::ByteReader in(*text);
-  const Acks acks = Acks::read(in, flight_.next_number());
-  if (in.ok()) flight_.on_acks(acks, now);
-  Intake intake = in.ok() ? Intake::taken : Intake::malformed;
+  wire::ByteReader in(packet->plaintext);
+  const Acks acks = Acks::read(in, losses_.next_number());
+  if (in.ok()) losses_.on_acks(acks, now);
+  FrameResult result = FrameResult::accepted;
   bool wants_ack = false;
-  while (in.remaining() > 0 && intake != Intake::malformed) intake = std::max(intake, read_frame(in, now, wants_ack));
-  if (intake == Intake::malformed || !in.ok()) {
-    // It is authentic, so the peer itself is broken or hostile.
+  while (in.remaining() > 0 && result != FrameResult::malformed)
+    result = std::max(result, read_frame(in, now, wants_ack));
+  if (result == FrameResult::malformed || !in.ok()) {
+    // The packet is authentic, so the peer itself is broken or hostile.
     ++counters_.malformed;
     return close("a packet broke the protocol's rules", {});
   }
-  if (intake == Intake::taken) {
-    if (number >= acks_.next) newest_arrival_ = now;
-    acks_.add(number);
-  }
+  if (result == FrameResult::accepted) acks_.add(packet->number, now);
   if (closed()) return;
-  if (newest && setup_.follows_peer && from != setup_.peer) probe_path(from, datagram.size(), now, out);
-  if (!wants_ack) return;
-  ack_due_ = std::min(ack_due_, now + ack_hold);
-  if (++unacknowledged_ >= packets_per_ack) send_packet(now, out);
+  if (is_server_ && packet->newest && from != peer()) {
+    PacketDraft draft(acks_.current(now));
+    if (path_.write_challenge(draft.out, from, datagram.size(), now)) transmit(draft, false, from, now, out);
+  }
+  if (wants_ack && acks_.request(now)) send_packet(now, out);
 }
 
-Intake Connection::read_frame(wire::ByteReader& in, Time now, bool& wants_ack) {
+FrameResult Connection::read_frame(wire::ByteReader& in, Time now, bool& wants_ack) {
   const std::uint8_t first = in.u8();
   switch (static_cast<FrameType>(first)) {
     case FrameType::ping:
-      ping_ = Ping{in.be<std::uint64_t>(), now};
+      pinger_.read_ping(in, now);
       break;
     case FrameType::pong:
-      read_pong(in, now);
+      if (const auto reading = Pinger::read_pong(in, now)) {
+        losses_.round_trip().observe(now - reading->asked - reading->held);
+        listener_.on_clock(*reading);
+      }
       break;
     case FrameType::path_challenge:
-      path_challenge_ = get_array<8>(in);
+      path_.read_challenge(in);
       break;
     case FrameType::path_response:
-      if (const Token token = get_array<8>(in); candidate_ && equal_in_constant_time(token, candidate_->token)) {
-        setup_.peer = std::exchange(candidate_, std::nullopt)->address;
-      }
+      path_.read_response(in);
       break;
     case FrameType::close:
       if (const std::string_view reason = get_text(in, max_reason_bytes); open()) reason_ = printable(reason);
@@ -99,53 +88,13 @@ Intake Connection::read_frame(wire::ByteReader& in, Time now, bool& wants_ack) {
     case FrameType::snapshot: {
       wants_ack = true;
       const ByteView body = in.bytes(in.remaining());
-      return listener_.takes_snapshots() ? replicas_.read(body, listener_) : Intake::declined;
+      return listener_.takes_snapshots() ? replicas_.read(body, listener_) : FrameResult::declined;
     }
     default:
       wants_ack = true;
-      return read_message(first, in);
+      return inbox_.read(first, in);
   }
-  return Intake::taken;
-}
-
-Intake Connection::read_message(std::uint8_t first, wire::ByteReader& in) {
-  const auto type = static_cast<FrameType>(first & 0xf0);
-  const bool reliable = type == FrameType::chunk || type == FrameType::last_chunk;
-  const Inbox::Chunk chunk{.channel = static_cast<std::uint8_t>(first & 0x0f),
-                           .serial = reliable ? get_u24(in) : 0,
-                           .last = type == FrameType::last_chunk,
-                           .bytes = bytes_of(get_text(in, max_chunk_bytes))};
-  const bool control = reliable && chunk.channel == control_channel;
-  if (!in.ok() || (!reliable && type != FrameType::unreliable) || (!control && chunk.channel >= Delivery::channels)) {
-    return Intake::malformed;
-  }
-  if (!control && !listener_.takes_messages()) return Intake::declined;
-  if (reliable) return inbox_.add(chunk, listener_);
-  listener_.on_message(chunk.channel, chunk.bytes);
-  return Intake::taken;
-}
-
-void Connection::read_pong(wire::ByteReader& in, Time now) {
-  const Time asked{Duration{in.be<std::int64_t>()}};
-  const std::int64_t stamp_us = std::clamp(in.be<std::int64_t>(), -Motion::max_stamp_us, Motion::max_stamp_us);
-  const std::chrono::microseconds held(get_varint(in, max_pong_hold_us));
-  if (!in.ok() || asked > now || asked < now - 10s) return;
-  flight_.round_trip().observe(now - asked - held);
-  listener_.on_clock({asked, std::chrono::microseconds{stamp_us}, std::min<Duration>(held, now - asked)});
-}
-
-void Connection::probe_path(const Endpoint& from, std::size_t bytes, Time now, DatagramSink& out) {
-  if (!candidate_ || candidate_->address != from) candidate_ = Candidate{from, random_bytes<8>(), 0, now};
-  candidate_->credit_bytes += bytes;
-  Draft draft;
-  start(draft, now);
-  draft.out.be(FrameType::path_challenge);
-  draft.out.bytes(candidate_->token);
-  const std::size_t cost = draft.out.size() + tag_bytes;
-  if (now < candidate_->next_challenge || cost > candidate_->credit_bytes) return;
-  candidate_->credit_bytes -= cost;
-  candidate_->next_challenge = now + challenge_interval;
-  transmit(draft, false, from, now, out);
+  return FrameResult::accepted;
 }
 
 Result<> Connection::send(ByteView message, Delivery delivery) {
@@ -155,7 +104,7 @@ Result<> Connection::send(ByteView message, Delivery delivery) {
   }
   wire::ByteReader untagged(message);
   get_varint(untagged);
-  const std::size_t limit = delivery.reliable ? setup_.max_sent_message_bytes : Delivery::max_unreliable_bytes;
+  const std::size_t limit = delivery.reliable ? max_message_bytes_ : Delivery::max_unreliable_bytes;
   if (untagged.remaining() > limit) {
     return Error{fmt::format("the message has {} bytes, and the limit for {} one is {}", untagged.remaining(),
                              delivery.reliable ? "a reliable" : "an unreliable", limit)};
@@ -170,78 +119,48 @@ void Connection::send_control(ByteView message) {
   if (open() && !outbox_.push_reliable(control_channel, message)) close("too much went unacknowledged", {});
 }
 
-void Connection::close(std::string_view reason, Duration patience) {
+void Connection::close(std::string_view reason, Duration linger) {
   if (!open()) return;
   phase_ = Phase::draining;
   reason_ = reason.substr(0, max_reason_bytes);
-  patience_ = patience;
+  linger_ = linger;
 }
 
 Time Connection::data_deadline() const {
-  if (!flight_.window_open()) return never;
-  return open() && snapshots_.pending() ? Time::min() : outbox_.next_deadline();
-}
-
-Time Connection::signal_deadline() const {
-  return ping_due_ || ping_ || path_challenge_ ? Time::min() : ack_due_;
+  if (!losses_.window_open()) return never;
+  return has_snapshot() ? Time::min() : outbox_.next_deadline();
 }
 
 Time Connection::next_deadline() const {
   if (closed() || (!open() && (!drain_until_ || outbox_.empty()))) return Time::min();
-  return std::min({data_deadline(), signal_deadline(), flight_.next_deadline(), heard_ + setup_.timeout,
+  return std::min({data_deadline(), signal_deadline(), losses_.next_deadline(), stats_.heard_at + timeout_,
                    drain_until_.value_or(never)});
 }
 
 void Connection::flush(Time now, DatagramSink& out) {
   if (closed()) return;
-  if (now - heard_ >= setup_.timeout) {
-    close(fmt::format("nothing was heard for {:g} s", to_seconds(setup_.timeout)), {});
-    return say_goodbye(now, out);
+  if (now - stats_.heard_at >= timeout_) {
+    close(fmt::format("nothing was heard for {:g} s", to_seconds(timeout_)), {});
+    return send_close(now, out);
   }
-  flight_.detect_losses(now);
-  outbox_.set_repeats(flight_.loss() > lossy_link ? 2 : 1);
+  losses_.detect_losses(now);
+  outbox_.set_repeats(losses_.loss() > lossy_link ? 2 : 1);
   outbox_.expire(now);
   while (std::min(data_deadline(), signal_deadline()) <= now) send_packet(now, out);
   if (open()) return;
-  if (!drain_until_) drain_until_ = now + patience_;
-  if (outbox_.empty() || now >= *drain_until_) say_goodbye(now, out);
-}
-
-void Connection::start(Draft& draft, Time now) {
-  draft.out.u8(packet_marker);
-  draft.out.be(setup_.id);
-  put_u24(draft.out, Sequence24::wrap(flight_.next_number()));
-  acks_.held = now - newest_arrival_;
-  acks_.write(draft.out);
-}
-
-void Connection::write_signals(wire::ByteWriter& out, Time now) {
-  if (std::exchange(ping_due_, false)) {
-    out.be(FrameType::ping);
-    out.be(now.time_since_epoch().count());
-  }
-  if (const auto ping = std::exchange(ping_, std::nullopt)) {
-    out.be(FrameType::pong);
-    out.be(ping->echo);
-    out.be(to_stamp_us(now.time_since_epoch()));
-    put_varint(out, std::min(static_cast<std::uint64_t>(to_stamp_us(now - ping->arrival)), max_pong_hold_us));
-  }
-  if (const auto token = std::exchange(path_challenge_, std::nullopt)) {
-    out.be(FrameType::path_response);
-    out.bytes(*token);
-  }
+  if (!drain_until_) drain_until_ = now + linger_;
+  if (outbox_.empty() || now >= *drain_until_) send_close(now, out);
 }
 
 // Messages go first and the snapshot fills the rest. If messages leave it no room, it has the next packet to itself.
 void Connection::write_data(wire::ByteWriter& out, Time now) {
-  const bool has_snapshot = open() && snapshots_.pending();
-  if (!has_snapshot || !snapshots_turn_) outbox_.write(out, now, cargo_.chunks);
+  if (!has_snapshot() || !snapshots_turn_) outbox_.write(out, now, contents_.chunks);
   const bool half_full = out.size() > out.remaining();
-  snapshots_turn_ = has_snapshot && half_full;
-  if (!has_snapshot || out.remaining() < min_snapshot_bytes) return;
+  snapshots_turn_ = has_snapshot() && half_full;
+  if (!has_snapshot() || out.remaining() < min_snapshot_bytes) return;
   const wire::ByteWriter before = out;
   out.be(FrameType::snapshot);
-  const std::size_t records = snapshots_.write(out, cargo_.snapshot);
+  const std::size_t records = snapshots_.write(out, contents_.snapshot);
   counters_.updates_sent += records;
   if (records > 0) return;
   out = before;
@@ -250,47 +169,41 @@ void Connection::write_data(wire::ByteWriter& out, Time now) {
 
 void Connection::send_packet(Time now, DatagramSink& out) {
   const bool has_signal = signal_deadline() != never;
-  Draft draft;
-  start(draft, now);
-  write_signals(draft.out, now);
+  PacketDraft draft(acks_.current(now));
+  pinger_.write(draft.out, now);
+  path_.write_response(draft.out);
   const std::size_t before_data = draft.out.size();
-  if (flight_.window_open()) write_data(draft.out, now);
+  if (losses_.window_open()) write_data(draft.out, now);
   const bool has_data = draft.out.size() > before_data;
   if (!has_data && !has_signal) return;
-  ack_due_ = never;
-  unacknowledged_ = 0;
-  transmit(draft, has_data, setup_.peer, now, out);
+  acks_.on_sent();
+  transmit(draft, has_data, peer(), now, out);
 }
 
-void Connection::transmit(Draft& draft, bool has_data, const Endpoint& to, Time now, DatagramSink& out) {
-  const ByteSpan datagram = ByteSpan(draft.buffer).first(draft.out.size() + tag_bytes);
-  setup_.keys.sending.seal(static_cast<std::uint64_t>(flight_.next_number()), datagram.first(packet_header_bytes),
-                           datagram.subspan(packet_header_bytes));
-  flight_.on_sent(has_data ? &cargo_ : nullptr, datagram.size(), now);
-  bytes_sent_ += datagram.size();
+void Connection::transmit(PacketDraft& draft, bool has_data, const Endpoint& to, Time now, DatagramSink& out) {
+  const ByteView datagram = cipher_.seal(draft, id_, losses_.next_number());
+  losses_.on_sent(has_data ? &contents_ : nullptr, datagram.size(), now);
+  ++stats_.packets_sent;
+  stats_.bytes_sent += datagram.size();
   out.send(to, datagram);
 }
 
-void Connection::say_goodbye(Time now, DatagramSink& out) {
+void Connection::send_close(Time now, DatagramSink& out) {
   phase_ = Phase::closed;
-  for (int i = 0; i < goodbye_copies; ++i) {
-    Draft draft;
-    start(draft, now);
+  for (int i = 0; i < close_copies; ++i) {
+    PacketDraft draft(acks_.current(now));
     draft.out.be(FrameType::close);
     put_text(draft.out, reason_);
-    transmit(draft, false, setup_.peer, now, out);
+    transmit(draft, false, peer(), now, out);
   }
 }
 
 LinkStats Connection::stats() const {
-  return {flight_.round_trip().smoothed(),
-          flight_.loss(),
-          heard_,
-          static_cast<std::uint64_t>(flight_.next_number()),
-          packets_received_,
-          bytes_sent_,
-          bytes_received_,
-          outbox_.queued_bytes()};
+  LinkStats stats = stats_;
+  stats.round_trip = losses_.round_trip().smoothed();
+  stats.loss = losses_.loss();
+  stats.bytes_queued = outbox_.queued_bytes();
+  return stats;
 }
 
 }  // namespace flockwire::native

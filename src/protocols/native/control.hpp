@@ -1,62 +1,85 @@
 #pragma once
 
-// The messages of the control channel.
+// The messages of the control channel: one byte for the type, and then the fields that each struct lists.
 
-#include <flockwire/native/peer.hpp>
+#include "protocols/native/frames.hpp"
+#include "protocols/native/parts.hpp"
 
 #include <variant>
 
 namespace flockwire::native::control {
 
-/// The server's first word to a client that it lets in.
+inline constexpr std::uint32_t max_owned_entities = 32768;
+inline constexpr std::size_t max_roster_entries = 1 << 18;
+
+/// The server's first message to a client that it admits.
 struct Accept {
   ClientId client{};
   bool may_spawn = false;
   std::uint32_t max_entities = 0;
+
+  void fields(auto&& io) {
+    io(client, may_spawn, Varint<std::uint32_t>{max_entities});
+    io.require(max_entities <= max_owned_entities);
+  }
 };
 
 struct Refuse {
   std::string reason;
+
+  void fields(auto&& io) { io(Text{reason, max_reason_bytes}); }
 };
 
 /// Refuses a client with another template, and gives it ours so that it can name the differences.
 struct Mismatch {
   std::string template_text;
+
+  void fields(auto&& io) { io(Text{template_text, schema::max_template_bytes}); }
 };
 
+/// Clients that have joined or left.
 struct Roster {
   struct Entry {
     ClientId client{};
-    /// Nothing if it has left.
-    std::optional<std::string> name;
+    bool joined = false;
+    std::string name;
+
+    void fields(auto&& io) {
+      io(Varint<ClientId>{client}, joined);
+      if (joined) io(Text{name, max_name_bytes});
+    }
   };
   std::vector<Entry> entries;
+
+  void fields(auto&& io) { io.list(entries, max_roster_entries); }
 };
 
 inline constexpr std::string_view taken_away = "the server took it away";
 
-/// For an entity that the client spawned. If a snapshot has introduced it, snapshots will tell its fate instead.
+/// Tells a client that an entity it spawned is no longer its own. The client ignores this once a snapshot has
+/// introduced the entity, because snapshots then report the change.
 struct Revoke {
   EntityId entity{};
   std::string reason;
+
+  void fields(auto&& io) { io(entity, Text{reason, max_reason_bytes}); }
 };
 
 /// A client removes an entity that was transferred to it. A snapshot cannot say so if none has yet named the entity.
 struct Remove {
   EntityId entity{};
-  std::uint32_t tenure = 0;
+  std::uint32_t epoch = 0;
+
+  void fields(auto&& io) { io(entity, epoch); }
 };
 
 /// The first byte is the alternative's index plus one. A client sends the last two; its first Interest says it is
 /// ready.
 using Message = std::variant<Accept, Refuse, Mismatch, Roster, Revoke, Interest, Remove>;
 
-Bytes encode(const Message& message);
+Bytes encode(Message message);
 std::optional<Message> decode(ByteView bytes);
 
 Result<> check(const Interest& interest);
-
-inline constexpr std::uint32_t max_owned_entities = 32768;
-inline constexpr std::size_t max_roster_entries = 1 << 18;
 
 }  // namespace flockwire::native::control

@@ -1,9 +1,12 @@
 #include "protocols/native/crypto.hpp"
 
+#include "base/core/text.hpp"
+
 #include <flockwire/wire/bytes.hpp>
 
 #include <sodium.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace flockwire::native {
@@ -15,11 +18,34 @@ std::array<std::uint8_t, 12> nonce_bytes(std::uint64_t nonce) {
   return bytes;
 }
 
-}  // namespace
-
 void start_crypto() {
   static const bool started = sodium_init() >= 0;
   if (!started) throw std::runtime_error("libsodium cannot start");
+}
+
+}  // namespace
+
+Result<Key> parse_key(std::string_view hex) {
+  const auto bytes = from_hex(hex);
+  Key key{};
+  if (!bytes || bytes->size() != key.size()) return Error{"a key is 64 hex digits"};
+  std::ranges::copy(*bytes, key.begin());
+  return key;
+}
+
+std::string key_text(const Key& key) {
+  return to_hex(key);
+}
+
+KeyPair KeyPair::generate() {
+  return from_secret(random_bytes<sizeof(Key)>());
+}
+
+KeyPair KeyPair::from_secret(const Key& secret) {
+  start_crypto();
+  KeyPair pair{.secret = secret};
+  crypto_scalarmult_base(pair.public_key.data(), secret.data());
+  return pair;
 }
 
 void fill_random(ByteSpan bytes) {

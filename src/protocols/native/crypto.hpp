@@ -13,7 +13,6 @@ namespace flockwire::native {
 inline constexpr std::size_t tag_bytes = 16;
 
 /// Throws std::runtime_error on a system with no source of randomness.
-void start_crypto();
 void fill_random(ByteSpan bytes);
 
 template <std::size_t Size>

@@ -1,6 +1,9 @@
 #pragma once
 
-// The outside of every datagram: what can be read without keys.
+// The outside of every datagram, which can be read without keys. docs/native-wire.md has the details.
+//
+//     encrypted packet:  'f' | u32 connection id | u24 packet number | ciphertext | 16-byte tag
+//     envelope:          "FLKW" | u8 kind | u8 version | 8-byte token | body
 
 #include "protocols/native/codes.hpp"
 #include "protocols/native/crypto.hpp"
@@ -10,10 +13,9 @@ namespace flockwire::native {
 inline constexpr std::size_t max_datagram_bytes = 1200;
 inline constexpr std::uint8_t wire_version = 1;
 
-// An encrypted packet: this byte, the connection's id, the low 24 bits of the packet's number.
 inline constexpr std::uint8_t packet_marker = 'f';
 inline constexpr std::size_t packet_header_bytes = 8;
-inline constexpr std::size_t max_packet_text_bytes = max_datagram_bytes - packet_header_bytes - tag_bytes;
+inline constexpr std::size_t max_plaintext_bytes = max_datagram_bytes - packet_header_bytes - tag_bytes;
 using ConnectionId = std::uint32_t;
 
 /// Nothing unless it could be an encrypted packet.
@@ -33,14 +35,14 @@ inline std::uint32_t get_u24(wire::ByteReader& in) {
   return high << 16 | in.be<std::uint16_t>();
 }
 
-/// Every other datagram starts with "FLKW", its kind, the version and a token that pairs answers with questions.
+/// An envelope holds every datagram that is not an encrypted packet. Its token pairs an answer with its request.
 enum class DatagramKind : std::uint8_t { hello = 1, challenge, welcome, confirm, refusal, search, offer, record };
 using Token = std::array<std::uint8_t, 8>;
 
 inline constexpr std::string_view envelope_magic = "FLKW";
 inline constexpr std::size_t envelope_bytes = 14;
-/// A stranger's question is padded to this, and no answer to one is longer.
-inline constexpr std::size_t question_bytes = 160;
+/// A hello or a search is padded to this size, and no answer is longer, so a forged source address amplifies nothing.
+inline constexpr std::size_t request_bytes = 160;
 
 struct Envelope {
   DatagramKind kind{};
@@ -62,6 +64,21 @@ inline void put_envelope(wire::ByteWriter& out, DatagramKind kind, const Token& 
   out.be(kind);
   out.u8(wire_version);
   out.bytes(token);
+}
+
+/// An envelope around `parts`, padded with zeros to `min_bytes`.
+inline Bytes make_datagram(DatagramKind kind, const Token& token, std::initializer_list<ByteView> parts,
+                           std::size_t min_bytes = 0) {
+  return make_bytes(max_datagram_bytes, [&](wire::ByteWriter& out) {
+    put_envelope(out, kind, token);
+    for (const ByteView part : parts) out.bytes(part);
+    if (out.size() < min_bytes) out.zeros(min_bytes - out.size());
+  });
+}
+
+/// Counts a datagram or a change that is being dropped, under one of the reasons in Counters.
+inline void count_drop(std::uint64_t& reason) {
+  ++reason;
 }
 
 }  // namespace flockwire::native

@@ -2,13 +2,14 @@
 
 #include "protocols/native/motion.hpp"
 
-#include <flockwire/core/bytes.hpp>
 #include <flockwire/native/peer.hpp>
 
 namespace flockwire::native {
 
 /// One state of an entity, in a datagram that needs no key and no other datagram to be read. It is the form in which
-/// recordings keep native entities. No server accepts it.
+/// recordings keep native entities. No server accepts it. The envelope's token is the entity's id, and its body is:
+///
+///     u8 flags | i64 stamp | 13 f64 of kinematics | text description | text controls
 struct EntityRecord {
   EntityId id{};
   ClientId owner{};
@@ -22,7 +23,7 @@ struct EntityRecord {
   world::Controls controls;
 };
 
-Bytes encode_record(const EntityRecord& record);
+Bytes encode_record(EntityRecord record);
 std::optional<EntityRecord> decode_record(ByteView datagram);
 
 }  // namespace flockwire::native

@@ -11,18 +11,14 @@ class EventQueue {
  public:
   explicit EventQueue(Counters& counters) : counters_(counters) {}
 
-  /// A blank event to fill in. If the queue is full it is counted and lost, unless it is a message or the last word.
+  /// A blank event to fill in. If the queue is full it is counted and lost, unless it is a message or `disconnected`.
   Event& push(Event::Kind kind) {
     const bool kept = events_.size() < max_events || kind == Event::Kind::message || kind == Event::Kind::disconnected;
     if (!kept) ++counters_.lost_events;
     Event& event = kept ? events_.push() : discarded_;
-    Bytes memory = std::move(event.payload.bytes);
-    std::string name = std::move(event.name);
-    event = {.kind = kind};
-    memory.clear();
-    name.clear();
-    event.payload.bytes = std::move(memory);
-    event.name = std::move(name);
+    event = {.kind = kind, .name = std::move(event.name), .payload = {.bytes = std::move(event.payload.bytes)}};
+    event.name.clear();
+    event.payload.bytes.clear();
     return event;
   }
 

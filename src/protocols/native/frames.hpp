@@ -1,6 +1,15 @@
 #pragma once
 
-// What an encrypted packet holds after its acknowledgements.
+// The plaintext of an encrypted packet: acknowledgements (see acks.hpp), and then frames to its end.
+//
+//     ping            0x01 | 8 bytes
+//     pong            0x02 | those 8 bytes | i64 time | varint microseconds since the ping arrived
+//     path challenge  0x03 | 8 random bytes
+//     path response   0x04 | those 8 bytes
+//     close           0x05 | text reason
+//     snapshot        0x06 | the rest of the packet (see record_shape.hpp)
+//     unreliable      0x10 + channel | text
+//     chunk           0x30 + channel, or 0x20 + channel for a message's last | u24 serial | text
 
 #include "base/reliability/sequence.hpp"
 
@@ -23,6 +32,11 @@ enum class FrameType : std::uint8_t {
   last_chunk = 0x20,
   chunk = 0x30,
 };
+
+inline constexpr std::uint8_t frame_channel_mask = 0x0f;
+
+/// What became of a frame. A packet is acknowledged only if all its frames were accepted.
+enum class FrameResult : std::uint8_t { accepted, declined, malformed };
 
 /// The protocol's own reliable channel, after the user's.
 inline constexpr std::uint8_t control_channel = Delivery::channels;

@@ -1,9 +1,16 @@
 #pragma once
 
-// What the two sides say while shaking hands.
+// What the two sides say in the handshake. Each line is one envelope.
+//
+//     client -> hello      a cookie of zeros, Noise message 1
+//     server <- challenge  the cookie for the client's address
+//     client -> hello      that cookie, Noise message 1
+//     server <- welcome    Noise message 2, which carries a Welcome
+//     client -> confirm    Noise message 3, which carries a Greeting
 
-#include "protocols/native/datagrams.hpp"
+#include "protocols/native/frames.hpp"
 #include "protocols/native/noise.hpp"
+#include "protocols/native/parts.hpp"
 
 #include <flockwire/native/client.hpp>
 
@@ -16,32 +23,6 @@ inline constexpr std::size_t first_message_bytes = sizeof(Key) + tag_bytes;
 
 enum class Refusal : std::uint8_t { version = 1, full, secret };
 
-/// The payload of Noise's second message.
-struct Welcome {
-  ConnectionId connection = 0;
-  /// Its key comes from Noise itself.
-  ServerInfo server;
-};
-
-/// The payload of Noise's third message.
-struct Greeting {
-  std::string name;
-  /// Nothing from a client that takes any template.
-  std::optional<Key> template_digest;
-};
-
-Noise start_noise(Noise::Role role, const KeyPair& own, const KeyPair& ephemeral, std::string_view secret);
-Key template_digest(const schema::Template& messages);
-
-Bytes encode_welcome(const Welcome& welcome);
-std::optional<Welcome> decode_welcome(ByteView bytes);
-Bytes encode_greeting(const Greeting& greeting);
-std::optional<Greeting> decode_greeting(ByteView bytes);
-
-/// An envelope around `parts`, padded with zeros to `min_bytes`.
-Bytes make_datagram(DatagramKind kind, const Token& token, std::initializer_list<ByteView> parts,
-                    std::size_t min_bytes = 0);
-
 // The bounds of ServerOptions, which a client checks too.
 inline constexpr double min_position_step_m = 1e-6;
 inline constexpr double max_position_step_m = 1e3;
@@ -51,6 +32,43 @@ inline constexpr double max_rate_hz = 240;
 /// False for NaN.
 constexpr bool in_range(double value, double low, double high) {
   return value >= low && value <= high;
+}
+
+/// The payload of Noise's second message.
+struct Welcome {
+  ConnectionId connection = 0;
+  /// Its key comes from Noise itself.
+  ServerInfo server;
+
+  void fields(auto&& io) {
+    io(connection, Flags{&server.key_is_temporary, &server.needs_secret, &server.on_globe}, server.position_step_m,
+       server.rate_hz, server.max_message_bytes);
+    io.require(in_range(server.position_step_m, min_position_step_m, max_position_step_m) &&
+               in_range(server.rate_hz, min_rate_hz, max_rate_hz) && server.max_message_bytes <= message_ceiling_bytes);
+  }
+};
+
+/// The payload of Noise's third message.
+struct Greeting {
+  std::string name;
+  /// False for a client that takes any template.
+  bool has_template = false;
+  Key template_digest{};
+
+  void fields(auto&& io) {
+    io(Text{name, max_name_bytes}, has_template);
+    if (has_template) io(template_digest);
+  }
+};
+
+inline Noise start_noise(Noise::Role role, const KeyPair& own, const KeyPair& ephemeral, std::string_view secret) {
+  // An open server's secret is the empty text, so that there is one handshake to get right.
+  return {role, bytes_of("flockwire native 1"), own, ephemeral,
+          sha256({bytes_of("flockwire secret "), bytes_of(secret)})};
+}
+
+inline Key template_digest(const schema::Template& messages) {
+  return sha256({bytes_of(messages.canonical_text())});
 }
 
 }  // namespace flockwire::native

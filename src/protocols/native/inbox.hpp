@@ -1,31 +1,21 @@
 #pragma once
 
-#include "protocols/native/frames.hpp"
-#include "protocols/native/snapshot_receiver.hpp"
+#include "protocols/native/listener.hpp"
+
+#include <flockwire/wire/bytes.hpp>
 
 #include <map>
 
 namespace flockwire::native {
 
-/// Puts each reliable channel's chunks in order and joins them into messages.
+/// Reads message frames. It puts each reliable channel's chunks in order and joins them into messages.
 class Inbox {
  public:
-  class Listener {
-   public:
-    virtual ~Listener() = default;
-    virtual void on_message(std::uint8_t channel, ByteView message) = 0;
-  };
+  Inbox(Listener& listener, std::size_t max_message_bytes)
+      : listener_(listener), max_message_bytes_(max_message_bytes) {}
 
-  struct Chunk {
-    std::uint8_t channel = 0;
-    std::uint32_t serial = 0;
-    bool last = true;
-    ByteView bytes;
-  };
-
-  void limit_messages(std::size_t bytes) { max_message_bytes_ = bytes; }
-  /// It declines a chunk that has come early when 2 MiB of those are held.
-  Intake add(const Chunk& chunk, Listener& listener);
+  /// Reads the frame that began with the byte `first`. It declines a chunk that is early when 2 MiB of those are held.
+  FrameResult read(std::uint8_t first, wire::ByteReader& in);
 
  private:
   struct Early {
@@ -38,11 +28,14 @@ class Inbox {
     std::map<Serial, Early> early;
   };
 
-  bool append(std::uint8_t number, bool last, ByteView bytes, Listener& listener);
+  FrameResult add_chunk(std::uint8_t number, Serial serial, bool last, ByteView bytes);
+  /// False if the message has grown too long.
+  bool append(std::uint8_t number, bool last, ByteView bytes);
 
+  Listener& listener_;
   std::array<Channel, channel_count> channels_;
   std::size_t early_bytes_ = 0;
-  std::size_t max_message_bytes_ = 0;
+  std::size_t max_message_bytes_;
 };
 
 }  // namespace flockwire::native

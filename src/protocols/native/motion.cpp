@@ -1,6 +1,5 @@
 #include "protocols/native/motion.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace flockwire::native {

@@ -3,13 +3,14 @@
 #include <flockwire/core/time.hpp>
 #include <flockwire/geo/kinematics.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
 
 namespace flockwire::native {
 
-/// Kinematics in whole steps. From here to the screen everything is integer, so all parties agree to the last bit.
+/// Kinematics in whole steps. Coding and prediction use only integers, so all parties agree to the last bit.
 struct Motion {
   static constexpr std::int64_t attitude_unit = 4096;
   static constexpr std::int64_t rate_steps_per_radps = 600;
@@ -42,6 +43,10 @@ struct Motion {
 
 /// Rounds, and keeps within Motion's bound.
 std::int64_t to_stamp_us(Duration stamp);
+/// Keeps a stamp from the network within Motion's bound.
+inline Duration from_stamp_us(std::int64_t stamp_us) {
+  return std::chrono::microseconds{std::clamp(stamp_us, -Motion::max_stamp_us, Motion::max_stamp_us)};
+}
 
 /// Nothing if a value is not finite or is beyond Motion's bounds.
 std::optional<Motion> quantise(const Kinematics& state, Duration stamp, double position_step_m);

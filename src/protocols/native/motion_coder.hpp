@@ -1,5 +1,11 @@
 #pragma once
 
+// Codes a motion as its difference from a prediction that both ends can make. docs/native-wire.md has the arithmetic.
+//
+//     1 if the stamp is the previous motion's, or else 0 and its residual | rate | attitude | velocity | position
+//
+// Each of the last four is a scale and three residuals.
+
 #include "protocols/native/history.hpp"
 
 #include <flockwire/wire/bits.hpp>

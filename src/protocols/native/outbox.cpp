@@ -41,9 +41,9 @@ bool Outbox::push_reliable(std::uint8_t channel, ByteView message) {
 
 bool Outbox::push_unreliable(std::uint8_t channel, ByteView message) {
   if (unreliable_.size() >= max_unreliable_waiting) return false;
-  Loose& loose = unreliable_.push();
-  loose.channel = channel;
-  loose.bytes.assign(message.begin(), message.end());
+  Unreliable& waiting = unreliable_.push();
+  waiting.channel = channel;
+  waiting.bytes.assign(message.begin(), message.end());
   return true;
 }
 
@@ -54,63 +54,63 @@ void Outbox::expire(Time now) {
   stale_since_ = now;
 }
 
-bool Outbox::has_fresh() const {
-  return queued_bytes_ > 0 && std::ranges::any_of(channels_, &Channel::has_fresh);
+bool Outbox::has_unsent() const {
+  return queued_bytes_ > 0 && std::ranges::any_of(channels_, &Channel::has_unsent);
 }
 
 Time Outbox::next_deadline() const {
-  if (!lost_.empty() || !unreliable_.empty() || has_fresh()) return Time::min();
+  if (!lost_.empty() || !unreliable_.empty() || has_unsent()) return Time::min();
   return repeats_.empty() ? never : repeats_.front().last_sent + max_repeat_gap;
 }
 
-void Outbox::write(wire::ByteWriter& out, Time now, std::vector<ChunkName>& carried) {
+void Outbox::write(wire::ByteWriter& out, Time now, std::vector<ChunkId>& carried) {
   Packet packet{out, now, carried};
   // They take turns to go first, so that a flood of one kind cannot shut out the other.
   unreliable_first_ = !unreliable_first_;
   if (unreliable_first_) write_unreliable(packet);
   while (!lost_.empty() && write_chunk(packet, lost_.front(), repeats_per_chunk_)) lost_.pop();
-  if (lost_.empty()) write_fresh(packet);
+  if (lost_.empty()) write_unsent(packet);
   write_unreliable(packet);
-  if (lost_.empty() && !has_fresh()) write_repeats(packet);
+  if (lost_.empty() && !has_unsent()) write_repeats(packet);
 }
 
-bool Outbox::write_chunk(Packet& packet, ChunkName name, std::uint8_t repeats) {
-  Chunk* chunk = find(name);
+bool Outbox::write_chunk(Packet& packet, ChunkId id, std::uint8_t repeats) {
+  Chunk* chunk = find(id);
   if (chunk == nullptr) return true;
   if (chunk->bytes.size() + max_chunk_header_bytes > packet.out.remaining()) return false;
-  put_frame_type(packet.out, chunk->last ? FrameType::last_chunk : FrameType::chunk, name.channel);
-  put_u24(packet.out, Sequence24::wrap(name.serial));
+  put_frame_type(packet.out, chunk->last ? FrameType::last_chunk : FrameType::chunk, id.channel);
+  put_u24(packet.out, Sequence24::wrap(id.serial));
   put_text(packet.out, text_of(chunk->bytes));
-  packet.carried.push_back(name);
+  packet.carried.push_back(id);
   ++chunk->copies_in_flight;
   if (repeats > 0 && chunk->bytes.size() <= max_repeated_bytes && repeats_.size() < max_repeats_waiting) {
-    repeats_.push() = {name, packet.now, repeats};
+    repeats_.push() = {id, packet.now, repeats};
   }
   return true;
 }
 
-void Outbox::write_fresh(Packet& packet) {
+void Outbox::write_unsent(Packet& packet) {
   const auto write_next = [&](std::uint8_t number) {
     Channel& channel = channels_[number];
     if (!write_chunk(packet, {number, channel.unsent}, repeats_per_chunk_)) return false;
     ++channel.unsent;
     return true;
   };
-  while (channels_[control_channel].has_fresh()) {
+  while (channels_[control_channel].has_unsent()) {
     if (!write_next(control_channel)) return;
   }
-  while (has_fresh()) {
-    if (channels_[turn_].has_fresh() && !write_next(turn_)) return;
+  while (has_unsent()) {
+    if (channels_[turn_].has_unsent() && !write_next(turn_)) return;
     turn_ = static_cast<std::uint8_t>((turn_ + 1) % Delivery::channels);
   }
 }
 
 void Outbox::write_unreliable(Packet& packet) {
   for (; !unreliable_.empty(); unreliable_.pop()) {
-    const Loose& loose = unreliable_.front();
-    if (loose.bytes.size() + max_chunk_header_bytes > packet.out.remaining()) return;
-    put_frame_type(packet.out, FrameType::unreliable, loose.channel);
-    put_text(packet.out, text_of(loose.bytes));
+    const Unreliable& waiting = unreliable_.front();
+    if (waiting.bytes.size() + max_chunk_header_bytes > packet.out.remaining()) return;
+    put_frame_type(packet.out, FrameType::unreliable, waiting.channel);
+    put_text(packet.out, text_of(waiting.bytes));
     if (stale_count_ > 0) --stale_count_;
   }
 }
@@ -118,24 +118,24 @@ void Outbox::write_unreliable(Packet& packet) {
 void Outbox::write_repeats(Packet& packet) {
   while (!repeats_.empty() && packet.now - repeats_.front().last_sent >= min_repeat_gap) {
     const Repeat repeat = repeats_.front();
-    if (!write_chunk(packet, repeat.name, static_cast<std::uint8_t>(repeat.left - 1))) return;
+    if (!write_chunk(packet, repeat.id, static_cast<std::uint8_t>(repeat.left - 1))) return;
     repeats_.pop();
   }
 }
 
-void Outbox::on_acked(std::span<const ChunkName> carried) {
-  for (const ChunkName name : carried) {
-    Chunk* chunk = find(name);
+void Outbox::on_acked(std::span<const ChunkId> carried) {
+  for (const ChunkId id : carried) {
+    Chunk* chunk = find(id);
     if (chunk == nullptr) continue;
     queued_bytes_ -= chunk->bytes.size() + chunk_bookkeeping_bytes;
-    channels_[name.channel].chunks.erase(name.serial);
+    channels_[id.channel].chunks.erase(id.serial);
   }
-  while (!repeats_.empty() && find(repeats_.front().name) == nullptr) repeats_.pop();
+  while (!repeats_.empty() && find(repeats_.front().id) == nullptr) repeats_.pop();
 }
 
-void Outbox::on_lost(std::span<const ChunkName> carried) {
-  for (const ChunkName name : carried) {
-    if (Chunk* chunk = find(name); chunk != nullptr && --chunk->copies_in_flight == 0) lost_.push() = name;
+void Outbox::on_lost(std::span<const ChunkId> carried) {
+  for (const ChunkId id : carried) {
+    if (Chunk* chunk = find(id); chunk != nullptr && --chunk->copies_in_flight == 0) lost_.push() = id;
   }
 }
 

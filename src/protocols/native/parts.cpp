@@ -1,7 +1,6 @@
 #include "protocols/native/parts.hpp"
 
-#include "protocols/native/codes.hpp"
-#include "protocols/native/source.hpp"
+#include "protocols/native/frames.hpp"
 
 #include <flockwire/wire/quantiser.hpp>
 
@@ -9,17 +8,6 @@
 
 namespace flockwire::native {
 namespace {
-
-struct IdentityText {
-  std::string world::Identity::*member;
-  std::string_view label;
-  std::size_t max_bytes;
-};
-
-constexpr std::array<IdentityText, 4> identity_texts{{{&world::Identity::name, "name", max_name_bytes},
-                                                      {&world::Identity::model, "model", 255},
-                                                      {&world::Identity::type, "type", 32},
-                                                      {&world::Identity::airline, "airline", 32}}};
 
 using world::Controls;
 constexpr std::array control_ratios{&Controls::gear,     &Controls::flaps,       &Controls::slats,
@@ -64,24 +52,6 @@ world::Identity fit_identity(world::Identity identity) {
   return identity;
 }
 
-Bytes encode_description(const Description& description) {
-  return make_bytes(max_part_bytes[description_part], [&](wire::ByteWriter& out) {
-    put_varint(out, static_cast<std::uint32_t>(description.owner));
-    put_varint(out, description.tenure);
-    for (const IdentityText& text : identity_texts) put_text(out, description.identity.*text.member);
-  });
-}
-
-std::optional<Description> decode_description(ByteView bytes) {
-  wire::ByteReader in(bytes);
-  Description description;
-  description.owner = static_cast<ClientId>(get_varint(in, UINT32_MAX));
-  description.tenure = static_cast<std::uint32_t>(get_varint(in, UINT32_MAX));
-  for (const IdentityText& text : identity_texts) description.identity.*text.member = get_text(in, text.max_bytes);
-  if (!in.ok()) return std::nullopt;
-  return description;
-}
-
 ByteView encode_controls(const Controls& controls, std::array<std::uint8_t, 9>& buffer) {
   if (controls == Controls{}) return {};
   wire::ByteWriter out(buffer);
@@ -106,7 +76,7 @@ Controls decode_controls(ByteView bytes) {
 }
 
 Result<> encode_payload(const Payload& payload, const schema::Template& messages, Bytes& into) {
-  std::array<std::uint8_t, 5> tag{};
+  std::array<std::uint8_t, max_payload_tag_bytes + 1> tag{};
   wire::ByteWriter out(tag);
   const schema::Message* known = payload.type != nullptr ? messages.find_wire_id(payload.type->wire_id) : nullptr;
   if (payload.type != nullptr && (known == nullptr || known->name != payload.type->name)) {

@@ -1,5 +1,12 @@
 #pragma once
 
+// The layout of a snapshot frame, which SnapshotSender writes and SnapshotReceiver reads.
+//
+//     frame:   varint tick | u16 number of records | records, as bits
+//     record:  1 if it has the next slot and the same shape, or else 0 | slot gap | 1 or else 0 and a shape
+//              | entity id, in an introduction | parts | motion (see motion_coder.hpp)
+//     shape:   2 bits kind | 3 bits parts | 1 bit motion | age | newer gap | older gap
+
 #include "protocols/native/codes.hpp"
 #include "protocols/native/source.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocols/native/connection.hpp"
+#include "protocols/native/listener.hpp"
 
 #include <flockwire/motion/clock_estimator.hpp>
 
@@ -18,13 +18,13 @@ class SharedClock {
   Time next_ping() const { return next_ping_; }
 
   void observe(const ClockReading& reading, Time now) {
-    estimator_.observe_round_trip(reading.asked, reading.stamp, now, reading.held);
+    estimator_.observe_round_trip(reading.asked, reading.stamp, now, std::min(reading.held, now - reading.asked));
     if (settling()) ++readings_;
     if (!settling()) next_ping_ = std::max(next_ping_, reading.asked + steady_interval);
   }
   bool ready() const { return readings_ > 0; }
 
-  /// The server's clock minus ours. Once settled it moves smoothly, since each step shows as a jump of all that moves.
+  /// The server's clock minus ours. Once settled it moves smoothly, since a step would make every moving entity jump.
   Duration steer(Time now) {
     if (!ready()) return offset_;
     constexpr Duration limit = std::chrono::microseconds{Motion::max_stamp_us};

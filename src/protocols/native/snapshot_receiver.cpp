@@ -20,11 +20,11 @@ struct SnapshotReceiver::Frame {
   RecordShape shape;
 };
 
-Intake SnapshotReceiver::read(ByteView body, Listener& listener) {
+FrameResult SnapshotReceiver::read(ByteView body, Listener& listener) {
   wire::ByteReader header(body);
   const auto tick = static_cast<Tick>(get_varint(header, max_tick));
   const auto count = header.be<std::uint16_t>();
-  if (!header.ok() || tick == 0) return Intake::malformed;
+  if (!header.ok() || tick == 0) return FrameResult::malformed;
   Frame frame{tick, wire::BitReader(header.rest())};
   SlotNumber number = 0;
   for (unsigned i = 0; i < count; ++i, ++number) {
@@ -32,12 +32,13 @@ Intake SnapshotReceiver::read(ByteView body, Listener& listener) {
       number = static_cast<SlotNumber>(number + get_sized(frame.in, slot_gap_k));
       if (!frame.in.bit()) frame.shape = RecordShape::read(frame.in);
     }
-    if (!frame.in.ok() || number >= max_slots_) return Intake::malformed;
+    if (!frame.in.ok() || number >= max_slots_) return FrameResult::malformed;
     if (number >= slots_.size()) slots_.resize(std::size_t{number} + 1);
     look_ahead(number, listener);
-    if (const Intake intake = read_record(frame, slots_[number], listener); intake != Intake::taken) return intake;
+    if (const FrameResult result = read_record(frame, slots_[number], listener); result != FrameResult::accepted)
+      return result;
   }
-  return Intake::taken;
+  return FrameResult::accepted;
 }
 
 // Records nearly always go through the slots in order.
@@ -52,14 +53,14 @@ void SnapshotReceiver::look_ahead(std::size_t number, const Listener& listener) 
   }
 }
 
-Intake SnapshotReceiver::read_record(Frame& frame, Slot& slot, Listener& listener) {
+FrameResult SnapshotReceiver::read_record(Frame& frame, Slot& slot, Listener& listener) {
   using Kind = RecordShape::Kind;
   const RecordShape& shape = frame.shape;
   const bool fresh = frame.tick > slot.tick;
   if (shape.kind == Kind::remove) {
     if (fresh) vacate(slot, listener);
     slot.tick = std::max(slot.tick, frame.tick);
-    return Intake::taken;
+    return FrameResult::accepted;
   }
 
   Version version{.tick = frame.tick - shape.age};
@@ -68,23 +69,24 @@ Intake SnapshotReceiver::read_record(Frame& frame, Slot& slot, Listener& listene
   if (shape.kind == Kind::introduce) {
     const std::uint64_t creator = get_sized(frame.in, length_k);
     id = static_cast<EntityId>(creator << 32 | get_sized(frame.in, length_k));
-  } else if (slot.replica && frame.tick >= slot.born && find_baselines(*slot.replica, shape, version.tick, known)) {
+  } else if (slot.replica && frame.tick >= slot.introduced &&
+             find_baselines(*slot.replica, shape, version.tick, known)) {
     id = slot.replica->id;
   } else {
-    return Intake::declined;
+    return FrameResult::declined;
   }
   read_parts(frame, fresh && shape.kind == Kind::update ? slot.replica.get() : nullptr);
   if (shape.has_motion) version.motion = frame.coder.read(frame.in, version.tick, known);
-  if (!frame.in.ok() || version.tick <= 0 || id == EntityId{}) return Intake::malformed;
+  if (!frame.in.ok() || version.tick <= 0 || id == EntityId{}) return FrameResult::malformed;
 
   if (!slot.replica || slot.replica->id != id) {
-    if (!fresh) return Intake::taken;
+    if (!fresh) return FrameResult::accepted;
     vacate(slot, listener);
     slot.replica = std::make_unique<Replica>(Replica{.id = id});
-    slot.born = frame.tick;
+    slot.introduced = frame.tick;
   }
   apply(frame, slot, version, listener);
-  return Intake::taken;
+  return FrameResult::accepted;
 }
 
 void SnapshotReceiver::read_parts(Frame& frame, const Replica* patched) {
@@ -109,7 +111,7 @@ void SnapshotReceiver::read_parts(Frame& frame, const Replica* patched) {
 
 void SnapshotReceiver::apply(const Frame& frame, Slot& slot, const Version& version, Listener& listener) {
   Replica& replica = *slot.replica;
-  Change change;
+  ReplicaChange change;
   if (frame.shape.has_motion) {
     change.moved = replica.history.size() == 0 || version.tick > replica.history[0].tick;
     // A late version is kept too: once this packet is acknowledged, it may be named as a baseline.

@@ -1,49 +1,30 @@
 #pragma once
 
-#include "protocols/native/motion_coder.hpp"
+#include "protocols/native/listener.hpp"
 #include "protocols/native/record_shape.hpp"
 
 #include <memory>
 
 namespace flockwire::native {
 
-/// What became of a frame. A packet is acknowledged only if all its frames were taken.
-enum class Intake : std::uint8_t { taken, declined, malformed };
-
 /// Keeps copies of the entities that a SnapshotSender describes, whatever the order in which its packets come.
 class SnapshotReceiver {
  public:
-  struct Change {
-    bool moved = false;
-    /// A bit for each Part.
-    unsigned parts = 0;
-  };
-
-  /// A Replica stays where it is from its first change until its removal.
-  class Listener {
-   public:
-    virtual ~Listener() = default;
-    virtual void on_change(Replica& replica, Change change) = 0;
-    virtual void on_remove(const Replica& replica) = 0;
-    /// A hint, for prefetching.
-    virtual void expect_change(const Replica& /*replica*/) const {}
-  };
-
   void limit_slots(std::size_t slots) { max_slots_ = slots; }
   /// It declines at a late record whose baselines are gone; the records before that one stand.
-  Intake read(ByteView body, Listener& listener);
+  FrameResult read(ByteView body, Listener& listener);
 
  private:
   struct Slot {
     std::unique_ptr<Replica> replica;
     /// The rounds of the introduction, and of the newest record.
-    Tick born = 0;
+    Tick introduced = 0;
     Tick tick = 0;
   };
   struct Frame;
 
   void look_ahead(std::size_t number, const Listener& listener) const;
-  Intake read_record(Frame& frame, Slot& slot, Listener& listener);
+  FrameResult read_record(Frame& frame, Slot& slot, Listener& listener);
   void read_parts(Frame& frame, const Replica* patched);
   void apply(const Frame& frame, Slot& slot, const Version& version, Listener& listener);
   static void vacate(Slot& slot, Listener& listener);

@@ -5,16 +5,19 @@
 namespace flockwire::native {
 namespace {
 
+// Estimates of the size of a record, for filling a packet before one has been written for the slot.
+constexpr std::uint16_t usual_removal_bits = 4;
 constexpr std::uint16_t usual_introduction_bits = 400;
 /// A packet's header, acknowledgements and tag count against the budget too.
 constexpr std::size_t usual_packet_overhead = packet_header_bytes + 6 + tag_bytes;
-/// On a budget too small for this each round, rounds are skipped, or headers would eat it.
+/// A budget that allows less than this in a round is saved up over several, or headers would use most of it.
 constexpr double least_worthwhile_bytes = 160;
 constexpr std::size_t prefetch_distance = 6;
 
 void write_part(wire::BitWriter& out, const Attribute& part, Tick acked) {
   const auto is_new = [acked](Tick changed) { return changed > acked; };
   const auto changes = static_cast<std::size_t>(std::ranges::count_if(part.byte_changed, is_new));
+  // A patch costs a bit for each byte, so it pays only if fewer than seven in eight have changed.
   const bool patch = part.resized <= acked && 8 * changes < 7 * part.bytes.size();
   put_sized(out, part.bytes.size(), length_k);
   out.bit(patch);
@@ -78,7 +81,7 @@ void SnapshotSender::withdraw(Slot& slot, Tick tick) {
   slot.since = tick;
   slot.sent = slot.acked = 0;
   slot.nearness = 1;
-  slot.last_bits = 4;
+  slot.last_bits = usual_removal_bits;
 }
 
 bool SnapshotSender::is_due(const Slot& slot) const {

@@ -8,7 +8,7 @@
 
 namespace flockwire::native {
 
-/// What one packet carried, kept until its fate is known.
+/// What one packet carried, kept until it is acknowledged or lost.
 struct CarriedRecords {
   struct Record {
     SlotNumber slot = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+// An entity as replication holds it: a Source on the side that sends it, and a Replica on each side that receives it.
+
 #include "protocols/native/motion_coder.hpp"
 
 #include <flockwire/native/peer.hpp>
@@ -50,7 +52,7 @@ struct RoundMotion {
 struct Source {
   Tick changed = 0;
   Tick parts_changed = 0;
-  /// Once it has acknowledged this round, the owner is sent nothing more: it knows best.
+  /// Once it has acknowledged this round, the owner is sent nothing more, since its own copy is newer.
   Tick handed_over = 0;
   ClientId owner{};
   float priority = 1;
@@ -64,7 +66,7 @@ struct Source {
   std::optional<std::uint32_t> key;
   /// Where the index has it.
   Vec3 indexed_at_m{0};
-  /// Receivers with like round trips share these, which spares both the arithmetic and the history's cold memory.
+  /// Receivers with similar round trips share these, which saves coding the motion again and reading the history.
   std::array<RoundMotion, 4> recently_coded;
   std::array<Attribute, part_count> parts;
 
@@ -100,17 +102,17 @@ struct Source {
   }
 };
 
-struct Item;
+struct Entry;
 
 /// An entity as a receiver holds it.
 struct Replica {
   EntityId id{};
-  /// On a client, the item that shows it, if any.
-  Item* item = nullptr;
+  /// On a client, the entry that shows it, if any.
+  Entry* entry = nullptr;
   History history;
   std::array<Bytes, part_count> parts;
-  /// For the receiver's owner: the latest tenure that it has acted on.
-  std::optional<std::uint32_t> handled_tenure;
+  /// The latest ownership epoch that the Listener has acted on.
+  std::optional<std::uint32_t> handled_epoch;
 };
 
 }  // namespace flockwire::native

@@ -21,7 +21,7 @@ schema::Template chat_template(const std::string& variables) {
 TEST(Connecting, ProvesBothKeysOverAnyLink) {
   const KeyPair server_key = KeyPair::generate();
   const KeyPair client_key = KeyPair::generate();
-  for (const io::LinkProfile& link : {io::LinkProfile{}, foul_link, io::LinkProfile{.delay = 900ms}}) {
+  for (const io::LinkProfile& link : {io::LinkProfile{}, bad_link, io::LinkProfile{.delay = 900ms}}) {
     Rig rig({.key = server_key, .secret = "sesame", .on_globe = true}, link);
     Player& player =
         rig.join({.name = "ada", .key = client_key, .secret = "sesame", .server_key = server_key.public_key});
@@ -36,29 +36,29 @@ TEST(Connecting, SaysWhyItFails) {
   Rig rig({.secret = "sesame", .max_clients = 1, .admit = [](const ClientInfo& client, Allowance&) {
              return client.name == "eve" ? Error{"not you"} : Result<>{};
            }});
-  EXPECT_EQ(rig.dial().reason(), "the server requires a shared secret");
-  EXPECT_EQ(rig.dial({.secret = "barley"}).reason(), "the shared secret is wrong");
-  EXPECT_THAT(rig.dial({.secret = "sesame", .server_key = Key{1}}).reason(), HasSubstr("not the pinned 0100"));
-  EXPECT_EQ(rig.dial({.secret = "sesame", .trust = [](const ServerInfo&) { return Error{"no"}; }}).reason(), "no");
-  EXPECT_THAT(rig.dial({.name = std::string(65, 'x')}).reason(), HasSubstr("at most 64"));
-  EXPECT_EQ(rig.dial({.name = "eve", .secret = "sesame"}).reason(), "the server refused this client: not you");
+  EXPECT_EQ(rig.try_join().reason(), "the server requires a shared secret");
+  EXPECT_EQ(rig.try_join({.secret = "barley"}).reason(), "the shared secret is wrong");
+  EXPECT_THAT(rig.try_join({.secret = "sesame", .server_key = Key{1}}).reason(), HasSubstr("not the pinned 0100"));
+  EXPECT_EQ(rig.try_join({.secret = "sesame", .trust = [](const ServerInfo&) { return Error{"no"}; }}).reason(), "no");
+  EXPECT_THAT(rig.try_join({.name = std::string(65, 'x')}).reason(), HasSubstr("at most 64"));
+  EXPECT_EQ(rig.try_join({.name = "eve", .secret = "sesame"}).reason(), "the server refused this client: not you");
   rig.run(1s);
   EXPECT_FALSE(rig.server.poll());
   rig.join({.secret = "sesame"});
-  EXPECT_EQ(rig.dial({.secret = "sesame"}).reason(), "the server is full");
+  EXPECT_EQ(rig.try_join({.secret = "sesame"}).reason(), "the server is full");
   rig.net.detach(server_address);
-  EXPECT_EQ(rig.dial().reason(), "no answer from 192.0.2.1:5003 within 10 s");
-  EXPECT_THAT(Rig().dial({.secret = "sesame"}).reason(), HasSubstr("the server has none"));
+  EXPECT_EQ(rig.try_join().reason(), "no answer from 192.0.2.1:5003 within 10 s");
+  EXPECT_THAT(Rig().try_join({.secret = "sesame"}).reason(), HasSubstr("the server has none"));
   EXPECT_THROW(Server({.rate_hz = 0}), std::invalid_argument);
 }
 
 TEST(Connecting, NamesWhatDiffersBetweenTemplates) {
   Rig rig({.messages = chat_template("{ Text Variable 1 } { Volume Ranged 0 10 }")}, {.delay = 20ms, .loss = 0.2});
   const std::string reason =
-      rig.dial({.messages = chat_template("{ Text Variable 1 } { Volume Ranged 0 11 }")}).reason();
+      rig.try_join({.messages = chat_template("{ Text Variable 1 } { Volume Ranged 0 11 }")}).reason();
   EXPECT_THAT(reason, HasSubstr("template differs from the server's: Chat.Line.Volume"));
   EXPECT_THAT(reason, Not(HasSubstr("Text")));
-  EXPECT_THAT(rig.dial().reason(), HasSubstr("Chat"));
+  EXPECT_THAT(rig.try_join().reason(), HasSubstr("Chat"));
   EXPECT_FALSE(rig.server.poll());
   rig.join({.messages = chat_template("{Text   Variable 1} // a comment\n{ Volume Ranged 0 10 }")});
   rig.join({.any_template = true});
@@ -122,8 +122,8 @@ TEST(Security, NothingTravelsInTheClearAndNothingCanBeReplayedOrAltered) {
 TEST(Security, ASpoofedAddressGetsNoMoreThanWasSentInItsName) {
   Rig rig;
   Player& player = rig.join();
-  Turmoil turmoil(rig, 1);
-  turmoil.populate(100);
+  Churn churn(rig, 1);
+  churn.populate(100);
   std::size_t spoofed = 0;
   std::size_t reflected = 0;
   Collector out;
@@ -134,7 +134,7 @@ TEST(Security, ASpoofedAddressGetsNoMoreThanWasSentInItsName) {
     spoofed += bytes.size();
     rig.server.receive(stranger, bytes, now, out);
   });
-  turmoil.run(3s);
+  churn.run(3s);
   for (const auto& [to, bytes] : out.sent) reflected += to == stranger ? bytes.size() : 0;
   EXPECT_GT(reflected, 0U);
   EXPECT_LE(reflected, spoofed);
@@ -143,57 +143,58 @@ TEST(Security, ASpoofedAddressGetsNoMoreThanWasSentInItsName) {
 
 struct Caller {
   ClientOptions options;
-  Dialler dialler{options, KeyPair::generate(), KeyPair::generate()};
+  ClientHandshake handshake{options, KeyPair::generate(), KeyPair::generate()};
 
   /// The size of the answer.
-  std::size_t ask(Gate& gate, const Endpoint& from, Time now) {
+  std::size_t ask(ServerHandshake& server_side, const Endpoint& from, Time now) {
     Collector out;
-    gate.receive(from, open_envelope(dialler.question()).value(), now, out);
+    server_side.receive(from, open_envelope(handshake.request()).value(), now, out);
     if (out.sent.empty()) return 0;
-    EXPECT_LE(out.sent[0].second.size(), dialler.question().size());
-    (void)dialler.receive(open_envelope(out.sent[0].second).value());
+    EXPECT_LE(out.sent[0].second.size(), handshake.request().size());
+    (void)handshake.receive(open_envelope(out.sent[0].second).value());
     return out.sent[0].second.size();
   }
 };
 
-TEST(Security, TheGateKeepsNothingUntilAnAddressIsProven) {
+TEST(Security, TheServerKeepsNothingUntilAnAddressIsProven) {
   Counters counters;
-  Gate gate({KeyPair::generate(), "", {}, [](const Address&) { return true; }}, counters);
+  ServerHandshake server_side({KeyPair::generate(), "", {}, [](const Address&) { return true; }}, counters);
   Caller caller;
-  for (std::uint16_t port = 1; port < 1000; ++port) EXPECT_EQ(caller.ask(gate, {stranger.address, port}, Time{}), 30U);
-  EXPECT_EQ(caller.ask(gate, {stranger.address, 999}, Time{21s}), 30U) << "the cookie is too old";
-  EXPECT_EQ(gate.pending(), 0U);
-  caller.ask(gate, stranger, Time{22s});
-  EXPECT_TRUE(caller.dialler.welcome());
-  EXPECT_EQ(gate.pending(), 1U);
-  Caller().ask(gate, stranger, Time{28s});
-  EXPECT_EQ(gate.pending(), 0U);
+  for (std::uint16_t port = 1; port < 1000; ++port)
+    EXPECT_EQ(caller.ask(server_side, {stranger.address, port}, Time{}), 30U);
+  EXPECT_EQ(caller.ask(server_side, {stranger.address, 999}, Time{21s}), 30U) << "the cookie is too old";
+  EXPECT_EQ(server_side.pending(), 0U);
+  caller.ask(server_side, stranger, Time{22s});
+  EXPECT_TRUE(caller.handshake.welcome());
+  EXPECT_EQ(server_side.pending(), 1U);
+  Caller().ask(server_side, stranger, Time{28s});
+  EXPECT_EQ(server_side.pending(), 0U);
 }
 
-TEST(Security, OneAddressCannotKeepTheGateBusy) {
+TEST(Security, OneAddressCannotKeepTheServerBusy) {
   Counters counters;
-  Gate gate({KeyPair::generate(), "", {}, [](const Address&) { return true; }}, counters);
+  ServerHandshake server_side({KeyPair::generate(), "", {}, [](const Address&) { return true; }}, counters);
   for (int i = 0; i < 200; ++i) {
     Caller caller;
-    caller.ask(gate, stranger, Time{});
-    caller.ask(gate, stranger, Time{});
+    caller.ask(server_side, stranger, Time{});
+    caller.ask(server_side, stranger, Time{});
   }
-  EXPECT_EQ(gate.pending(), 150U);
+  EXPECT_EQ(server_side.pending(), 150U);
   EXPECT_EQ(counters.rate_limited, 50U);
 }
 
 TEST(Security, ShortQuestionsGetNoAnswer) {
   Server server({.lan_name = std::string(64, 'n')});
   Collector out;
-  for (const Bytes& whole : {make_search({1}), make_datagram(DatagramKind::hello, {1}, {}, question_bytes)}) {
+  for (const Bytes& whole : {make_search({1}), make_datagram(DatagramKind::hello, {1}, {}, request_bytes)}) {
     for (std::size_t size = 0; size <= whole.size(); ++size)
       server.receive(stranger, ByteView(whole).first(size), {}, out);
   }
   ASSERT_EQ(out.sent.size(), 2U);
-  EXPECT_LE(out.sent[0].second.size(), question_bytes);
+  EXPECT_LE(out.sent[0].second.size(), request_bytes);
   EXPECT_EQ(read_offer(out.sent[0].second, {1}).value().key, server.public_key());
   EXPECT_FALSE(read_offer(out.sent[0].second, {2}));
-  EXPECT_EQ(server.counters().malformed, 2 * question_bytes);
+  EXPECT_EQ(server.counters().malformed, 2 * request_bytes);
   Server().receive(stranger, make_search({1}), {}, out);
   EXPECT_EQ(out.sent.size(), 2U) << "a server without a LAN name keeps quiet";
 }

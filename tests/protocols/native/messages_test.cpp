@@ -67,7 +67,7 @@ TEST(Messages, TrustedOnesComeOnlyFromTheServer) {
 }
 
 TEST(Messages, OfEverySizeArriveOnceAndInOrderOnEachChannel) {
-  Rig rig({}, foul_link);
+  Rig rig({}, bad_link);
   Player& player = rig.join();
   std::array<std::vector<Bytes>, Delivery::channels> sent;
   Random random(3);

@@ -133,10 +133,10 @@ TEST(Ownership, AClientAtItsLimitCanReplaceEntitiesThroughLoss) {
 }
 
 /// A snapshot frame that introduces an entity as if the sender owned it.
-Bytes forged_introduction(EntityId id, std::uint32_t tenure, Tick tick, Duration stamp = {}) {
+Bytes forged_introduction(EntityId id, std::uint32_t epoch, Tick tick, Duration stamp = {}) {
   const auto source = std::make_shared<Source>(Source{.id = id});
   source->move(quantise(at(666), stamp, 0.01).value(), tick);
-  source->assign(description_part, encode_description({ClientId::server, tenure, {"forged"}}), tick);
+  source->assign(description_part, encode_fields<Description>({ClientId::server, epoch, {"forged"}}), tick);
   SnapshotSender sender;
   sender.configure(std::nullopt, 1);
   sender.add(source, tick);

@@ -2,10 +2,10 @@
 
 // Sides that complete the real handshake and then say whatever they are told to, for the tests and the fuzzers.
 
+#include "protocols/native/client_handshake.hpp"
 #include "protocols/native/control.hpp"
-#include "protocols/native/dialler.hpp"
 #include "protocols/native/frames.hpp"
-#include "protocols/native/gate.hpp"
+#include "protocols/native/server_handshake.hpp"
 
 #include <flockwire/native/server.hpp>
 
@@ -47,14 +47,14 @@ class RawPeer {
       : now(start), other_(server), address_(own_address) {
     static const native::KeyPair key = native::KeyPair::from_secret({1});
     const native::ClientOptions options{.name = "raw", .any_template = true};
-    native::Dialler dialler(options, key, key);
+    native::ClientHandshake handshake(options, key, key);
     while (true) {
-      other_.receive(address_, dialler.question(), now, heard);
-      if (dialler.welcome()) break;
-      (void)dialler.receive(native::open_envelope(heard.sent.back().second).value());
+      other_.receive(address_, handshake.request(), now, heard);
+      if (handshake.welcome()) break;
+      (void)handshake.receive(native::open_envelope(heard.sent.back().second).value());
     }
-    keys_ = dialler.keys();
-    connection_ = dialler.welcome()->connection;
+    keys_ = handshake.keys();
+    connection_ = handshake.welcome()->connection;
     say_control(native::Interest{});
   }
 
@@ -63,13 +63,15 @@ class RawPeer {
       : now(start), other_(client), address_(own_address) {
     static const native::KeyPair key = native::KeyPair::from_secret({2});
     native::Counters counters;
-    native::Gate gate({key, "", {.max_message_bytes = 4096}, [](const Address&) { return true; }}, counters);
-    std::optional<native::Gate::Admission> admission;
+    std::optional<native::ServerHandshake::Admission> admission;
+    const auto admit = [&](const Endpoint&, const auto& admitted) { admission = admitted; };
+    native::ServerHandshake server_side(
+        {key, "", {.max_message_bytes = 4096}, [](const Address&) { return true; }, admit}, counters);
     while (!admission) {
       heard.sent.clear();
       other_.advance(now, heard);
       Collector answers;
-      admission = gate.receive({}, native::open_envelope(heard.sent.front().second).value(), now, answers);
+      server_side.receive({}, native::open_envelope(heard.sent.front().second).value(), now, answers);
       for (const auto& answer : answers.sent) other_.receive(address_, answer.second, now, heard);
     }
     keys_ = admission->keys;
@@ -84,7 +86,7 @@ class RawPeer {
 
   /// One packet, of acknowledgements and frames.
   void say_text(ByteView text) {
-    text = text.first(std::min(text.size(), native::max_packet_text_bytes));
+    text = text.first(std::min(text.size(), native::max_plaintext_bytes));
     other_.receive(address_, seal_packet(keys_.sending, connection_, next_number_++, text), now, heard);
     other_.advance(now, heard);
   }

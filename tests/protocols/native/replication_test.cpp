@@ -19,7 +19,7 @@ TEST(Replication, MeetsItsSizeAndAccuracyOnRealFlights) {
   for (const std::string name : {"aerobatic", "formation", "light", "tanker"}) {
     flights.push_back(load_flight(shared_path("motion/flights/" + name + ".csv.gz")));
   }
-  const Traffic traffic = measure_traffic(flights, fair_link, 30);
+  const Traffic traffic = measure_traffic(flights, clean_link, 30);
   EXPECT_GT(traffic.share_delivered, 0.999);
   EXPECT_LE(traffic.bytes_down + traffic.bytes_up, 8);
   EXPECT_LE(traffic.worst_position_m, 0.01);
@@ -29,7 +29,7 @@ TEST(Replication, MeetsItsSizeAndAccuracyOnRealFlights) {
 TEST(Replication, NeverDriftsUnderLoss) {
   test::Flight flight;
   for (int i = 0; i < 7200; ++i) flight.push_back(wander({6e6, 0, 0}, 0, i / 20.0));
-  const Traffic traffic = measure_traffic({&flight, 1}, foul_link, 6);
+  const Traffic traffic = measure_traffic({&flight, 1}, bad_link, 6);
   EXPECT_GT(traffic.share_delivered, 0.3);
   EXPECT_LE(traffic.worst_position_m, 0.01);
   EXPECT_LE(traffic.worst_attitude_deg, 0.05);
@@ -45,11 +45,11 @@ TEST(Replication, ConvergesWithinASecondOfAnOutage) {
 
 TEST(Replication, ConvergesWhileTheLinkStaysFoul) {
   for (std::uint64_t seed = 1; seed <= 12; ++seed) {
-    Rig rig({.rate_hz = seed % 2 == 0 ? 60.0 : 20.0}, foul_link, seed);
+    Rig rig({.rate_hz = seed % 2 == 0 ? 60.0 : 20.0}, bad_link, seed);
     for (int i = 0; i < 3; ++i) rig.join();
-    Turmoil turmoil(rig, seed);
-    turmoil.populate(3);
-    turmoil.run(6s);
+    Churn churn(rig, seed);
+    churn.populate(3);
+    churn.run(6s);
     rig.run(8s);
     EXPECT_TRUE(rig.all_agree()) << "seed " << seed;
     EXPECT_EQ(rig.server.counters().malformed, 0U);

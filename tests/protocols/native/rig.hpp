@@ -63,7 +63,7 @@ struct Rig {
   }
 
   /// Whether or not it gets in.
-  Player& dial(const native::ClientOptions& options = {}) {
+  Player& try_join(const native::ClientOptions& options = {}) {
     Player& player = players.emplace_back(options, static_cast<std::uint8_t>(players.size() + 1));
     net.attach(player.address, player, player.offset);
     net.run_until([&] { return player.status() != native::Client::Status::connecting; }, 60s);
@@ -71,7 +71,7 @@ struct Rig {
   }
 
   Player& join(const native::ClientOptions& options = {}) {
-    Player& player = dial(options);
+    Player& player = try_join(options);
     if (!net.run_until([&] { return server.client(player.id()).has_value(); }, 20s)) {
       throw std::runtime_error("cannot join: " + player.reason());
     }

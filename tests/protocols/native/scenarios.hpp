@@ -149,9 +149,9 @@ inline Latencies measure_latency(std::uint64_t seed, std::size_t messages) {
 }
 
 /// A world that all its parties keep changing.
-class Turmoil {
+class Churn {
  public:
-  Turmoil(Rig& rig, std::uint64_t seed) : rig_(rig), random_(seed) {}
+  Churn(Rig& rig, std::uint64_t seed) : rig_(rig), random_(seed) {}
 
   void populate(std::size_t server_entities) {
     for (std::size_t i = 0; i < server_entities; ++i) spawn(rig_.server, rig_.now());
@@ -161,8 +161,8 @@ class Turmoil {
   /// Moves everything at 10 Hz, and meanwhile spawns, removes, renames and transfers.
   void run(Duration span) {
     for (const Time end = rig_.now() + span; rig_.now() < end; rig_.run(100ms)) {
-      stir(rig_.server, native::ClientId::server, rig_.now());
-      for (Player& player : rig_.players) stir(player, player.id(), rig_.now(player));
+      change_entities(rig_.server, native::ClientId::server, rig_.now());
+      for (Player& player : rig_.players) change_entities(player, player.id(), rig_.now(player));
       const auto all = rig_.server.entities();
       const std::size_t heir = random_.below(rig_.players.size() + 1);
       if (all.empty()) continue;
@@ -176,7 +176,7 @@ class Turmoil {
     (void)peer.spawn({"thing" + std::to_string(random_.below(1000))}, at(random_.uniform(0, 1000)), now);
   }
 
-  void stir(native::Peer& peer, native::ClientId self, Time now) {
+  void change_entities(native::Peer& peer, native::ClientId self, Time now) {
     std::vector<native::EntityId> own;
     for (const native::Entity* entity : peer.entities()) {
       if (entity->owner == self) own.push_back(entity->id);
@@ -202,25 +202,25 @@ class Turmoil {
   Random random_;
 };
 
-inline constexpr io::LinkProfile fair_link{.delay = 60ms};
-inline constexpr io::LinkProfile foul_link{
+inline constexpr io::LinkProfile clean_link{.delay = 60ms};
+inline constexpr io::LinkProfile bad_link{
     .delay = 60ms, .jitter = 15ms, .loss = 0.3, .duplication = 0.05, .reordering = 0.2, .reorder_delay = 150ms};
 
-/// Four clients in a Turmoil go through 5 s of 30% loss and reordering, then a 5 s outage. From its end, how long until
+/// Four clients in a Churn go through 5 s of 30% loss and reordering, then a 5 s outage. From its end, how long until
 /// all five sides agree exactly and stay so; nothing if they do not within 5 s.
 inline std::optional<Duration> measure_convergence(std::uint64_t seed, std::size_t entities) {
-  Rig rig({}, fair_link, seed);
+  Rig rig({}, clean_link, seed);
   for (int i = 0; i < 4; ++i) rig.join();
-  Turmoil turmoil(rig, seed);
-  turmoil.populate(entities);
-  turmoil.run(1s);
-  rig.net.set_profile(foul_link);
-  turmoil.run(5s);
+  Churn churn(rig, seed);
+  churn.populate(entities);
+  churn.run(1s);
+  rig.net.set_profile(bad_link);
+  churn.run(5s);
   rig.net.set_profile({.loss = 1});
   // The outage ends at a different phase of the timers for each seed.
-  turmoil.run(5s);
+  churn.run(5s);
   rig.run(1ms * static_cast<int>(Random(seed).below(250)));
-  rig.net.set_profile(fair_link);
+  rig.net.set_profile(clean_link);
   const Time end_of_outage = rig.now();
   std::optional<Duration> converged;
   for (; rig.now() < end_of_outage + (converged ? *converged + 1s : 5s); rig.run(10ms)) {

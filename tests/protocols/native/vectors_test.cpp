@@ -1,5 +1,5 @@
 #include "base/core/text.hpp"
-#include "protocols/native/flight.hpp"
+#include "protocols/native/loss_detector.hpp"
 #include "protocols/native/parts.hpp"
 #include "protocols/native/raw_peer.hpp"
 #include "support/files.hpp"
@@ -27,24 +27,23 @@ KeyPair key_of(std::uint8_t byte) {
 
 TEST(Vectors, OfTheHandshakeAreAsDocumented) {
   const ClientOptions options{.name = "ada", .secret = "sesame", .any_template = true};
-  Dialler client(options, key_of(1), key_of(2));
-  EXPECT_EQ(to_hex(client.question()), documented("hello"));
+  ClientHandshake client(options, key_of(1), key_of(2));
+  EXPECT_EQ(to_hex(client.request()), documented("hello"));
 
   Noise server = start_noise(Noise::Role::responder, key_of(3), key_of(4), "sesame");
-  const Envelope hello = open_envelope(client.question()).value();
+  const Envelope hello = open_envelope(client.request()).value();
   ASSERT_TRUE(server.read(hello.body.subspan(sizeof(Cookie), first_message_bytes)));
   const Welcome terms{0x01020304, {.needs_secret = true, .on_globe = true, .max_message_bytes = 1 << 20}};
   const Bytes welcome =
-      make_datagram(DatagramKind::welcome, hello.token, {server.write(encode_welcome(terms)).value()});
+      make_datagram(DatagramKind::welcome, hello.token, {server.write(encode_fields<Welcome>(terms)).value()});
   EXPECT_EQ(to_hex(welcome), documented("welcome"));
 
   ASSERT_TRUE(client.receive(open_envelope(welcome).value()));
-  EXPECT_EQ(to_hex(client.question()), documented("confirm"));
+  EXPECT_EQ(to_hex(client.request()), documented("confirm"));
 
-  Outbox outbox;
-  outbox.limit_queue(100);
+  Outbox outbox(100);
   outbox.push_reliable(0, Bytes{0, 'h', 'i'});
-  std::vector<ChunkName> carried;
+  std::vector<ChunkId> carried;
   const Bytes text = make_bytes(100, [&](wire::ByteWriter& out) {
     Acks{}.write(out);
     outbox.write(out, {}, carried);
@@ -58,7 +57,7 @@ TEST(Vectors, OfSnapshotsAreAsDocumented) {
        {1'100'000, {637813695, 1000, -500}, {-50, 5000, 0}, {0, 0, 1709}, {0, 0, 60}},
        {1'200'000, {637813680, 2001, -500}, {-100, 4999, 2}, {1, 0, 1721}, {3, 0, 61}}}};
   const auto source = std::make_shared<Source>(Source{.id = EntityId{1}});
-  source->assign(description_part, encode_description({.identity = {"N1"}}), 1);
+  source->assign(description_part, encode_fields<Description>({.identity = {"N1"}}), 1);
   SnapshotSender sender;
   sender.configure(std::nullopt, 1);
   sender.add(source, 1);

@@ -1,3 +1,5 @@
+// The files that hold a program's own secret key, and the keys of the servers that it has trusted.
+
 #include "base/core/files.hpp"
 #include "base/core/text.hpp"
 #include "io/process.hpp"
@@ -15,6 +17,7 @@ constexpr std::string_view key_heading = "# flockwire secret key, version 1. Kee
 constexpr std::string_view known_heading = "# flockwire known servers, version 1: NAME KEY\n";
 constexpr std::size_t max_key_file_bytes = 4 << 20;
 
+/// A line without its comment and surrounding spaces.
 struct Line {
   std::size_t number = 0;
   std::string_view text;

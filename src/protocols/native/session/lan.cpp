@@ -1,3 +1,5 @@
+// Searches for servers on the LAN, and answers such searches.
+
 #include "protocols/native/discovery.hpp"
 #include "protocols/native/session/plumbing.hpp"
 
@@ -60,7 +62,7 @@ bool server_answers_at(const Endpoint& address, Duration wait) {
 
 Result<std::unique_ptr<io::MulticastSocket>> answer_searches(io::EventLoop& loop, Node& server, io::UdpSocket& socket) {
   if (socket.local().address.is_loopback()) return std::unique_ptr<io::MulticastSocket>();
-  auto group = io::MulticastSocket::open(loop, {.group = native::search_group, .max_datagram = native::question_bytes});
+  auto group = io::MulticastSocket::open(loop, {.group = native::search_group, .max_datagram = native::request_bytes});
   if (!group) return group;
   (*group)->on_receive([&server, &socket](std::span<const io::Received> batch, Time now) {
     for (const io::Received& datagram : batch) {

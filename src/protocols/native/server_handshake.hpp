@@ -8,10 +8,11 @@
 
 namespace flockwire::native {
 
-/// The server's side of the handshake. Until a caller has shown that it receives at its address, the gate keeps nothing
-/// for it, does no key exchange, and answers with fewer bytes than it was sent.
-class Gate {
+/// The server's side of the handshake. Until a client has shown that it receives at its address, the server stores
+/// nothing for it, does no key exchange, and answers with fewer bytes than it was sent.
+class ServerHandshake {
  public:
+  /// A client that has completed the handshake.
   struct Admission {
     ConnectionId connection = 0;
     SessionKeys keys;
@@ -24,16 +25,18 @@ class Gate {
     std::string secret;
     ServerInfo info;
     std::function<bool(const Address&)> has_room;
+    std::function<void(const Endpoint&, const Admission&)> admit;
   };
 
-  Gate(Setup setup, Counters& counters);
+  ServerHandshake(Setup setup, Counters& counters);
 
-  /// For hello and confirm.
-  std::optional<Admission> receive(const Endpoint& from, const Envelope& envelope, Time now, DatagramSink& out);
+  /// Takes a hello or a confirm.
+  void receive(const Endpoint& from, const Envelope& envelope, Time now, DatagramSink& out);
   std::size_t pending() const { return pending_.size(); }
 
  private:
-  using Caller = std::pair<Endpoint, Token>;
+  /// One attempt at the handshake is known by its address and its token.
+  using Attempt = std::pair<Endpoint, Token>;
   struct Pending {
     /// Gone once the handshake is complete. The entry stays, so that late copies are recognised.
     std::optional<Noise> noise;
@@ -41,17 +44,17 @@ class Gate {
     Bytes welcome;
   };
 
-  void take_hello(const Caller& caller, ByteView body, Time now, DatagramSink& out);
-  std::optional<Admission> take_confirm(const Caller& caller, ByteView message, Time now, DatagramSink& out);
-  Cookie make_cookie(const Caller& caller, std::int64_t period) const;
+  void take_hello(const Attempt& attempt, ByteView body, Time now, DatagramSink& out);
+  void take_confirm(const Attempt& attempt, ByteView message, Time now, DatagramSink& out);
+  Cookie make_cookie(const Attempt& attempt, std::int64_t period) const;
   bool may_exchange_keys(const Address& address, Time now);
-  void refuse(const Caller& caller, Refusal refusal, DatagramSink& out);
+  void refuse(const Attempt& attempt, Refusal refusal, DatagramSink& out);
 
   Setup setup_;
   Counters& counters_;
   Key cookie_key_ = random_bytes<sizeof(Key)>();
-  std::map<Caller, Pending> pending_;
-  std::deque<std::pair<Time, Caller>> expiries_;
+  std::map<Attempt, Pending> pending_;
+  std::deque<std::pair<Time, Attempt>> expiries_;
   TokenBucket all_exchanges_;
   /// Addresses share these by a keyed hash, which bounds their memory.
   std::vector<TokenBucket> exchanges_by_address_;

@@ -1,18 +1,18 @@
-#include "protocols/native/dialler.hpp"
+#include "protocols/native/client_handshake.hpp"
 
 #include <fmt/core.h>
 
 namespace flockwire::native {
 
-Dialler::Dialler(const ClientOptions& options, const KeyPair& own, const KeyPair& ephemeral)
+ClientHandshake::ClientHandshake(const ClientOptions& options, const KeyPair& own, const KeyPair& ephemeral)
     : options_(options),
       noise_(start_noise(Noise::Role::initiator, own, ephemeral, options.secret)),
       first_message_(noise_.write({}).value_or(Bytes{})) {
   std::copy_n(ephemeral.public_key.begin(), token_.size(), token_.begin());
-  question_ = make_datagram(DatagramKind::hello, token_, {cookie_, first_message_}, question_bytes);
+  request_ = make_datagram(DatagramKind::hello, token_, {cookie_, first_message_}, request_bytes);
 }
 
-Result<bool> Dialler::receive(const Envelope& envelope) {
+Result<bool> ClientHandshake::receive(const Envelope& envelope) {
   if (envelope.token != token_) return false;
   if (envelope.kind == DatagramKind::refusal) return take_refusal(envelope);
   if (welcome_ || envelope.version != wire_version) return false;
@@ -20,28 +20,27 @@ Result<bool> Dialler::receive(const Envelope& envelope) {
   if (envelope.kind != DatagramKind::challenge || envelope.body.size() != cookie_.size()) return false;
   if (std::ranges::equal(envelope.body, cookie_)) return false;
   std::ranges::copy(envelope.body, cookie_.begin());
-  question_ = make_datagram(DatagramKind::hello, token_, {cookie_, first_message_}, question_bytes);
+  request_ = make_datagram(DatagramKind::hello, token_, {cookie_, first_message_}, request_bytes);
   return true;
 }
 
-Result<bool> Dialler::take_welcome(ByteView message) {
+Result<bool> ClientHandshake::take_welcome(ByteView message) {
   const auto payload = noise_.read(message);
   if (!payload) return false;
-  auto welcome = decode_welcome(*payload);
+  auto welcome = decode_fields<Welcome>(*payload);
   if (!welcome) return Error{"the server's settings are out of range"};
   welcome->server.key = noise_.remote_key();
   if (auto trusted = check_trust(welcome->server); !trusted) return trusted.error();
 
-  Greeting greeting{.name = options_.name};
-  if (!options_.any_template) greeting.template_digest = template_digest(options_.messages);
-  const auto last_message = noise_.write(encode_greeting(greeting));
+  const Greeting greeting{options_.name, !options_.any_template, template_digest(options_.messages)};
+  const auto last_message = noise_.write(encode_fields(greeting));
   if (!last_message) return Error{"the server's key is unusable"};
-  question_ = make_datagram(DatagramKind::confirm, token_, {*last_message});
+  request_ = make_datagram(DatagramKind::confirm, token_, {*last_message});
   welcome_ = welcome;
   return true;
 }
 
-Result<> Dialler::check_trust(const ServerInfo& server) const {
+Result<> ClientHandshake::check_trust(const ServerInfo& server) const {
   if (options_.server_key && *options_.server_key != server.key) {
     return Error{
         fmt::format("the server's key is {}, not the pinned {}", key_text(server.key), key_text(*options_.server_key))};
@@ -51,7 +50,7 @@ Result<> Dialler::check_trust(const ServerInfo& server) const {
   return !options_.server_key && options_.trust ? options_.trust(server) : Result<>{};
 }
 
-Result<bool> Dialler::take_refusal(const Envelope& envelope) const {
+Result<bool> ClientHandshake::take_refusal(const Envelope& envelope) const {
   switch (wire::ByteReader(envelope.body).be<Refusal>()) {
     case Refusal::version:
       return Error{fmt::format("the server speaks version {} of the protocol, and this client version {}",

@@ -5,14 +5,14 @@
 namespace flockwire::native {
 
 /// The client's side of one attempt at the handshake.
-class Dialler {
+class ClientHandshake {
  public:
   /// `options` must outlive it.
-  Dialler(const ClientOptions& options, const KeyPair& own, const KeyPair& ephemeral);
+  ClientHandshake(const ClientOptions& options, const KeyPair& own, const KeyPair& ephemeral);
 
-  /// What to send, again and again, until the server has answered it.
-  ByteView question() const { return question_; }
-  /// Whether question() has changed. An error ends the attempt for good.
+  /// The datagram to send, and to repeat until the server answers it.
+  ByteView request() const { return request_; }
+  /// Whether request() has changed. An error ends the attempt for good.
   Result<bool> receive(const Envelope& envelope);
 
   /// Set once the server has proven its key and been trusted.
@@ -29,7 +29,7 @@ class Dialler {
   Token token_{};
   Bytes first_message_;
   Cookie cookie_{};
-  Bytes question_;
+  Bytes request_;
   std::optional<Welcome> welcome_;
 };
 

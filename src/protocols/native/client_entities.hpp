@@ -1,22 +1,23 @@
 #pragma once
 
-#include "protocols/native/connection.hpp"
 #include "protocols/native/control.hpp"
+#include "protocols/native/listener.hpp"
 #include "protocols/native/peer_state.hpp"
+#include "protocols/native/snapshot_sender.hpp"
 
 namespace flockwire::native {
 
 /// A client's entities: its copies of the server's, and those that it owns and sends.
-struct Mirror : Peer::State, Connection::Listener {
+struct ClientEntities : Peer::State, Listener {
   using Peer::State::State;
 
   Result<> check_may_spawn() const override;
-  void on_publish(Item& item) override;
-  void on_user_remove(Item& item) override;
-  void on_change(Replica& replica, SnapshotReceiver::Change change) override;
+  void on_publish(Entry& entry) override;
+  void remove(Entry& entry) override;
+  void on_change(Replica& replica, ReplicaChange change) override;
   void on_remove(const Replica& replica) override;
   void expect_change(const Replica& replica) const override {
-    if (replica.item != nullptr) prefetch(*replica.item);
+    if (replica.entry != nullptr) prefetch(*replica.entry);
   }
 
   void revoke(EntityId id, std::string_view reason);
@@ -30,10 +31,12 @@ struct Mirror : Peer::State, Connection::Listener {
   std::vector<control::Remove> removals;
 
  private:
-  void redefine(Replica& replica, const Description& description, SnapshotReceiver::Change change);
-  void adopt(Replica& replica, const Description& description);
-  void give_up(Item& item, std::string_view reason);
-  void stop_publishing(Item& item);
+  /// Applies a record that has a description, which may be a new entity or a new owner.
+  void redefine(Replica& replica, const Description& description, ReplicaChange change);
+  /// Reports that the server has taken one of our entities away, and erases it.
+  void give_up(Entry& entry, std::string_view reason);
+  void stop_publishing(Entry& entry);
+  void erase(Entry& entry);
 
   std::size_t owned_ = 0;
   /// Ours, and still without a slot.

@@ -1,0 +1,113 @@
+#include "protocols/native/client_entities.hpp"
+
+#include "base/core/text.hpp"
+
+#include <fmt/core.h>
+
+namespace flockwire::native {
+
+Result<> ClientEntities::check_may_spawn() const {
+  if (!terms) return Error{"not connected"};
+  if (!terms->may_spawn) return Error{"the server does not let this client spawn entities"};
+  if (owned_ >= terms->max_entities) {
+    return Error{fmt::format("the server lets this client own {} entities", terms->max_entities)};
+  }
+  return {};
+}
+
+void ClientEntities::on_publish(Entry& entry) {
+  ++owned_;
+  waiting_.push_back(entry.source);
+}
+
+void ClientEntities::remove(Entry& entry) {
+  if (entry.epoch > 0) removals.push_back({entry.entity.id, entry.epoch});
+  erase(entry);
+}
+
+void ClientEntities::erase(Entry& entry) {
+  stop_publishing(entry);
+  table.erase(entry);
+}
+
+void ClientEntities::stop_publishing(Entry& entry) {
+  if (!entry.source) return;
+  --owned_;
+  entry.source->removed = changed = true;
+  std::erase(waiting_, entry.source);
+  entry.source.reset();
+}
+
+void ClientEntities::begin_round(SnapshotSender& sender) {
+  const Tick tick = next_tick++;
+  std::erase_if(waiting_, [&](const std::shared_ptr<Source>& source) { return sender.add(source, tick); });
+  changed = !waiting_.empty();
+  // Only the congestion window limits what a client sends.
+  sender.begin_round(tick, 1e12);
+}
+
+void ClientEntities::on_change(Replica& replica, ReplicaChange change) {
+  ++counters.updates_received;
+  Entry* entry = replica.entry != nullptr ? replica.entry : table.find(replica.id);
+  if (entry != nullptr && entry->replica != nullptr && entry->replica != &replica) return;
+  if ((change.parts >> description_part & 1) != 0) {
+    if (const auto description = decode_fields<Description>(replica.parts[description_part])) {
+      redefine(replica, *description, change);
+    }
+  } else if (entry != nullptr && !entry->source) {
+    if (change.moved) set_motion(*entry, replica.history[0].motion);
+    copy_parts(*entry, replica, change.parts);
+    if (report_updates) report(Event::Kind::updated, *entry);
+  }
+}
+
+void ClientEntities::redefine(Replica& replica, const Description& description, ReplicaChange change) {
+  Entry* entry = table.find(replica.id);
+  const bool ours = description.owner == self;
+  if (entry != nullptr) entry->link(replica);
+  // Epoch 0 is the echo of our own spawn, which we may since have removed. Any other epoch is taken over only once.
+  if (ours && (std::exchange(replica.handled_epoch, description.epoch) == description.epoch || description.epoch == 0))
+    return;
+  const bool appeared = entry == nullptr;
+  const bool transferred = ours || (!appeared && entry->entity.owner != description.owner);
+  if (appeared) (entry = &table.insert(replica.id))->link(replica);
+  stop_publishing(*entry);
+  if (ours) {
+    publish(*entry, description, replica.history[0].motion);
+  } else {
+    set_description(*entry, description);
+    set_motion(*entry, replica.history[0].motion);
+  }
+  copy_parts(*entry, replica, all_parts);
+  if (appeared) report(Event::Kind::appeared, *entry);
+  if (transferred) report(Event::Kind::transferred, *entry);
+  if (!ours && !appeared && report_updates && (change.moved || !transferred)) report(Event::Kind::updated, *entry);
+}
+
+void ClientEntities::on_remove(const Replica& replica) {
+  Entry* entry = replica.entry;
+  if (entry == nullptr) return;
+  if (entry->source) return give_up(*entry, control::taken_away);
+  report(Event::Kind::vanished, *entry);
+  erase(*entry);
+}
+
+void ClientEntities::revoke(EntityId id, std::string_view reason) {
+  if (Entry* entry = table.find(id); entry != nullptr && entry->replica == nullptr) give_up(*entry, reason);
+}
+
+void ClientEntities::give_up(Entry& entry, std::string_view reason) {
+  report(Event::Kind::revoked, entry).reason = printable(reason);
+  erase(entry);
+}
+
+void ClientEntities::clear() {
+  terms.reset();
+  while (!table.list().empty()) {
+    Entry& entry = *table.find(table.list().back()->id);
+    if (!entry.source) report(Event::Kind::vanished, entry);
+    erase(entry);
+  }
+}
+
+}  // namespace flockwire::native

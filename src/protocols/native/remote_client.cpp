@@ -1,0 +1,123 @@
+#include "protocols/native/remote_client.hpp"
+
+#include "protocols/native/server_entities.hpp"
+
+#include <fmt/core.h>
+
+namespace flockwire::native {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Long enough to send a large template over a poor link.
+constexpr Duration refusal_linger = 8s;
+// How far from the server's time a client may date its motion.
+constexpr Duration oldest_stamp = 10s;
+constexpr Duration newest_stamp = 250ms;
+
+}  // namespace
+
+RemoteClient::RemoteClient(ServerEntities& server, ClientInfo client, const Connection::Setup& setup)
+    : connection(setup, *this, server.counters, server.now),
+      server_(server),
+      info_(std::move(client)),
+      admitted_at_(server.now) {}
+
+void RemoteClient::accept(const Allowance& allowance) {
+  info_.allowance = allowance;
+  info_.allowance.max_entities = std::min(allowance.max_entities, control::max_owned_entities);
+  accepted_ = true;
+  connection.snapshots().configure(id(), max_slots);
+  connection.replicas().limit_slots(info_.allowance.max_entities);
+  send(control::Accept{id(), info_.allowance.may_spawn, info_.allowance.max_entities});
+}
+
+void RemoteClient::refuse(const control::Message& why) {
+  ++server_.counters.refused_clients;
+  send(why);
+  connection.close("the server refused this client", refusal_linger);
+}
+
+void RemoteClient::begin_round(Tick tick, Duration since_last) {
+  if (!ready_ && server_.now - admitted_at_ > server_.options.timeout) {
+    connection.close("the client never said that it was ready", {});
+  }
+  if (!takes_snapshots()) return;
+  view.refresh(info_, server_.table, server_.index, connection.snapshots(), tick, server_.now);
+  connection.snapshots().begin_round(tick, info_.allowance.bytes_per_s * to_seconds(since_last));
+}
+
+bool RemoteClient::takes_messages() const {
+  return takes_snapshots() && server_.events.has_room();
+}
+
+void RemoteClient::on_message(std::uint8_t channel, ByteView message) {
+  if (channel != control_channel) {
+    if (is_trusted_payload(message, server_.messages)) return count_drop(server_.counters.refused_changes);
+    return server_.report_message(id(), channel, message);
+  }
+  const auto decoded = message.size() <= max_chunk_bytes ? control::decode(message) : std::nullopt;
+  if (const auto* removal = decoded ? std::get_if<control::Remove>(&*decoded) : nullptr) {
+    if (Entry* entry = owned_entry(removal->entity, removal->epoch)) server_.vanish(*entry);
+    return;
+  }
+  const Interest* interest = decoded ? std::get_if<Interest>(&*decoded) : nullptr;
+  if (interest == nullptr) return connection.close("a control message broke the protocol's rules", {});
+  view.set_interest(*interest, false);
+  if (accepted_ && connection.open() && !std::exchange(ready_, true)) server_.roster.join(*this);
+}
+
+void RemoteClient::on_change(Replica& replica, ReplicaChange change) {
+  const bool first = !replica.handled_epoch;
+  std::optional<Description> description;
+  if (first || (change.parts >> description_part & 1) != 0) {
+    description = decode_fields<Description>(replica.parts[description_part]);
+    if (!description) return connection.close("an entity's description broke the protocol's rules", {});
+    description->owner = id();
+    if (first) replica.handled_epoch = description->epoch;
+    description->epoch = *replica.handled_epoch;
+    if (first && description->epoch == 0 && server_.table.find(replica.id) == nullptr)
+      return spawn(replica, *description);
+  }
+  Entry* entry = owned_entry(replica.id, replica.handled_epoch);
+  if (entry == nullptr) return count_drop(server_.counters.refused_changes);
+  if (description) server_.set_description(*entry, *description);
+  if (change.moved) server_.set_motion(*entry, latest_motion(replica));
+  server_.copy_parts(*entry, replica, first ? all_parts : change.parts);
+  ++server_.counters.updates_received;
+  if (server_.report_updates) server_.report(Event::Kind::updated, *entry);
+}
+
+void RemoteClient::spawn(const Replica& replica, const Description& description) {
+  Result<> allowed = server_.check_may_spawn();
+  if (!can_own_more()) allowed = Error{fmt::format("a client may own {} entities", info_.allowance.max_entities)};
+  if (!info_.allowance.may_spawn) allowed = Error{"this client may not spawn entities"};
+  if (creator_of(replica.id) != id()) allowed = Error{"the id is another side's"};
+  if (!allowed) {
+    ++server_.counters.refused_changes;
+    return send(control::Revoke{replica.id, allowed.error().message});
+  }
+  Entry& entry = server_.table.insert(replica.id);
+  server_.publish(entry, description, latest_motion(replica));
+  server_.copy_parts(entry, replica, all_parts);
+  ++server_.counters.updates_received;
+  server_.report(Event::Kind::appeared, entry);
+}
+
+void RemoteClient::on_remove(const Replica& replica) {
+  if (Entry* entry = owned_entry(replica.id, replica.handled_epoch)) server_.vanish(*entry);
+}
+
+Entry* RemoteClient::owned_entry(EntityId entity, std::optional<std::uint32_t> epoch) const {
+  Entry* entry = server_.table.find(entity);
+  return entry != nullptr && entry->entity.owner == id() && entry->epoch == epoch ? entry : nullptr;
+}
+
+Motion RemoteClient::latest_motion(const Replica& replica) const {
+  Motion motion = replica.history[0].motion;
+  const Duration now = server_.now.time_since_epoch();
+  motion.stamp_us = std::clamp(motion.stamp_us, to_stamp_us(now - oldest_stamp), to_stamp_us(now + newest_stamp));
+  return motion;
+}
+
+}  // namespace flockwire::native

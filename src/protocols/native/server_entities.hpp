@@ -1,0 +1,82 @@
+#pragma once
+
+#include "protocols/native/peer_state.hpp"
+#include "protocols/native/roster.hpp"
+
+#include <fmt/core.h>
+
+namespace flockwire::native {
+
+/// A server's entities, and who owns each.
+struct ServerEntities : Peer::State {
+  explicit ServerEntities(const ServerOptions& given)
+      : State(given.messages, given.report_updates), options(given), index(given.cell_m) {
+    position_step_m = given.position_step_m;
+  }
+
+  Result<> check_may_spawn() const override {
+    if (table.list().size() < options.max_entities) return {};
+    return Error{fmt::format("the world is full, at {} entities", options.max_entities)};
+  }
+
+  void on_publish(Entry& entry) override {
+    index.add(entry.source);
+    if (RemoteClient* owner = roster.find(entry.entity.owner)) owner->view.own(entry.entity.id);
+  }
+
+  void on_move(Entry& entry) override { index.move(*entry.source); }
+
+  void remove(Entry& entry) override {
+    revoke_spawn(entry);
+    erase(entry);
+  }
+
+  /// Removes an entity because its owner has removed it or has left.
+  void vanish(Entry& entry) {
+    report(Event::Kind::vanished, entry);
+    erase(entry);
+  }
+
+  void hand_over(Entry& entry, ClientId to) {
+    revoke_spawn(entry);
+    if (RemoteClient* owner = roster.find(entry.entity.owner)) owner->view.disown(entry.entity.id);
+    entry.source->hand_over(to, next_tick);
+    set_description(entry, {to, entry.epoch + 1, entry.entity.identity});
+    if (RemoteClient* owner = roster.find(to)) owner->view.own(entry.entity.id);
+  }
+
+  /// Removes what a departing client spawned, and takes back what it was given.
+  void release_entities(const RemoteClient& client) {
+    while (!client.view.owned().empty()) {
+      Entry& entry = *table.find(*client.view.owned().rbegin());
+      if (creator_of(entry.entity.id) == client.id()) {
+        vanish(entry);
+      } else {
+        hand_over(entry, ClientId::server);
+        report(Event::Kind::transferred, entry);
+      }
+    }
+  }
+
+  ServerOptions options;
+  InterestIndex index;
+  Roster roster{events, options.announce_clients};
+  Time now{};
+
+ private:
+  /// Snapshots tell an owner that it has lost an entity only if one has introduced that entity to it. That may not yet
+  /// have happened for its own spawn, so it is sent a control message as well.
+  void revoke_spawn(const Entry& entry) const {
+    RemoteClient* owner = entry.epoch == 0 ? roster.find(entry.entity.owner) : nullptr;
+    if (owner != nullptr) owner->send(control::Revoke{entry.entity.id, std::string(control::taken_away)});
+  }
+
+  void erase(Entry& entry) {
+    if (RemoteClient* owner = roster.find(entry.entity.owner)) owner->view.disown(entry.entity.id);
+    index.remove(*entry.source);
+    entry.source->removed = changed = true;
+    table.erase(entry);
+  }
+};
+
+}  // namespace flockwire::native
