@@ -2,6 +2,7 @@
 
 #include "base/core/text.hpp"
 #include "protocols/native/scenarios.hpp"
+#include "rivals.hpp"
 #include "scale.hpp"
 
 #include <flockwire/session/session.hpp>
@@ -17,7 +18,7 @@ using namespace flockwire;
 using namespace flockwire::test;
 
 constexpr std::string_view usage =
-    "usage: bench_native bytes FLIGHT.csv[.gz]...   UDP payload for each update, in virtual time\n"
+    "usage: bench_native bytes FLIGHT.csv[.gz]...   bytes for each update, beside XPMP2 and FlightGear\n"
     "       bench_native latency                    small reliable messages under loss, in virtual time\n"
     "       bench_native relayed PORT RELAY_PORT    the same for 60 s over loopback, through a relay to PORT\n"
     "       bench_native converge                   recovery from an outage, in virtual time\n"
@@ -45,6 +46,7 @@ void bytes(const std::vector<std::string>& files) {
   print_traffic("all, 5% loss", measure_traffic(flights, {.delay = 60ms, .loss = 0.05}, seconds));
   print_traffic("all, 20 ms round trip", measure_traffic(flights, {.delay = 10ms}, seconds));
   print_traffic("all, 250 ms round trip", measure_traffic(flights, {.delay = 125ms}, seconds));
+  bench::compare_with_rivals(flights, seconds);
 }
 
 void latency() {

@@ -10,6 +10,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 namespace flockwire::native {
 namespace {
 
@@ -181,12 +183,8 @@ class Client::State final : public ClientEntities {
       if (entry.client == self || entry.joined == (known != others_.end())) continue;
       Event& event = events.push(entry.joined ? Event::Kind::joined : Event::Kind::left);
       event.client = entry.client;
-      event.name = entry.joined ? entry.name : known->second;
-      if (!entry.joined) {
-        others_.erase(known);
-      } else if (others_.size() < control::max_roster_entries) {
-        others_[entry.client] = entry.name;
-      }
+      event.name = entry.joined ? entry.name : others_.extract(known).mapped();
+      if (entry.joined && others_.size() < control::max_roster_entries) others_[entry.client] = entry.name;
     }
   }
 

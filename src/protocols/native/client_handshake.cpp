@@ -5,11 +5,9 @@
 namespace flockwire::native {
 
 ClientHandshake::ClientHandshake(const ClientOptions& options, const KeyPair& own, const KeyPair& ephemeral)
-    : options_(options),
-      noise_(start_noise(Noise::Role::initiator, own, ephemeral, options.secret)),
-      first_message_(noise_.write({}).value_or(Bytes{})) {
+    : options_(options), noise_(start_noise(Noise::Role::initiator, own, ephemeral, options.secret)) {
   std::copy_n(ephemeral.public_key.begin(), token_.size(), token_.begin());
-  request_ = make_datagram(DatagramKind::hello, token_, {cookie_, first_message_}, request_bytes);
+  request_ = make_datagram(DatagramKind::hello, token_, {Cookie{}, noise_.write({}).value_or(Bytes{})}, request_bytes);
 }
 
 Result<bool> ClientHandshake::receive(const Envelope& envelope) {
@@ -17,10 +15,10 @@ Result<bool> ClientHandshake::receive(const Envelope& envelope) {
   if (envelope.kind == DatagramKind::refusal) return take_refusal(envelope);
   if (welcome_ || envelope.version != wire_version) return false;
   if (envelope.kind == DatagramKind::welcome) return take_welcome(envelope.body);
-  if (envelope.kind != DatagramKind::challenge || envelope.body.size() != cookie_.size()) return false;
-  if (std::ranges::equal(envelope.body, cookie_)) return false;
-  std::ranges::copy(envelope.body, cookie_.begin());
-  request_ = make_datagram(DatagramKind::hello, token_, {cookie_, first_message_}, request_bytes);
+  if (envelope.kind != DatagramKind::challenge || envelope.body.size() != sizeof(Cookie)) return false;
+  const ByteSpan cookie = ByteSpan(request_).subspan(envelope_bytes, sizeof(Cookie));
+  if (std::ranges::equal(envelope.body, cookie)) return false;
+  std::ranges::copy(envelope.body, cookie.begin());
   return true;
 }
 

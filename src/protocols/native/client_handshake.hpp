@@ -27,8 +27,6 @@ class ClientHandshake {
   const ClientOptions& options_;
   Noise noise_;
   Token token_{};
-  Bytes first_message_;
-  Cookie cookie_{};
   Bytes request_;
   std::optional<Welcome> welcome_;
 };

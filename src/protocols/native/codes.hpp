@@ -5,6 +5,7 @@
 #include <flockwire/wire/bits.hpp>
 #include <flockwire/wire/bytes.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <string_view>
 
@@ -35,8 +36,8 @@ inline std::uint64_t get_varint(wire::ByteReader& in, std::uint64_t max = ~std::
   for (unsigned shift = 0; shift < 64; shift += 7) {
     const std::uint8_t byte = in.u8();
     value |= std::uint64_t{byte & 0x7fU} << shift;
-    if (byte < 0x80 && value <= max) return value;
-    if (byte < 0x80) break;
+    if (value > max) break;
+    if (byte < 0x80) return value;
   }
   in.fail();
   return 0;
@@ -54,8 +55,7 @@ inline std::string_view get_text(wire::ByteReader& in, std::size_t max_bytes) {
 template <std::size_t Size>
 std::array<std::uint8_t, Size> get_array(wire::ByteReader& in) {
   std::array<std::uint8_t, Size> array{};
-  const ByteView bytes = in.bytes(Size);
-  std::copy(bytes.begin(), bytes.end(), array.begin());
+  std::ranges::copy(in.bytes(Size), array.begin());
   return array;
 }
 

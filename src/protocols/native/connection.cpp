@@ -20,18 +20,14 @@ constexpr std::size_t min_snapshot_bytes = 64;
 }  // namespace
 
 Connection::Connection(const Setup& setup, Listener& listener, Counters& counters, Time now)
-    : id_(setup.id),
-      timeout_(setup.timeout),
-      max_message_bytes_(setup.max_message_bytes),
-      is_server_(setup.is_server),
+    : setup_(setup),
       listener_(listener),
       counters_(counters),
-      cipher_(setup.keys),
-      path_(setup.peer),
       acks_(now),
-      outbox_(std::max(queued_messages * max_message_bytes_, min_queue_bytes)),
-      inbox_(listener, std::max((is_server_ ? max_message_bytes_ : message_ceiling_bytes) + max_payload_tag_bytes,
-                                max_chunk_bytes)),
+      outbox_(std::max(queued_messages * setup_.max_message_bytes, min_queue_bytes)),
+      inbox_(listener,
+             std::max((setup_.is_server ? setup_.max_message_bytes : message_ceiling_bytes) + max_payload_tag_bytes,
+                      max_chunk_bytes)),
       stats_{.heard_at = now} {}
 
 void Connection::receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) {
@@ -56,7 +52,7 @@ void Connection::receive(const Endpoint& from, ByteView datagram, Time now, Data
   }
   if (result == FrameResult::accepted) acks_.add(packet->number, now);
   if (closed()) return;
-  if (is_server_ && packet->newest && from != peer()) {
+  if (setup_.is_server && packet->newest && from != peer()) {
     PacketDraft draft(acks_.current(now));
     if (path_.write_challenge(draft.out, from, datagram.size(), now)) transmit(draft, false, from, now, out);
   }
@@ -104,7 +100,7 @@ Result<> Connection::send(ByteView message, Delivery delivery) {
   }
   wire::ByteReader untagged(message);
   get_varint(untagged);
-  const std::size_t limit = delivery.reliable ? max_message_bytes_ : Delivery::max_unreliable_bytes;
+  const std::size_t limit = delivery.reliable ? setup_.max_message_bytes : Delivery::max_unreliable_bytes;
   if (untagged.remaining() > limit) {
     return Error{fmt::format("the message has {} bytes, and the limit for {} one is {}", untagged.remaining(),
                              delivery.reliable ? "a reliable" : "an unreliable", limit)};
@@ -133,14 +129,14 @@ Time Connection::data_deadline() const {
 
 Time Connection::next_deadline() const {
   if (closed() || (!open() && (!drain_until_ || outbox_.empty()))) return Time::min();
-  return std::min({data_deadline(), signal_deadline(), losses_.next_deadline(), stats_.heard_at + timeout_,
+  return std::min({data_deadline(), signal_deadline(), losses_.next_deadline(), stats_.heard_at + setup_.timeout,
                    drain_until_.value_or(never)});
 }
 
 void Connection::flush(Time now, DatagramSink& out) {
   if (closed()) return;
-  if (now - stats_.heard_at >= timeout_) {
-    close(fmt::format("nothing was heard for {:g} s", to_seconds(timeout_)), {});
+  if (now - stats_.heard_at >= setup_.timeout) {
+    close(fmt::format("nothing was heard for {:g} s", to_seconds(setup_.timeout)), {});
     return send_close(now, out);
   }
   losses_.detect_losses(now);
@@ -181,7 +177,7 @@ void Connection::send_packet(Time now, DatagramSink& out) {
 }
 
 void Connection::transmit(PacketDraft& draft, bool has_data, const Endpoint& to, Time now, DatagramSink& out) {
-  const ByteView datagram = cipher_.seal(draft, id_, losses_.next_number());
+  const ByteView datagram = cipher_.seal(draft, setup_.id, losses_.next_number());
   losses_.on_sent(has_data ? &contents_ : nullptr, datagram.size(), now);
   ++stats_.packets_sent;
   stats_.bytes_sent += datagram.size();

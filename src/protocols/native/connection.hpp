@@ -22,6 +22,7 @@ class Connection {
   struct Setup {
     ConnectionId id = 0;
     SessionKeys keys;
+    /// Where the peer is at first.
     Endpoint peer;
     Duration timeout{};
     /// The server's limit on reliable messages.
@@ -55,7 +56,7 @@ class Connection {
   bool closed() const { return phase_ == Phase::closed; }
   const std::string& reason() const { return reason_; }
 
-  ConnectionId id() const { return id_; }
+  ConnectionId id() const { return setup_.id; }
   const Endpoint& peer() const { return path_.peer(); }
   LinkStats stats() const;
 
@@ -73,15 +74,12 @@ class Connection {
   void transmit(PacketDraft& draft, bool has_data, const Endpoint& to, Time now, DatagramSink& out);
   void send_close(Time now, DatagramSink& out);
 
-  ConnectionId id_;
-  Duration timeout_;
-  std::size_t max_message_bytes_;
-  bool is_server_;
+  Setup setup_;
   Listener& listener_;
   Counters& counters_;
 
-  PacketCipher cipher_;
-  PathValidator path_;
+  PacketCipher cipher_{setup_.keys};
+  PathValidator path_{setup_.peer};
   AckTracker acks_;
   Pinger pinger_;
   Outbox outbox_;

@@ -8,7 +8,7 @@ namespace flockwire::native {
 template <class Item>
 class Fifo {
  public:
-  /// The new last item, still holding what an earlier one left in it.
+  /// The new last item, which still holds what an earlier one left in it.
   Item& push() { return ring_.push(); }
   Item& front() { return *ring_.find(ring_.first()); }
   const Item& front() const { return *ring_.find(ring_.first()); }

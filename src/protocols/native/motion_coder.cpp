@@ -12,6 +12,7 @@ using Triple = std::array<std::int64_t, 3>;
 
 /// Over a longer gap, motion is not worth extrapolating.
 constexpr std::int64_t max_gap_us = std::int64_t{1} << 22;
+/// A trend is not followed for more than this many times the span that it was seen over.
 constexpr std::int64_t max_trend_stretch = 8;
 
 /// To the nearest, halves away from zero. `divisor` is positive.
@@ -80,7 +81,8 @@ class Predictor {
     });
   }
 
-  /// Simulators report velocities that differ steadily from their real motion, so the last step's miss carries on.
+  /// Simulators report velocities that differ steadily from their real motion, so the last step's error is
+  /// expected again.
   Triple position(const Motion& next) const {
     return each_axis([&](unsigned i) {
       const std::int64_t missed_q8 =
@@ -161,28 +163,28 @@ std::optional<std::int64_t> expected_stamp(Tick tick, const Baselines& known) {
 }  // namespace
 
 CodedMotion::CodedMotion(const Version& version, const Baselines& known)
-    : stamp_us_(version.motion.stamp_us), expected_stamp_us_(expected_stamp(version.tick, known)) {
+    : stamp_us(version.motion.stamp_us), expected_stamp_us(expected_stamp(version.tick, known)) {
   const Motion& motion = version.motion;
   const Predictor predictor(known, motion.stamp_us);
-  wire::BitWriter out(residuals_);
+  wire::BitWriter out(residuals);
   put_residuals(out, motion.rate, predictor.rate(), trend_k);
   put_residuals(out, motion.attitude, predictor.attitude(motion), integral_k);
   put_residuals(out, motion.velocity, predictor.velocity(), trend_k);
   put_residuals(out, motion.position, predictor.position(motion), integral_k);
   assert(out.ok());
   out.written();
-  size_bits_ = static_cast<std::uint16_t>(out.size_bits());
+  size_bits = static_cast<std::uint16_t>(out.size_bits());
 }
 
 void MotionCoder::write(wire::BitWriter& out, const CodedMotion& motion) {
-  out.bit(motion.stamp_us_ == previous_stamp_us_);
-  if (motion.stamp_us_ != previous_stamp_us_) {
-    put_sized(out, zigzag(motion.stamp_us_ - motion.expected_stamp_us_.value_or(previous_stamp_us_)), stamp_k);
-    previous_stamp_us_ = motion.stamp_us_;
+  out.bit(motion.stamp_us == previous_stamp_us_);
+  if (motion.stamp_us != previous_stamp_us_) {
+    put_sized(out, zigzag(motion.stamp_us - motion.expected_stamp_us.value_or(previous_stamp_us_)), stamp_k);
+    previous_stamp_us_ = motion.stamp_us;
   }
-  for (unsigned done = 0; done < motion.size_bits_; done += 64) {
-    const unsigned count = std::min(motion.size_bits_ - done, 64U);
-    out.bits(wire::load<std::uint64_t, std::endian::big>(&motion.residuals_[done / 8]) >> (64 - count), count);
+  for (unsigned done = 0; done < motion.size_bits; done += 64) {
+    const unsigned count = std::min(motion.size_bits - done, 64U);
+    out.bits(wire::load<std::uint64_t, std::endian::big>(&motion.residuals[done / 8]) >> (64 - count), count);
   }
 }
 

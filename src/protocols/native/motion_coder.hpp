@@ -20,20 +20,16 @@ struct Baselines {
 };
 
 /// A motion, coded against its baselines. It does not depend on where in which frame it goes.
-class CodedMotion {
- public:
+struct CodedMotion {
   CodedMotion() = default;
   CodedMotion(const Version& version, const Baselines& known);
 
- private:
-  friend class MotionCoder;
-
-  std::int64_t stamp_us_ = 0;
+  std::int64_t stamp_us = 0;
   /// Nothing without a baseline.
-  std::optional<std::int64_t> expected_stamp_us_;
-  std::uint16_t size_bits_ = 0;
+  std::optional<std::int64_t> expected_stamp_us;
+  std::uint16_t size_bits = 0;
   /// Whole words. The bounds of Motion and of the predictor keep the worst case under 540 bits.
-  std::array<std::uint8_t, 72> residuals_{};
+  std::array<std::uint8_t, 72> residuals{};
 };
 
 /// Codes the motions of one snapshot frame, each as its difference from a prediction.

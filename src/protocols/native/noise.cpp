@@ -1,21 +1,17 @@
 #include "protocols/native/noise.hpp"
 
-#include <flockwire/wire/bytes.hpp>
+#include "protocols/native/codes.hpp"
+
+#include <algorithm>
 
 namespace flockwire::native {
 namespace {
 
 std::array<Key, 3> hkdf(const Key& chaining_key, ByteView input) {
   const Key key = hmac_sha256(chaining_key, {input});
-  std::array<Key, 3> outputs{};
-  ByteView previous;
-  std::array<std::uint8_t, 1> counter{};
-  for (Key& output : outputs) {
-    ++counter[0];
-    output = hmac_sha256(key, {previous, counter});
-    previous = output;
-  }
-  return outputs;
+  const Key first = hmac_sha256(key, {bytes_of("\x01")});
+  const Key second = hmac_sha256(key, {first, bytes_of("\x02")});
+  return {first, second, hmac_sha256(key, {second, bytes_of("\x03")})};
 }
 
 }  // namespace
@@ -34,75 +30,63 @@ Noise::~Noise() {
   for (Key* secret : {&static_.secret, &ephemeral_.secret, &shared_secret_, &chaining_key_}) wipe(*secret);
 }
 
-std::span<const Noise::Token> Noise::next_tokens() {
-  static constexpr std::array first{Token::e};
-  static constexpr std::array second{Token::e, Token::ee, Token::s, Token::es};
-  static constexpr std::array third{Token::s, Token::se, Token::psk};
-  static constexpr std::array<std::span<const Token>, 3> pattern{first, second, third};
-  return pattern.at(messages_++);
-}
-
 std::optional<Bytes> Noise::write(ByteView payload) {
+  const unsigned number = ++messages_;
   Bytes message;
-  for (const Token token : next_tokens()) {
-    if (token == Token::e) {
-      message.assign(ephemeral_.public_key.begin(), ephemeral_.public_key.end());
-      mix_hash(ephemeral_.public_key);
-      mix_key(ephemeral_.public_key);
-    } else if (token == Token::s) {
-      encrypt_and_hash(static_.public_key, message);
-    } else if (!mix_secret(token)) {
-      return std::nullopt;
-    }
+  if (number <= 2) {
+    message.assign(ephemeral_.public_key.begin(), ephemeral_.public_key.end());
+    mix_ephemeral(ephemeral_.public_key);
   }
+  if (number == 2 && !mix_exchange(ephemeral_, remote_ephemeral_)) return std::nullopt;
+  if (number >= 2) {
+    encrypt_and_hash(static_.public_key, message);
+    if (!mix_exchange(static_, remote_ephemeral_)) return std::nullopt;
+  }
+  if (number == 3) mix_shared_secret();
   encrypt_and_hash(payload, message);
   return message;
 }
 
 std::optional<Bytes> Noise::read(ByteView message) {
   Noise trial = *this;
-  auto payload = trial.read_tokens(message);
+  auto payload = trial.read_message(message);
   if (payload) *this = trial;
   return payload;
 }
 
-std::optional<Bytes> Noise::read_tokens(ByteView message) {
+std::optional<Bytes> Noise::read_message(ByteView message) {
+  const unsigned number = ++messages_;
   wire::ByteReader in(message);
-  for (const Token token : next_tokens()) {
-    if (token == Token::e) {
-      const ByteView key = in.bytes(sizeof(Key));
-      if (!in.ok()) return std::nullopt;
-      std::copy(key.begin(), key.end(), remote_ephemeral_.begin());
-      mix_hash(remote_ephemeral_);
-      mix_key(remote_ephemeral_);
-    } else if (token == Token::s) {
-      const auto key = decrypt_and_hash(in.bytes(sizeof(Key) + tag_bytes));
-      if (!key) return std::nullopt;
-      std::copy(key->begin(), key->end(), remote_static_.begin());
-    } else if (!mix_secret(token)) {
-      return std::nullopt;
-    }
+  if (number <= 2) mix_ephemeral(remote_ephemeral_ = get_array<sizeof(Key)>(in));
+  if (number == 2 && !mix_exchange(ephemeral_, remote_ephemeral_)) return std::nullopt;
+  if (number >= 2) {
+    const auto key = decrypt_and_hash(in.bytes(sizeof(Key) + tag_bytes));
+    if (!key) return std::nullopt;
+    std::ranges::copy(*key, remote_static_.begin());
+    if (!mix_exchange(ephemeral_, remote_static_)) return std::nullopt;
   }
+  if (number == 3) mix_shared_secret();
+  // A message that was too short leaves nothing here, and so fails for want of a tag.
   return decrypt_and_hash(in.rest());
 }
 
-bool Noise::mix_secret(Token token) {
-  if (token == Token::psk) {
-    const auto outputs = hkdf(chaining_key_, shared_secret_);
-    chaining_key_ = outputs[0];
-    mix_hash(outputs[1]);
-    cipher_ = Cipher(outputs[2]);
-    nonce_ = 0;
-    return true;
-  }
-  // A token's first letter is the initiator's key, its second the responder's.
-  const bool initiator = role_ == Role::initiator;
-  const bool own_static = token == (initiator ? Token::se : Token::es);
-  const bool their_static = token == (initiator ? Token::es : Token::se);
-  const auto shared =
-      diffie_hellman((own_static ? static_ : ephemeral_).secret, their_static ? remote_static_ : remote_ephemeral_);
+void Noise::mix_ephemeral(const Key& public_key) {
+  mix_hash(public_key);
+  mix_key(public_key);
+}
+
+bool Noise::mix_exchange(const KeyPair& own, const Key& theirs) {
+  const auto shared = diffie_hellman(own.secret, theirs);
   if (shared) mix_key(*shared);
   return shared.has_value();
+}
+
+void Noise::mix_shared_secret() {
+  const auto outputs = hkdf(chaining_key_, shared_secret_);
+  chaining_key_ = outputs[0];
+  mix_hash(outputs[1]);
+  cipher_ = Cipher(outputs[2]);
+  nonce_ = 0;
 }
 
 void Noise::mix_hash(ByteView data) {

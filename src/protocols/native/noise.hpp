@@ -10,7 +10,8 @@ namespace flockwire::native {
 ///     <- e, ee, s, es
 ///     -> s, se, psk
 ///
-/// The sides call write() and read() in turn, the initiator writing first.
+/// `es` in the second message and `se` in the third are the same step: an exchange between the writer's static key and
+/// the reader's ephemeral one. The sides call write() and read() in turn, the initiator writing first.
 class Noise {
  public:
   enum class Role : std::uint8_t { initiator, responder };
@@ -32,11 +33,11 @@ class Noise {
   SessionKeys split() const;
 
  private:
-  enum class Token : std::uint8_t { e, s, ee, es, se, psk };
-
-  std::span<const Token> next_tokens();
-  std::optional<Bytes> read_tokens(ByteView message);
-  bool mix_secret(Token token);
+  std::optional<Bytes> read_message(ByteView message);
+  void mix_ephemeral(const Key& public_key);
+  /// False if `theirs` is unusable.
+  bool mix_exchange(const KeyPair& own, const Key& theirs);
+  void mix_shared_secret();
   void mix_hash(ByteView data);
   void mix_key(const Key& input);
   void encrypt_and_hash(ByteView text, Bytes& message);

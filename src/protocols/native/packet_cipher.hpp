@@ -26,6 +26,7 @@ class PacketCipher {
     ByteView plaintext;
   };
 
+  /// `keys` must outlive it.
   explicit PacketCipher(const SessionKeys& keys) : keys_(keys) {}
 
   ByteView seal(PacketDraft& draft, ConnectionId connection, Serial number) const {
@@ -56,7 +57,7 @@ class PacketCipher {
   }
 
  private:
-  SessionKeys keys_;
+  const SessionKeys& keys_;
   reliability::ReplayWindow<1024> seen_;
 };
 

@@ -10,12 +10,19 @@ namespace flockwire::native {
 namespace {
 
 using world::Controls;
-constexpr std::array control_ratios{&Controls::gear,     &Controls::flaps,       &Controls::slats,
-                                    &Controls::spoilers, &Controls::speed_brake, &Controls::thrust};
-constexpr std::array control_switches{&Controls::nav_lights,     &Controls::beacon,      &Controls::strobes,
-                                      &Controls::landing_lights, &Controls::taxi_lights, &Controls::on_ground};
 constexpr wire::Quantiser ratio_steps{0, 1, 200};
 constexpr wire::Quantiser rpm_steps{0, 65535, 65535};
+
+void controls_fields(auto&& io, Controls& c) {
+  for (float* ratio : {&c.gear, &c.flaps, &c.slats, &c.spoilers, &c.speed_brake, &c.thrust}) {
+    auto step = static_cast<std::uint8_t>(ratio_steps.encode(*ratio));
+    io(step);
+    *ratio = static_cast<float>(std::min(ratio_steps.decode(step), 1.0));
+  }
+  auto rpm = static_cast<std::uint16_t>(rpm_steps.encode(c.engine_rpm));
+  io(rpm, Flags{&c.nav_lights, &c.beacon, &c.strobes, &c.landing_lights, &c.taxi_lights, &c.on_ground});
+  c.engine_rpm = rpm;
+}
 
 const schema::Message* read_type(wire::ByteReader& in, const schema::Template& messages) {
   const auto tag = static_cast<std::size_t>(get_varint(in, UINT32_MAX));
@@ -52,26 +59,16 @@ world::Identity fit_identity(world::Identity identity) {
   return identity;
 }
 
-ByteView encode_controls(const Controls& controls, std::array<std::uint8_t, 9>& buffer) {
+ByteView encode_controls(Controls controls, std::array<std::uint8_t, 9>& buffer) {
   if (controls == Controls{}) return {};
   wire::ByteWriter out(buffer);
-  for (const auto ratio : control_ratios) out.u8(static_cast<std::uint8_t>(ratio_steps.encode(controls.*ratio)));
-  out.be(static_cast<std::uint16_t>(rpm_steps.encode(controls.engine_rpm)));
-  unsigned switches = 0;
-  for (std::size_t i = 0; i < control_switches.size(); ++i) switches |= controls.*control_switches[i] ? 1U << i : 0U;
-  out.u8(static_cast<std::uint8_t>(switches));
+  controls_fields(FieldWriter{out}, controls);
   return out.written();
 }
 
 Controls decode_controls(ByteView bytes) {
-  wire::ByteReader in(bytes);
   Controls controls;
-  for (const auto ratio : control_ratios) {
-    controls.*ratio = static_cast<float>(std::min(ratio_steps.decode(in.u8()), 1.0));
-  }
-  controls.engine_rpm = in.be<std::uint16_t>();
-  const unsigned switches = in.u8();
-  for (std::size_t i = 0; i < control_switches.size(); ++i) controls.*control_switches[i] = (switches >> i & 1) != 0;
+  controls_fields(FieldReader{wire::ByteReader(bytes)}, controls);
   return controls;
 }
 

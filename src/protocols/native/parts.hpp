@@ -43,7 +43,7 @@ Result<> check_identity(const world::Identity& identity);
 world::Identity fit_identity(world::Identity identity);
 
 /// Empty if all are at their defaults.
-ByteView encode_controls(const world::Controls& controls, std::array<std::uint8_t, 9>& buffer);
+ByteView encode_controls(world::Controls controls, std::array<std::uint8_t, 9>& buffer);
 world::Controls decode_controls(ByteView bytes);
 
 /// Fails if the payload's type is not in `messages`.

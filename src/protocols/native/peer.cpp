@@ -1,3 +1,5 @@
+// The calls that Server and Client share, and the state behind them.
+
 #include "protocols/native/peer_state.hpp"
 
 #include <fmt/core.h>

@@ -79,7 +79,7 @@ void ServerHandshake::take_confirm(const Attempt& attempt, ByteView message, Tim
 }
 
 Cookie ServerHandshake::make_cookie(const Attempt& attempt, std::int64_t period) const {
-  std::array<std::uint8_t, 10> port_and_period{};
+  std::array<std::uint8_t, sizeof attempt.first.port + sizeof period> port_and_period{};
   wire::ByteWriter out(port_and_period);
   out.be(attempt.first.port);
   out.be(period);

@@ -50,6 +50,8 @@ struct Traffic {
   /// UDP payload for each update, from the first datagram of the handshake on.
   double bytes_down = 0;
   double bytes_up = 0;
+  /// In both directions, for each update.
+  double datagrams = 0;
   std::size_t longest_datagram = 0;
   double worst_position_m = 0;
   double worst_attitude_deg = 0;
@@ -67,14 +69,21 @@ struct Traffic {
   }
 };
 
-/// 200 aircraft at 10 Hz, spread evenly over `flights` and over their time, sent to one client. With `own_clocks`, each
-/// is sampled at its own phase, as independent simulators are.
+inline constexpr std::size_t fleet_size = 200;
+
+/// The state of one of the fleet at a step of 10 Hz. The fleet is spread evenly over `flights` and over their time.
+inline const Kinematics& fleet_state(std::span<const Flight> flights, std::size_t seconds, std::size_t aircraft, std::size_t step) {
+  return flights[aircraft % flights.size()][aircraft * (7200 - 60 * seconds) / fleet_size + 6 * step];
+}
+
+/// Sends the fleet to one client. With `own_clocks`, each is sampled at its own phase, as independent simulators are.
 inline Traffic measure_traffic(std::span<const Flight> flights, const io::LinkProfile& link, std::size_t seconds,
                                bool own_clocks = false) {
-  constexpr std::size_t aircraft = 200;
+  constexpr std::size_t aircraft = fleet_size;
   Rig rig({.on_globe = true, .rate_hz = 10}, link);
   Traffic traffic;
   rig.net.set_tap([&](Time, const Endpoint& from, const Endpoint&, ByteView bytes) {
+    ++traffic.datagrams;
     traffic.longest_datagram = std::max(traffic.longest_datagram, bytes.size());
     if (from != server_address) traffic.bytes_up += static_cast<double>(bytes.size());
     if (from == server_address && bytes[0] == 'F') traffic.bytes_down += static_cast<double>(bytes.size());
@@ -82,9 +91,7 @@ inline Traffic measure_traffic(std::span<const Flight> flights, const io::LinkPr
   Player& player = rig.join({.report_updates = true});
   rig.run(50ms);
   const Time start = rig.now();
-  const auto truth = [&](std::size_t i, std::size_t step) -> const Kinematics& {
-    return flights[i % flights.size()][i * (7200 - 60 * seconds) / aircraft + 6 * step];
-  };
+  const auto truth = std::bind_front(fleet_state, flights, seconds);
   const auto sampled_at = [&](std::size_t i, std::size_t step) {
     return start + 100ms * static_cast<int>(step) - (own_clocks ? 97us * static_cast<int>(i) : 0us);
   };
@@ -106,6 +113,7 @@ inline Traffic measure_traffic(std::span<const Flight> flights, const io::LinkPr
   traffic.share_delivered = static_cast<double>(traffic.updates) / static_cast<double>(aircraft * 10 * seconds);
   traffic.bytes_down /= static_cast<double>(traffic.updates);
   traffic.bytes_up /= static_cast<double>(traffic.updates);
+  traffic.datagrams /= static_cast<double>(traffic.updates);
   return traffic;
 }
 

@@ -17,21 +17,9 @@ constexpr std::string_view key_heading = "# flockwire secret key, version 1. Kee
 constexpr std::string_view known_heading = "# flockwire known servers, version 1: NAME KEY\n";
 constexpr std::size_t max_key_file_bytes = 4 << 20;
 
-/// A line without its comment and surrounding spaces.
-struct Line {
-  std::size_t number = 0;
-  std::string_view text;
-};
-
-std::vector<Line> lines_with_content(std::string_view content) {
-  std::vector<Line> lines;
-  std::size_t number = 0;
-  for (const std::string_view line : split(content, '\n')) {
-    ++number;
-    if (const std::string_view text = trim(line.substr(0, line.find('#'))); !text.empty())
-      lines.push_back({number, text});
-  }
-  return lines;
+/// A line without its comment and the spaces around it.
+std::string_view content_of(std::string_view line) {
+  return trim(line.substr(0, line.find('#')));
 }
 
 /// A file that we are not allowed to look for does not count as absent.
@@ -46,13 +34,16 @@ Result<bool> look_up(const std::filesystem::path& file, std::string_view name, c
   const auto content = read_text_file(file, max_key_file_bytes);
   if (!content) return content.error();
   std::optional<std::size_t> other_key_at;
-  for (const Line& line : lines_with_content(*content)) {
-    const std::size_t gap = std::min(line.text.find_first_of(" \t"), line.text.size());
-    const auto known = native::parse_key(line.text.substr(gap));
-    if (!known) return Error{fmt::format("{}:{}: expected a name and 64 hex digits", file.string(), line.number)};
-    if (!equal_ignoring_case(line.text.substr(0, gap), name)) continue;
+  for (std::size_t number = 0; const std::string_view whole : split(*content, '\n')) {
+    ++number;
+    const std::string_view line = content_of(whole);
+    if (line.empty()) continue;
+    const std::size_t gap = std::min(line.find_first_of(" \t"), line.size());
+    const auto known = native::parse_key(line.substr(gap));
+    if (!known) return Error{fmt::format("{}:{}: expected a name and 64 hex digits", file.string(), number)};
+    if (!equal_ignoring_case(line.substr(0, gap), name)) continue;
     if (*known == key) return true;
-    other_key_at = line.number;
+    other_key_at = number;
   }
   if (!other_key_at) return false;
   return Error{
@@ -95,8 +86,9 @@ Result<native::KeyPair> load_or_make_key(const std::filesystem::path& file) {
   }
   const auto content = read_text_file(file, max_key_file_bytes);
   if (!content) return content.error();
-  const std::vector<Line> lines = lines_with_content(*content);
-  const auto secret = native::parse_key(lines.size() == 1 ? lines[0].text : "");
+  std::vector<std::string_view> lines = split(*content, '\n');
+  std::erase_if(lines, [](std::string_view line) { return content_of(line).empty(); });
+  const auto secret = native::parse_key(lines.size() == 1 ? content_of(lines[0]) : "");
   if (!secret) return Error{fmt::format("{} is not a key file: expected one line of 64 hex digits", file.string())};
   return native::KeyPair::from_secret(*secret);
 }

@@ -1,6 +1,7 @@
-#include "protocols/native/session/plumbing.hpp"
+// Host and Guest: a Server or a Client with a socket and an event loop.
 
 #include "protocols/native/datagrams.hpp"
+#include "protocols/native/session/plumbing.hpp"
 
 #include <flockwire/io/node_runner.hpp>
 
