@@ -23,8 +23,13 @@ struct NullSink final : DatagramSink {
 };
 
 /// Sends the fleet at 10 Hz, with no animation, and prints the cost of the steps from `first_counted` on.
-void measure_xpmp2(std::string_view label, std::span<const Flight> flights, std::size_t seconds, Duration refresh_interval, std::size_t first_counted) {
-  xpmp2::Sender sender({.id = xpmp2::SenderId{7}, .rate_hz = 10, .faster_when_fast = false, .refresh_interval = refresh_interval, .max_datagram = 8192});
+void measure_xpmp2(std::string_view label, std::span<const Flight> flights, std::size_t seconds,
+                   Duration refresh_interval, std::size_t first_counted) {
+  xpmp2::Sender sender({.id = xpmp2::SenderId{7},
+                        .rate_hz = 10,
+                        .faster_when_fast = false,
+                        .refresh_interval = refresh_interval,
+                        .max_datagram = 8192});
   NullSink out;
   const Time start{1h};
   Bytes beacon;
@@ -42,7 +47,8 @@ void measure_xpmp2(std::string_view label, std::span<const Flight> flights, std:
     while (sender.next_deadline() < end) sender.advance(sender.next_deadline(), out);
   }
   const auto updates = static_cast<double>(fleet_size * (10 * seconds - first_counted));
-  print_cost(label, static_cast<double>(sender.counters().bytes - before.bytes) / updates, static_cast<double>(sender.counters().datagrams - before.datagrams) / updates);
+  print_cost(label, static_cast<double>(sender.counters().bytes - before.bytes) / updates,
+             static_cast<double>(sender.counters().datagrams - before.datagrams) / updates);
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ struct ServerInfo {
 struct ClientOptions {
   /// At most 64 bytes.
   std::string name;
-  /// Without one, the client is a new party each time.
+  /// Without one, the client has a new identity for each connection.
   std::optional<KeyPair> key;
   std::string secret;
   /// Pins the server: any other is refused.
@@ -36,7 +36,7 @@ struct ClientOptions {
 
   Interest interest;
   Duration connect_timeout = std::chrono::seconds{10};
-  /// Silence after which the server is gone, from two seconds to a day.
+  /// The connection ends after this much silence from the server, from two seconds to a day.
   Duration timeout = std::chrono::seconds{15};
   bool report_updates = false;
 };

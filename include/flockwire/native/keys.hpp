@@ -15,7 +15,7 @@ using Key = std::array<std::uint8_t, 32>;
 Result<Key> parse_key(std::string_view hex);
 std::string key_text(const Key& key);
 
-/// Who a server or client is. Store `secret` to stay the same party from one run to the next.
+/// The identity of a server or client. Store `secret` to keep it from one run to the next.
 struct KeyPair {
   Key secret{};
   Key public_key{};

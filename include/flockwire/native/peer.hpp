@@ -1,5 +1,7 @@
 #pragma once
 
+// What a native Server and Client share: entities, events, and the calls that change and read them.
+
 #include <flockwire/core/node.hpp>
 #include <flockwire/native/payload.hpp>
 #include <flockwire/world/entity.hpp>

@@ -11,9 +11,9 @@ namespace flockwire::native {
 /// What one client may do.
 struct Allowance {
   bool may_spawn = true;
-  /// Owned at one time, spawned or transferred; at most 32768.
+  /// How many it may own at one time, whether spawned or transferred; at most 32768.
   std::uint32_t max_entities = 64;
-  /// For the entity updates sent to it.
+  /// The budget for the entity updates that are sent to it.
   double bytes_per_s = 128'000;
   /// Caps the range of its Interest.
   std::optional<double> max_range_m;
@@ -53,7 +53,7 @@ struct ServerOptions {
   std::uint32_t max_entities = 65536;
   /// The longest reliable message, either way; at most 16 MiB. Four times this, or 1 MiB, may wait for each client.
   std::uint32_t max_message_bytes = 1 << 20;
-  /// Silence after which a client has left.
+  /// A client that is silent for this long is disconnected.
   Duration timeout = std::chrono::seconds{15};
 
   Allowance allowance;

@@ -25,7 +25,7 @@ typedef struct flockwire_options {
   const char* template_text;
   double connect_timeout_s;
   bool report_updates;
-  /* Keeps this client's key, so that it is the same party in each run. It is made if absent. */
+  /* Keeps this client's key, so that it has the same identity in each run. It is made if absent. */
   const char* key_file;
 } flockwire_options;
 

@@ -35,7 +35,7 @@ class Guest final : public native::Client {
   /// Waits until it is connected to `HOST[:PORT]`, or, if that is empty, to the first server found on the LAN. Unless
   /// `options` pins or judges the server, it trusts on first use, with default_known_servers().
   static Result<std::unique_ptr<Guest>> join(std::string_view server, native::ClientOptions options = {});
-  /// Says goodbye, after up to a second for queued messages.
+  /// Disconnects, after waiting up to a second for queued messages.
   ~Guest() override;
 
   /// As Host::run_for(). False once the connection has ended.
@@ -60,7 +60,7 @@ struct FoundServer {
 /// Searches every attached network by multicast, for `wait`. The quickest to answer comes first; at most 256.
 Result<std::vector<FoundServer>> find_servers(Duration wait = std::chrono::milliseconds{500});
 
-/// The key in `file`, which is made, for its owner's eyes only, if it does not exist.
+/// The key in `file`, which is made, readable only by its owner, if it does not exist.
 Result<native::KeyPair> load_or_make_key(const std::filesystem::path& file);
 
 /// For ClientOptions::trust. It notes the server's key in `file` under `server_name` the first time, and refuses any

@@ -72,7 +72,8 @@ struct Traffic {
 inline constexpr std::size_t fleet_size = 200;
 
 /// The state of one of the fleet at a step of 10 Hz. The fleet is spread evenly over `flights` and over their time.
-inline const Kinematics& fleet_state(std::span<const Flight> flights, std::size_t seconds, std::size_t aircraft, std::size_t step) {
+inline const Kinematics& fleet_state(std::span<const Flight> flights, std::size_t seconds, std::size_t aircraft,
+                                     std::size_t step) {
   return flights[aircraft % flights.size()][aircraft * (7200 - 60 * seconds) / fleet_size + 6 * step];
 }
 
