@@ -11,6 +11,8 @@ using namespace test;
 
 /// IPv4 and UDP.
 constexpr double datagram_header_bytes = 28;
+/// An XPMP2 position record. The whole fleet's fit one message.
+constexpr double xpmp2_position_bytes = 20;
 /// A position message with no properties. FlightGear sends each in a datagram of its own.
 constexpr double flightgear_position_bytes = 232;
 
@@ -24,12 +26,11 @@ struct NullSink final : DatagramSink {
 
 /// Sends the fleet at 10 Hz, with no animation, and prints the cost of the steps from `first_counted` on.
 void measure_xpmp2(std::string_view label, std::span<const Flight> flights, std::size_t seconds,
-                   Duration refresh_interval, std::size_t first_counted) {
-  xpmp2::Sender sender({.id = xpmp2::SenderId{7},
-                        .rate_hz = 10,
-                        .faster_when_fast = false,
-                        .refresh_interval = refresh_interval,
-                        .max_datagram = 8192});
+                   xpmp2::SenderOptions options, std::size_t first_counted) {
+  options.id = xpmp2::SenderId{7};
+  options.rate_hz = 10;
+  options.max_datagram = 8192;
+  xpmp2::Sender sender(options);
   NullSink out;
   const Time start{1h};
   Bytes beacon;
@@ -57,8 +58,10 @@ void compare_with_rivals(std::span<const Flight> flights, std::size_t seconds) {
   fmt::print("\n{:52} {:>7} {:>13}\n", "bytes for each update", "payload", "with IP, UDP");
   const Traffic ours = measure_traffic(flights, clean_link, seconds);
   print_cost("native, with handshake and acknowledgements", ours.bytes_down + ours.bytes_up, ours.datagrams);
-  measure_xpmp2("XPMP2 at its best: no refresh, after the first second", flights, seconds, 1h, 10);
-  measure_xpmp2("XPMP2 with its full record every 10 s", flights, seconds, 10s, 0);
+  constexpr double per_aircraft = 1.0 / fleet_size;
+  print_cost("XPMP2's least: position records only (fixed size)",
+             xpmp2_position_bytes + xpmp2::header_size * per_aircraft, per_aircraft);
+  measure_xpmp2("XPMP2 with stock rules", flights, seconds, {.faster_when_fast = false}, 0);
   print_cost("FlightGear with no properties (its fixed size)", flightgear_position_bytes, 1);
 }
 
