@@ -21,17 +21,6 @@ std::string escape_ban_field(std::string_view text, bool keep_spaces = false) {
   return out;
 }
 
-std::string unescape_ban_field(std::string_view text) {
-  std::string out;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = from_hex(text[i] == '%' ? text.substr(i + 1, 2) : "");
-    const bool escaped = byte && byte->size() == 1;
-    out += escaped ? static_cast<char>(byte->front()) : text[i];
-    if (escaped) i += 2;
-  }
-  return out;
-}
-
 std::string_view take_word(std::string_view& line) {
   const std::string_view word = line.substr(0, line.find_first_of(" \t"));
   line = trim(line.substr(word.size()));
@@ -42,7 +31,7 @@ Result<Ban> parse_ban_line(std::string_view line) {
   const std::string kind = to_lower(take_word(line));
   const std::string_view target = take_word(line);
   const std::string_view until = take_word(line);
-  Ban ban{.target = unescape_ban_field(target), .reason = unescape_ban_field(line)};
+  Ban ban{.target = percent_decode(target), .reason = percent_decode(line)};
   if (kind == "address") {
     const auto subnet = Subnet::parse(target);
     if (!subnet) return subnet.error();

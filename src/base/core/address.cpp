@@ -9,62 +9,17 @@
 #include <cstring>
 #include <random>
 
+#ifdef _WIN32
+#include <ws2tcpip.h>
+#else
+#include <arpa/inet.h>
+#endif
+
 namespace flockwire {
 namespace {
 
-std::optional<Address::V4> parse_v4(std::string_view text) {
-  const auto parts = split(text, '.');
-  if (parts.size() != 4) return std::nullopt;
-  Address::V4 bytes{};
-  for (std::size_t i = 0; i < 4; ++i) {
-    // Some programs read a leading zero as octal, so it is ambiguous.
-    if (parts[i].size() > 1 && (parts[i][0] == '0' || parts[i][0] == '+')) return std::nullopt;
-    const auto byte = parse_number<std::uint8_t>(parts[i]);
-    if (!byte) return std::nullopt;
-    bytes[i] = *byte;
-  }
-  return bytes;
-}
-
-/// The colon-separated groups on one side of `::`.
-std::optional<Bytes> parse_groups(std::string_view text, bool may_end_in_v4) {
-  Bytes bytes;
-  if (text.empty()) return bytes;
-  const auto groups = split(text, ':');
-  for (const std::string_view& group : groups) {
-    if (const auto v4 = parse_v4(group); v4 && may_end_in_v4 && &group == &groups.back()) {
-      bytes.insert(bytes.end(), v4->begin(), v4->end());
-      break;
-    }
-    std::uint16_t value = 0;
-    const auto [end, error] = std::from_chars(group.data(), group.data() + group.size(), value, 16);
-    if (error != std::errc{} || end != group.data() + group.size() || group.size() > 4) return std::nullopt;
-    bytes.push_back(static_cast<std::uint8_t>(value >> 8));
-    bytes.push_back(static_cast<std::uint8_t>(value));
-  }
-  return bytes;
-}
-
-std::optional<Address> parse_v6(std::string_view text) {
-  std::optional<std::uint32_t> scope = 0;
-  if (const std::size_t percent = text.find('%'); percent != std::string_view::npos) {
-    scope = parse_number<std::uint32_t>(text.substr(percent + 1));
-    text = text.substr(0, percent);
-  }
-  const std::size_t gap = text.find("::");
-  const bool has_gap = gap != std::string_view::npos;
-  const auto head = parse_groups(text.substr(0, gap), !has_gap);
-  const auto tail = parse_groups(has_gap ? text.substr(gap + 2) : "", true);
-  if (!scope || !head || !tail) return std::nullopt;
-  const std::size_t given = head->size() + tail->size();
-  if (has_gap ? given >= 16 : given != 16) return std::nullopt;
-  Address::V6 bytes{};
-  std::copy(head->begin(), head->end(), bytes.begin());
-  std::copy(tail->rbegin(), tail->rend(), bytes.rbegin());
-  return Address::v6(bytes, *scope);
-}
-
-/// RFC 5952: lower case, with the first longest run of two or more zero groups left out.
+/// RFC 5952: lower case, with the first longest run of two or more zero groups left out. inet_ntop would
+/// write some of these addresses with a dotted tail, and not the same ones on every system.
 std::string format_v6(const Address::V6& bytes) {
   std::array<unsigned, 8> groups{};
   std::size_t gap_start = 0;
@@ -86,8 +41,14 @@ std::string format_v6(const Address::V6& bytes) {
 }  // namespace
 
 Result<Address> Address::parse(std::string_view text) {
-  if (const auto bytes = parse_v4(text)) return v4(*bytes);
-  if (const auto address = parse_v6(text)) return *address;
+  const std::size_t percent = text.find('%');
+  const bool has_scope = percent != std::string_view::npos;
+  const auto scope = has_scope ? parse_number<std::uint32_t>(text.substr(percent + 1)) : 0U;
+  // inet_pton would stop reading at a zero byte.
+  if (const std::string host(text.substr(0, percent)); scope && host.find('\0') == std::string::npos) {
+    if (V4 bytes{}; !has_scope && inet_pton(AF_INET, host.c_str(), bytes.data()) == 1) return v4(bytes);
+    if (V6 bytes{}; inet_pton(AF_INET6, host.c_str(), bytes.data()) == 1) return v6(bytes, *scope);
+  }
   return Error{fmt::format("'{}' is not an IPv4 or IPv6 address", printable(text))};
 }
 

@@ -1,2 +1,2 @@
-set(needs fmt)
+set(needs fmt libc)
 set(installed TRUE)

@@ -1,5 +1,7 @@
 #include "base/core/text.hpp"
 
+#include "base/core/unicode.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,48 +17,19 @@ char lower(char c) {
   return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
 }
 
-void append_utf8(std::string& out, std::uint32_t code) {
-  if (code < 0x80) {
-    out += static_cast<char>(code);
-    return;
-  }
-  const unsigned trailing = code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3);
-  out += static_cast<char>((0xff80U >> trailing & 0xffU) | code >> (6 * trailing));
-  for (unsigned i = trailing; i-- > 0;) out += static_cast<char>(0x80U | (code >> (6 * i) & 0x3fU));
-}
-
-std::string from_utf16(ByteView bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) {
-    return static_cast<std::uint32_t>(bytes[at + (big_endian ? 0 : 1)] << 8 | bytes[at + (big_endian ? 1 : 0)]);
-  };
-  std::string out;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    std::uint32_t code = unit(at);
-    if (code >> 10 == 0x36 && at + 3 < bytes.size() && unit(at + 2) >> 10 == 0x37) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
-    }
-    append_utf8(out, code);
-  }
-  return out;
-}
-
 /// The length of the first character if it is valid UTF-8 and harmless on a terminal, else zero.
-std::size_t printable_length(ByteView bytes) {
-  const std::uint8_t first = bytes[0];
-  if (first < 0x80) return first >= 0x20 && first != 0x7f ? 1 : 0;
-  const std::size_t length = first >= 0xf0 ? 4 : (first >= 0xe0 ? 3 : 2);
-  if (first < 0xc2 || first > 0xf4 || length > bytes.size()) return 0;
-  std::uint32_t code = first & (0x7fU >> length);
-  for (const std::uint8_t next : bytes.subspan(1, length - 1)) {
-    if (next >> 6 != 2) return 0;
-    code = code << 6 | (next & 0x3fU);
-  }
-  const std::uint32_t least = length == 2 ? 0xa0 : (length == 3 ? 0x800 : 0x10000);
-  const bool surrogate = code >> 11 == 0x1b;
-  const bool reorders_or_breaks_line = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  const bool not_a_character = code == 0xfffe || code == 0xffff || code > 0x10ffff;
-  return code < least || surrogate || reorders_or_breaks_line || not_a_character ? 0 : length;
+std::size_t printable_length(std::string_view text) {
+  if (const std::uint8_t first = bytes_of(text)[0]; first < 0x80) return first >= ' ' && first != 0x7f ? 1 : 0;
+  // UTF-8 sorts in the order of its code points, so ranges can be compared without decoding. These are U+0080 to
+  // U+009F; U+2028 to U+202E and U+2066 to U+2069; and U+FFFE, U+FFFF and all past U+10FFFF.
+  const std::string_view character = text.substr(0, utf8_character_length(text));
+  const auto within = [&](std::string_view low, std::string_view high) {
+    return character >= low && character <= high;
+  };
+  const bool is_control = within("\xc2\x80", "\xc2\x9f");
+  const bool reorders_or_breaks_line = within("\xe2\x80\xa8", "\xe2\x80\xae") || within("\xe2\x81\xa6", "\xe2\x81\xa9");
+  const bool not_a_character = within("\xef\xbf\xbe", "\xef\xbf\xbf") || character > "\xf4\x8f\xbf\xbf";
+  return is_control || reorders_or_breaks_line || not_a_character ? 0 : character.size();
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -104,7 +77,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 std::string normalise_text(std::string_view content) {
   std::string decoded;
   if (content.starts_with("\xff\xfe") || content.starts_with("\xfe\xff")) {
-    decoded = from_utf16(bytes_of(content), content[0] == '\xfe');
+    decoded = utf16_to_utf8(content, content[0] == '\xfe' ? std::endian::big : std::endian::little);
     content = decoded;
   }
   if (content.starts_with("\xef\xbb\xbf")) content.remove_prefix(3);
@@ -123,7 +96,7 @@ std::string normalise_text(std::string_view content) {
 std::string printable(std::string_view text) {
   std::string out;
   while (!text.empty()) {
-    const std::size_t length = printable_length(bytes_of(text));
+    const std::size_t length = printable_length(text);
     out += length > 0 ? std::string(text.substr(0, length)) : "\\x" + to_hex(bytes_of(text).first(1));
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
@@ -131,7 +104,9 @@ std::string printable(std::string_view text) {
 }
 
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates) {
-  word = word.substr(0, 128);
+  // The cost of each comparison grows with the length of the word, which the user chooses.
+  constexpr std::size_t max_compared = 128;
+  word = word.substr(0, max_compared);
   const auto best = std::min_element(candidates.begin(), candidates.end(), [word](auto a, auto b) {
     return edit_distance(word, a) < edit_distance(word, b);
   });
@@ -140,6 +115,17 @@ std::string_view nearest_word(std::string_view word, std::span<const std::string
 
 bool is_misspelling(std::string_view word, std::string_view meant) {
   return word != meant && word.size() <= meant.size() + 1 && edit_distance(to_lower(word), to_lower(meant)) <= 1;
+}
+
+std::string percent_decode(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    const Result<Bytes> byte = from_hex(text[0] == '%' ? text.substr(1, 2) : "");
+    const bool is_escape = byte && !byte->empty();
+    out += is_escape ? text_of(*byte) : text.substr(0, 1);
+    text.remove_prefix(is_escape ? 3 : 1);
+  }
+  return out;
 }
 
 std::string to_hex(ByteView bytes) {

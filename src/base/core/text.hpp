@@ -1,5 +1,7 @@
 #pragma once
 
+// Small helpers for text that people wrote or will read. Letter case means that of ASCII.
+
 #include <flockwire/core/bytes.hpp>
 #include <flockwire/core/result.hpp>
 
@@ -29,6 +31,9 @@ std::string_view nearest_word(std::string_view word, std::span<const std::string
 
 /// Whether the two differ only in letter case, or by one letter more, less or changed.
 bool is_misspelling(std::string_view word, std::string_view meant);
+
+/// Turns each `%XX` into its byte, as in a URL. Any other percent sign stays.
+std::string percent_decode(std::string_view text);
 
 std::string to_hex(ByteView bytes);
 /// Either letter case; white space is skipped.

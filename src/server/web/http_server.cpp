@@ -35,19 +35,6 @@ constexpr std::size_t handler_threads = 8;
 constexpr int send_buffer_bytes = 128 << 10;
 constexpr Duration accept_retry_interval = std::chrono::milliseconds{20};
 
-/// A request's target without its query, and with `%XX` decoded.
-std::string path_of(std::string_view target) {
-  target = target.substr(0, target.find_first_of("?#"));
-  std::string path;
-  while (!target.empty()) {
-    const Result<Bytes> byte = target[0] == '%' ? from_hex(target.substr(1, 2)) : Bytes{};
-    const bool is_escape = byte && !byte->empty();
-    path += is_escape ? text_of(*byte) : target.substr(0, 1);
-    target.remove_prefix(is_escape ? 3 : 1);
-  }
-  return path;
-}
-
 class HttpConnection;
 
 /// What the connections of one server share.
@@ -103,7 +90,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
       idle_since_ = not_idle;
       net::post(*shared_.handler_pool, [self = shared_from_this()]() mutable {
         const auto target = self->parser_.get().target();
-        Reply reply = self->shared_.handler(path_of({target.data(), target.size()}));
+        Reply reply = self->shared_.handler(percent_decode(std::string(target.substr(0, target.find_first_of("?#")))));
         // The pointer is moved on, so that the connection is never destroyed on this thread.
         const auto executor = self->stream_.get_executor();
         net::post(executor, std::bind_front(&HttpConnection::send, std::move(self), std::move(reply)));

@@ -14,6 +14,25 @@ TEST(Text, PrintableKeepsLettersAndDefusesTheRest) {
   EXPECT_EQ(printable("\xc2\x9b|\xc0\xaf|\xed\xa0\x80|\xc3"), "\\xc2\\x9b|\\xc0\\xaf|\\xed\\xa0\\x80|\\xc3");
 }
 
+TEST(Text, PrintableEscapesExactlyTheListedRanges) {
+  for (const char* kept : {"\xc2\xa0", "\xe2\x80\xa7", "\xe2\x80\xaf", "\xe2\x81\xa5", "\xe2\x81\xaa", "\xef\xbf\xbd",
+                           "\xf4\x8f\xbf\xbf"}) {
+    EXPECT_EQ(printable(kept), kept);
+  }
+  for (const std::string_view escaped :
+       {"\xc2\x80", "\xc2\x9f", "\xe2\x80\xa8", "\xe2\x80\xae", "\xe2\x81\xa6", "\xe2\x81\xa9", "\xef\xbf\xbe",
+        "\xef\xbf\xbf", "\xf4\x90\x80\x80", "\xe0\x9f\xbf", "\xf0\x9f\x9b"}) {
+    EXPECT_EQ(printable(escaped).size(), 4 * escaped.size()) << printable(escaped);
+  }
+}
+
+TEST(Text, DamagedUtf16KeepsWhatIsWhole) {
+  using namespace std::string_view_literals;
+  EXPECT_EQ(normalise_text("\xff\xfe\x3d\xd8\xe9\xde\x3d\xd8z\0\xe9\xdez\0z"sv), "🛩\xef\xbf\xbdz\xef\xbf\xbdz");
+  EXPECT_EQ(normalise_text("\xfe\xff\xd8\x3d"), "\xef\xbf\xbd");
+  EXPECT_EQ(normalise_text("\xff\xfe"), "");
+}
+
 TEST(Text, FilesReadAlikeHoweverTheyWereSaved) {
   using namespace std::string_view_literals;
   const test::TempDir folder;
