@@ -1,2 +1,2 @@
 flockwire_fuzzer(flightgear_server USES flightgear_gateway)
-flockwire_fuzzer(hub_text USES flightgear_gateway)
+flockwire_fuzzer(server_text USES flightgear_gateway)

@@ -27,13 +27,13 @@ Result<Endpoint> resolve_argument(const std::string& text, std::uint16_t default
   return parts ? io::resolve(text, default_port) : usage_error(parts.error().message);
 }
 
-void add_seconds_option(Command& command, std::optional<double>& seconds) {
+void add_seconds_option(Command& command, std::optional<Duration>& seconds) {
   command.option("--seconds", "SECONDS", seconds, "Stop after this long (default: run until interrupted)")
       .between(0, 1e9);
 }
 
-Time deadline_after(std::optional<double> seconds) {
-  return seconds ? io::now() + from_seconds(*seconds) : never;
+Time deadline_after(std::optional<Duration> seconds) {
+  return seconds ? io::now() + *seconds : never;
 }
 
 std::pair<std::string, std::string> split_assignment(const std::string& text) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Options and kinds of value that several commands have.
+
 #include "cli/command.hpp"
 
 #include <flockwire/core/address.hpp>
@@ -14,8 +16,8 @@ Option& add_listen_option(Command& command, Endpoint& endpoint, std::string help
 Result<Endpoint> resolve_argument(const std::string& text, std::uint16_t default_port = 0);
 
 /// `--seconds`, for a command that otherwise runs until interrupted.
-void add_seconds_option(Command& command, std::optional<double>& seconds);
-Time deadline_after(std::optional<double> seconds);
+void add_seconds_option(Command& command, std::optional<Duration>& seconds);
+Time deadline_after(std::optional<Duration> seconds);
 
 /// Splits `NAME=VALUE` at its last equals sign. The name is empty if there is none.
 std::pair<std::string, std::string> split_assignment(const std::string& text);

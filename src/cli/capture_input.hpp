@@ -1,5 +1,7 @@
 #pragma once
 
+// What the commands that read captures share.
+
 #include "cli/command.hpp"
 #include "tools/scanner.hpp"
 
@@ -13,6 +15,7 @@ std::vector<std::string> protocol_names();
 /// Opens the capture, runs `work` with a progress bar if that suits the terminal, and prints the warnings.
 Result<> scan_capture(tools::Source source, bool prints_as_it_goes, const std::function<void(tools::Scanner&)>& work);
 
+/// Prints to standard error, after what is waiting for standard output.
 void warn(const std::vector<std::string>& warnings);
 
 }  // namespace flockwire::cli

@@ -1,29 +1,10 @@
 #include "cli/command.hpp"
 
-#include "base/core/text.hpp"
-
-#include <fmt/core.h>
-
-#include <limits>
-
 namespace flockwire::cli {
 namespace {
 
+/// An Error is only a message, so this prefix is what marks one as wrong usage.
 constexpr std::string_view usage_prefix = "wrong usage: ";
-
-template <class Number>
-Result<> store_number(const std::string& text, Number& value) {
-  const auto number = parse_number<Number>(trim(text));
-  if (number) {
-    value = *number;
-    return {};
-  }
-  if constexpr (std::is_integral_v<Number>) {
-    return Error{fmt::format("'{}' is not a whole number from {} to {}", printable(text),
-                             std::numeric_limits<Number>::min(), std::numeric_limits<Number>::max())};
-  }
-  return Error{fmt::format("'{}' is not a number", printable(text))};
-}
 
 }  // namespace
 
@@ -57,11 +38,12 @@ Command& Command::subcommand(std::string word, std::string what_it_does) {
   return added;
 }
 
-Option& Command::flag(std::string names, bool& value, std::string help) {
-  Option& added = custom(std::move(names), "", std::move(help), [&value](const std::string& /*text*/) {
-    value = true;
-    return Result<>{};
-  });
+Option& Command::flag(const std::string& names, bool& value, const std::string& help) {
+  return flag(names, help, [&value] { value = true; });
+}
+
+Option& Command::flag(const std::string& names, const std::string& help, const std::function<void()>& on_given) {
+  Option& added = callback<std::string>(names, "", help, [on_given](const std::string& /*text*/) { on_given(); });
   added.kind = Option::Kind::flag;
   return added;
 }
@@ -72,31 +54,6 @@ Option& Command::custom(std::string names, std::string placeholder, std::string 
                                      .placeholder = std::move(placeholder),
                                      .help = std::move(help),
                                      .take = std::move(take)});
-}
-
-Result<> Command::store(const std::string& text, std::string& value) {
-  value = text;
-  return {};
-}
-
-Result<> Command::store(const std::string& text, double& value) {
-  return store_number(text, value);
-}
-
-Result<> Command::store(const std::string& text, int& value) {
-  return store_number(text, value);
-}
-
-Result<> Command::store(const std::string& text, std::uint16_t& value) {
-  return store_number(text, value);
-}
-
-Result<> Command::store(const std::string& text, std::uint32_t& value) {
-  return store_number(text, value);
-}
-
-Result<> Command::store(const std::string& text, std::uint64_t& value) {
-  return store_number(text, value);
 }
 
 }  // namespace flockwire::cli

@@ -1,8 +1,13 @@
 #pragma once
 
-#include <flockwire/core/result.hpp>
+#include "base/core/text.hpp"
+
+#include <flockwire/core/time.hpp>
+
+#include <fmt/core.h>
 
 #include <functional>
+#include <limits>
 #include <list>
 #include <memory>
 #include <optional>
@@ -11,8 +16,34 @@
 
 namespace flockwire::cli {
 
+/// Reads text, a path, a number, or a Duration in seconds. An optional is set, and a vector gains an element.
+template <class T>
+Result<> parse_value(const std::string& text, T& value) {
+  if constexpr (requires { value.has_value(); }) {
+    return parse_value(text, value.emplace());
+  } else if constexpr (requires { value.emplace_back(); }) {
+    return parse_value(text, value.emplace_back());
+  } else if constexpr (std::is_integral_v<T>) {
+    const auto number = parse_number<T>(trim(text));
+    if (!number) {
+      return Error{fmt::format("'{}' is not a whole number from {} to {}", printable(text),
+                               std::numeric_limits<T>::min(), std::numeric_limits<T>::max())};
+    }
+    value = *number;
+  } else if constexpr (std::is_same_v<T, double> || std::is_same_v<T, Duration>) {
+    const auto number = parse_number<double>(trim(text));
+    if (!number) return Error{fmt::format("'{}' is not a number", printable(text))};
+    if constexpr (std::is_same_v<T, double>) value = *number;
+    if constexpr (std::is_same_v<T, Duration>) value = from_seconds(*number);
+  } else {
+    value = text;
+  }
+  return {};
+}
+
 /// One argument of a command.
 struct Option {
+  /// `repeated` is for a positional argument that takes all the words that are left.
   enum class Kind : std::uint8_t { flag, single, repeated };
 
   Option& required();
@@ -48,15 +79,28 @@ struct Command {
     return *made;
   }
 
-  Option& flag(std::string names, bool& value, std::string help);
-  /// For strings, doubles and integers, bare or optional, and for a vector of strings. Options are taken in the order
-  /// typed.
+  Option& flag(const std::string& names, bool& value, const std::string& help);
+  Option& flag(const std::string& names, const std::string& help, const std::function<void()>& on_given);
+  /// For anything that parse_value() reads. Options are taken in the order typed, and any may be repeated.
   template <class T>
   Option& option(const std::string& names, const std::string& placeholder, T& value, const std::string& help) {
-    Option& added = custom(names, placeholder, help, [&value](const std::string& text) { return store(text, value); });
+    Option& added =
+        custom(names, placeholder, help, [&value](const std::string& text) { return parse_value(text, value); });
     added.kind = std::is_same_v<T, std::vector<std::string>> ? Option::Kind::repeated : Option::Kind::single;
     return added;
   }
+  /// Reads a `T`, and passes it to `use`.
+  template <class T, class Use>
+  Option& callback(const std::string& names, const std::string& placeholder, const std::string& help, Use use) {
+    return custom(names, placeholder, help, [use](const std::string& text) {
+      T value{};
+      Result<> parsed = parse_value(text, value);
+      if (parsed) use(value);
+      return parsed;
+    });
+  }
+
+  /// For a value with a syntax of its own.
   Option& custom(std::string names, std::string placeholder, std::string help,
                  std::function<Result<>(const std::string&)> take);
 
@@ -69,22 +113,6 @@ struct Command {
   std::list<Option> options;
   std::list<Command> subcommands;
   std::vector<std::shared_ptr<void>> storage;
-
- private:
-  static Result<> store(const std::string& text, std::string& value);
-  static Result<> store(const std::string& text, double& value);
-  static Result<> store(const std::string& text, int& value);
-  static Result<> store(const std::string& text, std::uint16_t& value);
-  static Result<> store(const std::string& text, std::uint32_t& value);
-  static Result<> store(const std::string& text, std::uint64_t& value);
-  template <class T>
-  static Result<> store(const std::string& text, std::optional<T>& value) {
-    return store(text, value.emplace());
-  }
-  template <class T>
-  static Result<> store(const std::string& text, std::vector<T>& values) {
-    return store(text, values.emplace_back());
-  }
 };
 
 /// Parses the command line, runs the chosen action and returns the exit status.

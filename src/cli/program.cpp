@@ -1,3 +1,5 @@
+// Gathers the subcommands. The build lists the files of commands/ in commands.inc.
+
 #include "cli/command.hpp"
 
 namespace flockwire::cli {

@@ -5,8 +5,8 @@
 
 namespace flockwire::cli {
 
-/// Which aircraft play, when and where: the options that replay and overdub share.
-void add_cast_options(Command& command, tools::ReplayOptions& options);
+/// The options that replay and overdub share, which say which aircraft are played, when and where.
+void add_playback_options(Command& command, tools::ReplayOptions& options);
 
 /// Plans the replay behind a progress bar, prints its warnings, and runs `work` on it. A replay reads each capture more
 /// than once, so standard input is kept in a temporary file meanwhile.

@@ -1,4 +1,4 @@
-// The only file that knows CLI11, which is slow to compile.
+// Parses the command line and runs the chosen command. CLI11 is slow to compile, so only this file includes it.
 
 #include "base/core/text.hpp"
 #include "cli/command.hpp"
@@ -67,7 +67,7 @@ class Parser {
     app.footer(command.examples.empty() ? "" : fmt::format("Examples:\n  {}", fmt::join(command.examples, "\n  ")));
     for (const Option& option : command.options) options_[declare(option, app)] = &option;
     for (const Command& sub : command.subcommands) {
-      // So that an option of `admin` may also follow `admin pilots`.
+      // Falling through lets an option of `admin` also follow `admin pilots`.
       declare(sub, *app.add_subcommand(sub.name, sub.summary)->fallthrough(&app != &app_));
     }
   }

@@ -1,12 +1,13 @@
 #pragma once
 
-// For the sources of this layer only: Asio is slow to compile.
+// What the sources of this layer share of Asio. It is slow to compile, so no other layer includes this file.
 
 #include <flockwire/core/address.hpp>
 #include <flockwire/io/event_loop.hpp>
 
 #include <asio/io_context.hpp>
 #include <asio/ip/address.hpp>
+#include <asio/ip/v6_only.hpp>
 #include <asio/signal_set.hpp>
 
 #include <atomic>
@@ -30,6 +31,16 @@ inline Address from_asio(const asio::ip::address& address) {
 inline asio::ip::address to_asio(const Address& address, bool ipv6_socket) {
   if (address.is_v4() && !ipv6_socket) return asio::ip::address_v4(address.v4_bytes());
   return asio::ip::address_v6(address.v6_bytes(), address.scope());
+}
+
+/// Opens a socket in the family of `address`, and returns the address to bind it to. The default address takes both
+/// families, or IPv4 alone on a host without IPv6.
+template <class Protocol, class Socket>
+asio::ip::address open_for(Socket& socket, const Address& address, asio::error_code& error) {
+  socket.open(address.is_v4() ? Protocol::v4() : Protocol::v6(), error);
+  if (error && address == Address{}) return open_for<Protocol>(socket, Address::any_v4(), error);
+  if (asio::error_code ignored; !address.is_v4()) socket.set_option(asio::ip::v6_only(false), ignored);
+  return to_asio(address, false);
 }
 
 }  // namespace flockwire::io

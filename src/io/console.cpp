@@ -19,14 +19,9 @@ namespace flockwire::io {
 namespace {
 
 constexpr std::size_t usual_rows = 24;
+constexpr std::chrono::milliseconds key_poll_interval{50};
 
 #ifdef _WIN32
-
-bool prepare_terminal(std::FILE* stream) {
-  auto* const handle = reinterpret_cast<HANDLE>(_get_osfhandle(_fileno(stream)));
-  DWORD mode = 0;
-  return GetConsoleMode(handle, &mode) != 0 && SetConsoleMode(handle, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
-}
 
 std::size_t terminal_rows(std::FILE* /*stream*/) {
   return usual_rows;
@@ -43,10 +38,6 @@ std::optional<char> typed_key() {
 
 #else
 
-bool prepare_terminal(std::FILE* stream) {
-  return isatty(fileno(stream)) != 0;
-}
-
 std::size_t terminal_rows(std::FILE* stream) {
   winsize size{};
   return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_row > 2 ? size.ws_row : usual_rows;
@@ -57,7 +48,7 @@ bool in_foreground() {
   return tcgetpgrp(STDIN_FILENO) == getpgrp();
 }
 
-/// Returns what undoes it.
+/// Makes the terminal pass on each key at once, without echo. Returns a function that restores it.
 std::function<void()> take_keyboard() {
   termios before{};
   if (!in_foreground() || tcgetattr(STDIN_FILENO, &before) != 0) return nullptr;
@@ -81,7 +72,14 @@ std::optional<char> typed_key() {
 }  // namespace
 
 bool is_terminal(std::FILE* stream) {
-  return prepare_terminal(stream);
+#ifdef _WIN32
+  // A console obeys escape sequences only once it is asked to.
+  auto* const handle = reinterpret_cast<HANDLE>(_get_osfhandle(_fileno(stream)));
+  DWORD mode = 0;
+  return GetConsoleMode(handle, &mode) != 0 && SetConsoleMode(handle, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
+#else
+  return isatty(fileno(stream)) != 0;
+#endif
 }
 
 void LivePanel::draw(const std::vector<std::string>& lines) {
@@ -96,7 +94,7 @@ void LivePanel::draw(const std::vector<std::string>& lines) {
 
 void ProgressBar::show(double share) {
   if (!panel_.visible() || now() < next_draw_) return;
-  next_draw_ = now() + std::chrono::milliseconds{100};
+  next_draw_ = now() + redraw_interval;
   share = std::clamp(share, 0.0, 1.0);
   panel_.draw({fmt::format("[{:<40}] {:3.0f}%", std::string(static_cast<std::size_t>(share * 40), '#'), share * 100)});
 }
@@ -113,7 +111,7 @@ Keyboard::~Keyboard() {
 }
 
 void Keyboard::poll_keys() {
-  timer_.set(now() + std::chrono::milliseconds{50});
+  timer_.set(now() + key_poll_interval);
   if (const auto key = typed_key()) on_key_(*key);
 }
 

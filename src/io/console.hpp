@@ -1,5 +1,7 @@
 #pragma once
 
+// Messages, live displays and key presses on the terminal.
+
 #include <flockwire/io/event_loop.hpp>
 
 #include <fmt/core.h>
@@ -35,15 +37,17 @@ class LivePanel {
   std::size_t drawn_ = 0;
 };
 
-/// On standard error, once the work has lasted long enough to need one.
+/// A bar on standard error, which appears once the work has lasted long enough to need one.
 class ProgressBar {
  public:
   void show(double share);
   void erase() { panel_.erase(); }
 
  private:
+  static constexpr std::chrono::milliseconds redraw_interval{100};
+
   LivePanel panel_{stderr};
-  Time next_draw_ = now() + std::chrono::milliseconds{100};
+  Time next_draw_ = now() + redraw_interval;
 };
 
 /// Calls back from the loop for each key typed, if standard input is a terminal that this process may read.

@@ -47,7 +47,7 @@ Time now() {
 
 EventLoop::EventLoop() : context_(std::make_unique<Context>()) {
 #ifdef _WIN32
-  // By default its timers tick only every 16 ms.
+  // By default Windows' timers tick only every 16 ms.
   timeBeginPeriod(1);
 #endif
 }
@@ -72,8 +72,9 @@ void EventLoop::run(Time deadline) {
   } else if (deadline > now()) {
     io.run_until(to_steady(deadline));
   } else {
-    // Bounded, so that a flood of datagrams cannot hold up the caller's frame for ever.
-    for (int handled = 0; handled < 256 && io.poll_one() > 0;) ++handled;
+    // The work is bounded, so that a flood of datagrams cannot hold up the caller's frame for ever.
+    constexpr int max_handlers = 256;
+    for (int handled = 0; handled < max_handlers && io.poll_one() > 0;) ++handled;
   }
 }
 

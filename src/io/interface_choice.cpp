@@ -15,18 +15,18 @@ bool is_link_local(const Address& address) {
 }
 
 /// The address that people know the interface by: a link-local one only if it has no other.
-const Address* address_for(const Interface& card, const Address& group) {
+const Address* address_for(const Interface& nic, const Address& group) {
   const Address* best = nullptr;
-  for (const Address& address : card.addresses) {
+  for (const Address& address : nic.addresses) {
     if (address.is_v4() == group.is_v4() && (best == nullptr || is_link_local(*best))) best = &address;
   }
   return best;
 }
 
-bool is_called(const Interface& card, std::string_view wanted) {
-  if (equal_ignoring_case(card.name, wanted) || parse_number<unsigned>(wanted) == card.index) return true;
+bool is_called(const Interface& nic, std::string_view wanted) {
+  if (equal_ignoring_case(nic.name, wanted) || parse_number<unsigned>(wanted) == nic.index) return true;
   const auto address = Address::parse(wanted);
-  return address && std::any_of(card.addresses.begin(), card.addresses.end(),
+  return address && std::any_of(nic.addresses.begin(), nic.addresses.end(),
                                 [&](const Address& own) { return own.v6_bytes() == address->v6_bytes(); });
 }
 
@@ -36,21 +36,21 @@ Result<std::vector<Interface>> choose_interfaces(const std::vector<Interface>& a
                                                  std::string_view wanted) {
   std::vector<Interface> usable;
   std::copy_if(all.begin(), all.end(), std::back_inserter(usable),
-               [&](const Interface& card) { return address_for(card, group) != nullptr; });
+               [&](const Interface& nic) { return address_for(nic, group) != nullptr; });
   std::stable_partition(usable.begin(), usable.end(), std::mem_fn(&Interface::loopback));
   const char* const family = group.is_v4() ? "IPv4" : "IPv6";
 
   if (!wanted.empty()) {
     std::string choices;
-    for (const Interface& card : usable) {
-      if (is_called(card, wanted)) return std::vector{card};
-      choices += (choices.empty() ? "; there are " : ", ") + describe_interface(card, group);
+    for (const Interface& nic : usable) {
+      if (is_called(nic, wanted)) return std::vector{nic};
+      choices += (choices.empty() ? "; there are " : ", ") + describe_interface(nic, group);
     }
     return Error{fmt::format("no running interface '{}' has an {} address{}", printable(wanted), family, choices)};
   }
   // Linux carries multicast over loopback without saying so.
   const bool any_multicast = std::any_of(usable.begin(), usable.end(), std::mem_fn(&Interface::multicast));
-  std::erase_if(usable, [&](const Interface& card) { return !(any_multicast ? card.multicast : card.loopback); });
+  std::erase_if(usable, [&](const Interface& nic) { return !(any_multicast ? nic.multicast : nic.loopback); });
   if (usable.empty()) return Error{fmt::format("no running interface can do {} multicast", family)};
   return usable;
 }
@@ -67,9 +67,9 @@ bool share_network(const Interface& a, const Interface& b, const Address& group)
   return false;
 }
 
-std::string describe_interface(const Interface& card, const Address& group) {
-  const Address* address = address_for(card, group);
-  return fmt::format("{} ({})", printable(card.name),
+std::string describe_interface(const Interface& nic, const Address& group) {
+  const Address* address = address_for(nic, group);
+  return fmt::format("{} ({})", printable(nic.name),
                      address != nullptr ? to_string(Address::v6(address->v6_bytes())) : "no address");
 }
 

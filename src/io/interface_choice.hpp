@@ -1,10 +1,12 @@
 #pragma once
 
+// Chooses the network interfaces on which to join a multicast group.
+
 #include <flockwire/io/network.hpp>
 
 namespace flockwire::io {
 
-/// Those of `all` on which to join `group`, loopback first. MulticastOptions::interface_name explains `wanted`.
+/// The interfaces on which to join `group`, loopback first. MulticastOptions::interface_name explains `wanted`.
 Result<std::vector<Interface>> choose_interfaces(const std::vector<Interface>& all, const Address& group,
                                                  std::string_view wanted);
 
@@ -12,6 +14,6 @@ Result<std::vector<Interface>> choose_interfaces(const std::vector<Interface>& a
 bool share_network(const Interface& a, const Interface& b, const Address& group);
 
 /// `eth0 (192.0.2.10)`, with an address of the group's family.
-std::string describe_interface(const Interface& card, const Address& group);
+std::string describe_interface(const Interface& nic, const Address& group);
 
 }  // namespace flockwire::io

@@ -17,7 +17,7 @@ struct MulticastSocket::State {
     return all ? choose_interfaces(*all, options.group.address, options.interface_name) : all;
   }
 
-  /// A new socket each time, because the system keeps counting memberships on interfaces that have gone.
+  /// This opens a new socket each time, because the system keeps counting memberships on interfaces that have gone.
   Result<> join(const std::vector<Interface>& wanted) {
     const Address& group = options.group.address;
     auto opened = UdpSocket::open(loop, {.bind = {group.is_v4() ? Address::any_v4() : Address{}, options.group.port},
@@ -27,9 +27,9 @@ struct MulticastSocket::State {
     if (!opened) return opened.error();
     std::vector<Interface> accepted;
     std::string refused;
-    for (const Interface& card : wanted) {
-      if (const auto result = (*opened)->join_group(group, card)) {
-        accepted.push_back(card);
+    for (const Interface& nic : wanted) {
+      if (const auto result = (*opened)->join_group(group, nic)) {
+        accepted.push_back(nic);
       } else {
         refused += (refused.empty() ? "" : "; ") + result.error().message;
       }
@@ -41,10 +41,10 @@ struct MulticastSocket::State {
     scanned = wanted;
     joined = std::move(accepted);
     problem = std::move(refused);
-    outlets.clear();
-    for (const Interface& card : joined) {
-      const auto same_network = [&](const Interface& outlet) { return share_network(outlet, card, group); };
-      if (std::none_of(outlets.begin(), outlets.end(), same_network)) outlets.push_back(card);
+    senders.clear();
+    for (const Interface& nic : joined) {
+      const auto same_network = [&](const Interface& sender) { return share_network(sender, nic, group); };
+      if (std::none_of(senders.begin(), senders.end(), same_network)) senders.push_back(nic);
     }
     return {};
   }
@@ -58,7 +58,7 @@ struct MulticastSocket::State {
       problem = result.error().message;
       scanned.clear();
       joined.clear();
-      outlets.clear();
+      senders.clear();
     }
     if (changed) changed();
   }
@@ -72,9 +72,9 @@ struct MulticastSocket::State {
 
   void flush() {
     if (queued_sizes.empty()) return;
-    for (const Interface& outlet : outlets) {
+    for (const Interface& sender : senders) {
       // An interface that has just gone fails here, and the next scan reports it.
-      if (!socket->send_multicast_via(outlet, options.hops, &outlet == outlets.data())) continue;
+      if (!socket->send_multicast_via(sender, options.hops, &sender == senders.data())) continue;
       ByteView rest = queued;
       for (const std::size_t size : queued_sizes) {
         socket->send(options.group, rest.first(size));
@@ -91,8 +91,8 @@ struct MulticastSocket::State {
   std::unique_ptr<UdpSocket> socket;
   std::vector<Interface> scanned;
   std::vector<Interface> joined;
-  /// One joined interface for each network.
-  std::vector<Interface> outlets;
+  /// The interfaces to send on: one of `joined` for each network.
+  std::vector<Interface> senders;
   std::string problem;
   Bytes queued;
   std::vector<std::size_t> queued_sizes;
@@ -171,14 +171,14 @@ const std::vector<Interface>& MulticastSocket::interfaces() const {
 }
 
 std::string MulticastSocket::status() const {
-  std::string cards;
-  for (const Interface& card : state_->joined) {
-    cards += (cards.empty() ? "" : ", ") + describe_interface(card, state_->options.group.address);
-    if (std::find(state_->outlets.begin(), state_->outlets.end(), card) == state_->outlets.end()) {
-      cards += " [listening only: same network]";
+  std::string nics;
+  for (const Interface& nic : state_->joined) {
+    nics += (nics.empty() ? "" : ", ") + describe_interface(nic, state_->options.group.address);
+    if (std::find(state_->senders.begin(), state_->senders.end(), nic) == state_->senders.end()) {
+      nics += " [listening only: same network]";
     }
   }
-  return to_string(state_->options.group) + " on " + (cards.empty() ? "no interface" : cards) +
+  return to_string(state_->options.group) + " on " + (nics.empty() ? "no interface" : nics) +
          (state_->problem.empty() ? "" : "; " + state_->problem);
 }
 

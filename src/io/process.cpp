@@ -80,6 +80,13 @@ Result<> replace_file(const std::filesystem::path& path, std::string_view conten
   return Error{fmt::format("cannot write {}: {}", path.string(), cause)};
 }
 
+void lower_thread_priority() {
+#ifdef __linux__
+  // Elsewhere this call would lower the whole process.
+  setpriority(PRIO_PROCESS, 0, PRIO_MAX - 1);
+#endif
+}
+
 std::size_t open_file_limit() {
 #ifndef _WIN32
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) return files.rlim_cur;

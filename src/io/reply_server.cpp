@@ -1,3 +1,5 @@
+// ReplyServer and its client, which streams.hpp declares.
+
 #include "io/asio_context.hpp"
 #include "io/streams.hpp"
 
@@ -5,7 +7,6 @@
 #include <asio/basic_socket_acceptor.hpp>
 #include <asio/generic/stream_protocol.hpp>
 #include <asio/ip/tcp.hpp>
-#include <asio/ip/v6_only.hpp>
 #include <asio/local/stream_protocol.hpp>
 #include <asio/read.hpp>
 #include <asio/read_until.hpp>
@@ -22,6 +23,10 @@ using Stream = asio::generic::stream_protocol;
 
 constexpr std::size_t max_reply_connections = 64;
 constexpr std::size_t max_request_bytes = 4096;
+constexpr std::size_t max_reply_bytes = 256 << 20;
+constexpr std::chrono::seconds max_exchange_time{10};
+/// This is longer than the server's own limit, so that the server gives up first.
+constexpr std::chrono::seconds reply_timeout{15};
 
 Result<Stream::endpoint> local_endpoint(std::string path) {
   if (path.size() >= sizeof(asio::detail::sockaddr_un_type::sun_path)) {
@@ -31,7 +36,8 @@ Result<Stream::endpoint> local_endpoint(std::string path) {
   return Stream::endpoint(asio::local::stream_protocol::endpoint(path));
 }
 
-/// Elsewhere the socket is a file, whose permissions decide.
+/// An abstract socket of Linux has no permissions, so the peer's user is checked. Elsewhere the socket is a file, whose
+/// permissions decide.
 bool peer_is_trusted([[maybe_unused]] Stream::socket& socket) {
 #ifdef __linux__
   ucred peer{};
@@ -51,11 +57,12 @@ void remove_dead_socket(asio::io_context& io, const std::string& path, const Str
   if (error == asio::error::connection_refused) std::filesystem::remove(path, error);
 }
 
+/// One connection. It lives for as long as an operation on it is pending.
 struct Exchange : std::enable_shared_from_this<Exchange> {
   explicit Exchange(Stream::socket accepted) : socket(std::move(accepted)), deadline(socket.get_executor()) {}
 
   void limit_time() {
-    deadline.expires_after(std::chrono::seconds{10});
+    deadline.expires_after(max_exchange_time);
     deadline.async_wait([weak = weak_from_this()](const asio::error_code& /*error*/) {
       if (const auto self = weak.lock()) self->close();
     });
@@ -137,17 +144,10 @@ struct ReplyServer::State : std::enable_shared_from_this<State> {
 
 Result<std::unique_ptr<ReplyServer>> ReplyServer::open_tcp(EventLoop& loop, const Endpoint& bind, Handler handler) {
   auto state = std::make_shared<State>(loop.context().asio, std::move(handler));
-  Address address = bind.address;
   asio::error_code error;
-  state->acceptor.open(address.is_v4() ? asio::ip::tcp::v4() : asio::ip::tcp::v6(), error);
-  if (error && address == Address{}) {
-    address = Address::any_v4();
-    state->acceptor.open(asio::ip::tcp::v4(), error);
-  }
-  asio::error_code optional;
-  if (!address.is_v4()) state->acceptor.set_option(asio::ip::v6_only(false), optional);
-  state->acceptor.set_option(asio::socket_base::reuse_address(true), optional);
-  if (!error) error = state->listen(asio::ip::tcp::endpoint(to_asio(address, !address.is_v4()), bind.port));
+  const asio::ip::address address = open_for<asio::ip::tcp>(state->acceptor, bind.address, error);
+  if (!error) state->acceptor.set_option(asio::socket_base::reuse_address(true), error);
+  if (!error) error = state->listen(asio::ip::tcp::endpoint(address, bind.port));
   if (error) return Error{fmt::format("cannot listen on TCP {}: {}", to_string(bind), error.message())};
   return std::unique_ptr<ReplyServer>(new ReplyServer(std::move(state)));
 }
@@ -197,9 +197,9 @@ Result<std::string> ask_local(const std::string& path, std::string_view request)
   asio::write(socket, asio::buffer(std::string(request) + '\n'), error);
   std::string reply;
   error = asio::error::timed_out;
-  asio::async_read(socket, asio::dynamic_buffer(reply, 256 << 20),
+  asio::async_read(socket, asio::dynamic_buffer(reply, max_reply_bytes),
                    [&](const asio::error_code& outcome, std::size_t /*size*/) { error = outcome; });
-  io.run_for(std::chrono::seconds{15});
+  io.run_for(reply_timeout);
   if (error == asio::error::eof && !reply.empty()) return reply;
   if (error == asio::error::timed_out) return Error{fmt::format("{} does not answer", path)};
   return Error{fmt::format("{} hung up; it answers only the user that it runs as, and root", path)};

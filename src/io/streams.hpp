@@ -1,5 +1,7 @@
 #pragma once
 
+// Stream sockets and name look-ups on the event loop, for the server's player list, admin socket and tracker.
+
 #include <flockwire/core/address.hpp>
 #include <flockwire/io/event_loop.hpp>
 

@@ -1,3 +1,5 @@
+// TcpClient and Lookup, which streams.hpp declares.
+
 #include "io/asio_context.hpp"
 #include "io/streams.hpp"
 
@@ -14,8 +16,8 @@ namespace flockwire::io {
 struct TcpClient::State : std::enable_shared_from_this<State> {
   State(asio::io_context& io, Events on_events) : socket(io), events(std::move(on_events)) {}
 
-  /// Reports the first failure, and says whether to go on.
-  bool survives(const asio::error_code& error) {
+  /// Reports the first failure, and returns whether the connection is still open.
+  bool check(const asio::error_code& error) {
     if (ended || !error) return !ended;
     close();
     events.closed(Error{error == asio::error::eof ? "the other end hung up" : error.message()});
@@ -30,15 +32,10 @@ struct TcpClient::State : std::enable_shared_from_this<State> {
 
   void read() {
     socket.async_read_some(asio::buffer(incoming),
-                           [self = shared_from_this()](const asio::error_code& error, std::size_t size) {
-                             if (!self->survives(error)) return;
-                             self->read_done(size);
+                           [self = shared_from_this()](asio::error_code error, std::size_t size) {
+                             if (self->check(error)) self->events.received({self->incoming.data(), size});
+                             if (!self->ended) self->read();
                            });
-  }
-
-  void read_done(std::size_t size) {
-    events.received({incoming.data(), size});
-    if (!ended) read();
   }
 
   void write_waiting() {
@@ -47,7 +44,7 @@ struct TcpClient::State : std::enable_shared_from_this<State> {
     asio::async_write(socket, asio::buffer(writing),
                       [self = shared_from_this()](const asio::error_code& error, std::size_t /*size*/) {
                         self->writing.clear();
-                        if (self->survives(error)) self->write_waiting();
+                        if (self->check(error)) self->write_waiting();
                       });
   }
 
@@ -62,7 +59,7 @@ struct TcpClient::State : std::enable_shared_from_this<State> {
 TcpClient::TcpClient(EventLoop& loop, const Endpoint& to, Events events)
     : state_(std::make_shared<State>(loop.context().asio, std::move(events))) {
   state_->socket.async_connect({to_asio(to.address, false), to.port}, [self = state_](const asio::error_code& error) {
-    if (!self->survives(error)) return;
+    if (!self->check(error)) return;
     self->read();
     self->events.connected();
   });

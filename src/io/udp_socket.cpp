@@ -1,11 +1,10 @@
 #include <flockwire/io/udp_socket.hpp>
 
 #include "io/asio_context.hpp"
-#include "io/datagram_port.hpp"
+#include "io/socket_backend.hpp"
 
 #include <fmt/core.h>
 #include <asio/ip/multicast.hpp>
-#include <asio/ip/v6_only.hpp>
 #include <asio/post.hpp>
 
 #include <algorithm>
@@ -17,19 +16,15 @@ using Udp = asio::ip::udp;
 
 constexpr std::size_t send_queue_bytes = 128 * 1024;
 constexpr std::size_t max_udp_payload = 65507;
+/// Linux refuses more in one call.
 constexpr std::size_t max_offloaded_segments = 64;
 
 asio::error_code open_and_bind(Udp::socket& socket, const UdpOptions& options) {
-  Address address = options.bind.address;
   asio::error_code error;
-  socket.open(address.is_v4() ? Udp::v4() : Udp::v6(), error);
-  if (error && address == Address{}) {
-    address = Address::any_v4();
-    socket.open(Udp::v4(), error);
-  }
+  const asio::ip::address address = open_for<Udp>(socket, options.bind.address, error);
   if (error) return error;
+  // The socket works without any of these options, so their errors are ignored.
   asio::error_code optional;
-  if (!address.is_v4()) socket.set_option(asio::ip::v6_only(false), optional);
   if (options.broadcast) socket.set_option(Udp::socket::broadcast(true), optional);
   if (options.share_port) {
     socket.set_option(Udp::socket::reuse_address(true), optional);
@@ -43,7 +38,7 @@ asio::error_code open_and_bind(Udp::socket& socket, const UdpOptions& options) {
     socket.set_option(Udp::socket::send_buffer_size(options.buffer_bytes), optional);
   }
   socket.non_blocking(true, error);
-  if (!error) socket.bind({to_asio(address, !address.is_v4()), options.bind.port}, error);
+  if (!error) socket.bind({address, options.bind.port}, error);
   return error;
 }
 
@@ -68,7 +63,7 @@ struct UdpSocket::State : std::enable_shared_from_this<State> {
 
   void read_batch() {
     if (!socket.is_open()) return;
-    const auto batch = port->receive();
+    const auto batch = backend->receive();
     if (batch.empty()) return;
     const Time arrival = now();
     counters.received += batch.size();
@@ -82,14 +77,14 @@ struct UdpSocket::State : std::enable_shared_from_this<State> {
   }
 
   bool extends_last_run(const Endpoint& to, std::size_t size) const {
-    if (runs.empty() || !port->offloads_segments()) return false;
+    if (runs.empty() || !backend->offloads_segments()) return false;
     const SendRun& run = runs.back();
     return run.to == to && size > 0 && size <= run.segment_size && run.segments < max_offloaded_segments &&
            run.bytes.size() == run.segments * run.segment_size && run.bytes.size() + size <= max_udp_payload;
   }
 
   void enqueue(const Endpoint& to, ByteView datagram) {
-    if (runs.size() == DatagramPort::max_runs || queued.size() + datagram.size() > send_queue_bytes) flush();
+    if (runs.size() == SocketBackend::max_runs || queued.size() + datagram.size() > send_queue_bytes) flush();
     // Runs point into `queued`, so it must never move.
     queued.reserve(send_queue_bytes);
     queued.insert(queued.end(), datagram.begin(), datagram.end());
@@ -112,7 +107,7 @@ struct UdpSocket::State : std::enable_shared_from_this<State> {
 
   void flush() {
     if (runs.empty()) return;
-    const std::size_t refused = port->send(runs);
+    const std::size_t refused = backend->send(runs);
     counters.sent += queued_datagrams - refused;
     counters.send_failures += refused;
     runs.clear();
@@ -121,7 +116,7 @@ struct UdpSocket::State : std::enable_shared_from_this<State> {
   }
 
   Udp::socket socket;
-  std::unique_ptr<DatagramPort> port;
+  std::unique_ptr<SocketBackend> backend;
   Endpoint local;
   Handler handler;
   Tap tap;
@@ -140,8 +135,8 @@ Result<std::unique_ptr<UdpSocket>> UdpSocket::open(EventLoop& loop, const UdpOpt
   }
   const Udp::endpoint bound = state->socket.local_endpoint();
   state->local = {from_asio(bound.address()), bound.port()};
-  if (!options.portable) state->port = make_linux_port(state->socket, options);
-  if (!state->port) state->port = make_portable_port(state->socket, options);
+  if (!options.portable) state->backend = make_linux_backend(state->socket, options);
+  if (!state->backend) state->backend = make_portable_backend(state->socket, options);
   return std::unique_ptr<UdpSocket>(new UdpSocket(std::move(state)));
 }
 
@@ -211,7 +206,7 @@ Endpoint UdpSocket::local() const {
 }
 
 bool UdpSocket::offloads_segments() const {
-  return state_->port->offloads_segments();
+  return state_->backend->offloads_segments();
 }
 
 const UdpCounters& UdpSocket::counters() const {

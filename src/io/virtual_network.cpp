@@ -25,7 +25,7 @@ struct VirtualNetwork::State {
     bool has_input = true;
   };
 
-  /// From, addressed to, and received by; the last two differ for multicast.
+  /// The sender, the address that it sent to, and the receiver. The last two differ for multicast.
   using Route = std::array<Endpoint, 3>;
 
   void send(const Endpoint& from, const Endpoint& to, ByteView datagram) {

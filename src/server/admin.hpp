@@ -1,5 +1,8 @@
 #pragma once
 
+// `flockwire admin`: its requests, and both ends of the local socket that carries them.
+
+#include "io/streams.hpp"
 #include "server/bans.hpp"
 #include "server/config/server_settings.hpp"
 #include "server/report.hpp"
@@ -20,20 +23,31 @@ struct AdminRequest {
 };
 
 /// What `admin` may do to a server.
-class Administered {
+class ServerControl {
  public:
-  virtual ~Administered() = default;
+  virtual ~ServerControl() = default;
   virtual Report report(Detail detail) const = 0;
   virtual const world::World& world() const = 0;
   virtual Bans& bans() = 0;
   /// Logs a change to the bans, enforces it and stores it.
   virtual Result<> commit_bans(const std::string& change) = 0;
-  /// Gives the warnings.
+  /// Reads the configuration again, and returns the warnings.
   virtual Result<std::vector<std::string>> reload() = 0;
   virtual void stop() = 0;
 };
 
-std::string admin_socket_path(const ServerSettings& settings);
+/// The server's end, which answers requests for as long as it lives.
+class AdminSocket {
+ public:
+  /// Fails only if the operator named the socket. Without the default one the server runs all the same.
+  Result<> open(io::EventLoop& loop, const ServerSettings& settings, Log& log, ServerControl& server);
+  void close() { listener_.reset(); }
+  void report(Report& report) const;
+
+ private:
+  std::string status_;
+  std::unique_ptr<io::ReplyServer> listener_;
+};
 
 /// `90`, `90s`, `15m`, `12h` or `7d`, in seconds.
 Result<std::uint32_t> parse_period(std::string_view text);
@@ -41,11 +55,10 @@ Result<std::uint32_t> parse_period(std::string_view text);
 /// The client's side: asks the server that `options` describe, and gives the text to print.
 Result<std::string> ask_admin(const ServeOptions& options, const AdminRequest& request);
 
-/// The two lines of the exchange.
-std::string encode_admin_request(const AdminRequest& request);
-std::string answer_admin(std::string_view line, Administered& server);
+/// The reply to one line from the socket.
+std::string answer_admin(std::string_view line, ServerControl& server);
 
 /// Carries out a request, and gives the text to print.
-Result<std::string> run_admin(const AdminRequest& request, Administered& server);
+Result<std::string> run_admin(const AdminRequest& request, ServerControl& server);
 
 }  // namespace flockwire::server

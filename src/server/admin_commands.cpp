@@ -1,3 +1,5 @@
+// What each command of `flockwire admin` does in the server.
+
 #include "base/core/text.hpp"
 #include "server/admin.hpp"
 #include "server/table.hpp"
@@ -18,8 +20,8 @@ Table::Cell seconds_since(std::optional<Time> then) {
   return then ? rounded(to_seconds(io::now() - *then), 1) : Table::Cell{};
 }
 
-/// Those that the services list, and every entity that is not among them under its own name.
-std::vector<Participant> everyone(const Administered& server) {
+/// The participants that the services report, and a further row for each entity whose name is not among theirs.
+std::vector<Participant> everyone(const ServerControl& server) {
   Report report = server.report(Detail::participants);
   std::vector<Participant> all = std::move(report.participants);
   std::unordered_map<world::EntityId, std::size_t> listed;
@@ -46,7 +48,7 @@ std::string describe_trouble(const Participant& participant) {
   return text;
 }
 
-Table pilots_table(const Administered& server, const std::string& only) {
+Table pilots_table(const ServerControl& server, const std::string& only) {
   Table table{{"callsign", "protocol", "role", "source", "lat_deg", "lon_deg", "alt_ft", "jitter_ms", "loss_pct",
                "model", "range_nm", "received", "sent", "silent_s", "trouble"}};
   for (const Participant& who : everyone(server)) {
@@ -125,7 +127,7 @@ Result<BanTarget> target_of(const AdminRequest& request) {
 }
 
 /// Operators hear of an entity by the callsign that pilots see, but only its own name stays the same.
-BanTarget behind_alias(const BanTarget& target, const Administered& server) {
+BanTarget behind_alias(const BanTarget& target, const ServerControl& server) {
   const auto* name = std::get_if<std::string>(&target);
   if (name == nullptr || name->empty()) return target;
   for (const Participant& who : everyone(server)) {
@@ -134,14 +136,14 @@ BanTarget behind_alias(const BanTarget& target, const Administered& server) {
   return target;
 }
 
-Result<std::string> commit(Administered& server, const std::string& change) {
+Result<std::string> commit(ServerControl& server, const std::string& change) {
   if (const auto stored = server.commit_bans(change); !stored) {
     return Error{fmt::format("{}, but only until the server restarts: {}", printable(change), stored.error().message)};
   }
   return printable(change) + '\n';
 }
 
-Result<std::string> add_ban(const AdminRequest& request, Administered& server) {
+Result<std::string> add_ban(const AdminRequest& request, ServerControl& server) {
   const auto target = target_of(request);
   if (!target) return target.error();
   Ban ban{.target = behind_alias(*target, server), .reason = request.reason};
@@ -153,7 +155,7 @@ Result<std::string> add_ban(const AdminRequest& request, Administered& server) {
                 fmt::format("banned {} {}{}", to_string(ban.target), ban.until ? "until " : "", describe_end(ban)));
 }
 
-Result<std::string> remove_ban(const AdminRequest& request, Administered& server) {
+Result<std::string> remove_ban(const AdminRequest& request, ServerControl& server) {
   const auto target = target_of(request);
   if (!target) return target.error();
   if (server.bans().remove(*target)) return commit(server, "lifted the ban on " + to_string(*target));
@@ -164,7 +166,7 @@ Result<std::string> remove_ban(const AdminRequest& request, Administered& server
 }
 
 /// UDP has no connection to close: a pilot who is only removed is back with the next message.
-Result<std::string> kick(AdminRequest request, Administered& server) {
+Result<std::string> kick(AdminRequest request, ServerControl& server) {
   const std::vector<Participant> all = everyone(server);
   if (std::none_of(all.begin(), all.end(), [&](const Participant& who) {
         return who.name == request.target || (who.alias == request.target && !who.alias.empty());
@@ -177,7 +179,7 @@ Result<std::string> kick(AdminRequest request, Administered& server) {
   return add_ban(request, server);
 }
 
-Result<std::string> reload(Administered& server) {
+Result<std::string> reload(ServerControl& server) {
   const auto warnings = server.reload();
   if (!warnings) return warnings.error();
   std::string text = "configuration reloaded\n";
@@ -185,7 +187,7 @@ Result<std::string> reload(Administered& server) {
   return text;
 }
 
-std::optional<Table> table_for(const AdminRequest& request, Administered& server) {
+std::optional<Table> table_for(const AdminRequest& request, ServerControl& server) {
   if (request.command == "pilots") return pilots_table(server, request.target);
   if (request.command == "bans") return bans_table(server.bans());
   const Report report = server.report(Detail::totals);
@@ -198,7 +200,7 @@ std::optional<Table> table_for(const AdminRequest& request, Administered& server
 
 }  // namespace
 
-Result<std::string> run_admin(const AdminRequest& request, Administered& server) {
+Result<std::string> run_admin(const AdminRequest& request, ServerControl& server) {
   if (request.command == "kick") return kick(request, server);
   if (request.command == "ban") return add_ban(request, server);
   if (request.command == "unban") return remove_ban(request, server);

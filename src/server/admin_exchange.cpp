@@ -1,7 +1,10 @@
-// One line of words goes to the server. `ok` or `error` comes back on a line, and then text.
+// The admin socket's protocol. A request is one line, in which TARGET and REASON are in hex:
+//
+//   admin1 COMMAND TARGET IS_NAME SECONDS REASON JSONL
+//
+// The reply is a line with `ok` or `error`, followed by the text to print.
 
 #include "base/core/text.hpp"
-#include "io/streams.hpp"
 #include "server/admin.hpp"
 
 namespace flockwire::server {
@@ -24,7 +27,12 @@ Result<AdminRequest> decode_admin_request(std::string_view line) {
       words[6] == "true"};
 }
 
-}  // namespace
+std::string encode_admin_request(const AdminRequest& request) {
+  // A long text is cut to fit the line, but stays longer than a ban allows, so that the server names that limit.
+  const auto field = [](const std::string& text) { return to_hex(bytes_of(std::string_view(text).substr(0, 512))); };
+  return fmt::format("{} {} {} {} {} {} {}", admin_version, request.command, field(request.target), request.is_name,
+                     request.seconds, field(request.reason), request.jsonl);
+}
 
 std::string admin_socket_path(const ServerSettings& settings) {
   if (!settings.admin_socket.empty()) {
@@ -34,6 +42,8 @@ std::string admin_socket_path(const ServerSettings& settings) {
   }
   return io::default_local_socket(fmt::format("flockwire-admin-{}", settings.port), settings.state_dir.string());
 }
+
+}  // namespace
 
 Result<std::uint32_t> parse_period(std::string_view text) {
   constexpr std::array<double, 4> unit_s{1, 60, 3600, 86400};
@@ -46,17 +56,32 @@ Result<std::uint32_t> parse_period(std::string_view text) {
   return Error{fmt::format("'{}' is not a period from 1s to 3650d, such as 90s, 15m or 12h", printable(text))};
 }
 
-std::string encode_admin_request(const AdminRequest& request) {
-  // Cut beyond what the server takes, so that it can say what the limit is.
-  const auto field = [](const std::string& text) { return to_hex(bytes_of(std::string_view(text).substr(0, 512))); };
-  return fmt::format("{} {} {} {} {} {} {}", admin_version, request.command, field(request.target), request.is_name,
-                     request.seconds, field(request.reason), request.jsonl);
-}
-
-std::string answer_admin(std::string_view line, Administered& server) {
+std::string answer_admin(std::string_view line, ServerControl& server) {
   const auto request = decode_admin_request(line);
   const auto text = request ? run_admin(*request, server) : request.error();
   return text ? std::string(admin_success) + *text : std::string(admin_failure) + text.error().message;
+}
+
+Result<> AdminSocket::open(io::EventLoop& loop, const ServerSettings& settings, Log& log, ServerControl& server) {
+  const auto answer = [&server](std::string_view line) {
+    return std::make_shared<const std::string>(answer_admin(line, server));
+  };
+  std::string path = admin_socket_path(settings);
+  auto opened = io::ReplyServer::open_local(loop, path, answer);
+  if (!opened && !settings.admin_socket.empty()) return opened.error();
+  if (!opened) {
+    // A server on the same port of another address has the usual name.
+    path += fmt::format("-{}", io::now().time_since_epoch().count() % 1'000'000);
+    log.warning("{}; use 'flockwire admin --socket {}'", opened.error().message, path);
+    opened = io::ReplyServer::open_local(loop, path, answer);
+  }
+  if (opened) listener_ = *std::move(opened);
+  status_ = fmt::format("admin socket {}; state in {}", path, settings.state_dir.string());
+  return {};
+}
+
+void AdminSocket::report(Report& report) const {
+  if (listener_) report.status.push_back(status_);
 }
 
 Result<std::string> ask_admin(const ServeOptions& options, const AdminRequest& request) {

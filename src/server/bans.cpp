@@ -1,3 +1,9 @@
+// bans.txt has a heading with its version, and then one ban on each line. Odd bytes are written %XX, as in a URL.
+//
+//   flockwire bans 1
+//   address 192.0.2.0/24 1767225600 the reason, to the end of the line
+//   name TROLL forever
+
 #include "server/bans.hpp"
 
 #include "base/core/files.hpp"
@@ -131,6 +137,7 @@ Result<> Bans::parse(std::string_view text) {
 Result<> Bans::load(const std::filesystem::path& file) {
   std::error_code unreachable;
   if (!std::filesystem::exists(file, unreachable)) return {};
+  // A line has two texts, each of which escaping can make three times as long, and some short fields.
   const auto text = read_text_file(file, max_bans * 8 * max_ban_text);
   if (!text) return text.error();
   if (const auto parsed = parse(*text); !parsed) return Error{file.string() + ":" + parsed.error().message};

@@ -7,6 +7,7 @@ namespace flockwire::server {
 namespace {
 
 constexpr std::chrono::seconds demo_lap{240};
+constexpr double gravity_mps2 = 9.81;
 constexpr double lap_radps = 2 * std::numbers::pi / to_seconds(demo_lap);
 
 /// A heading that swings as A sin(wt) closes into a figure of eight when A is the first zero of Bessel's J0.
@@ -30,7 +31,7 @@ Kinematics demo_pose(int index, double time_s) {
   }
   const double turn_radps = heading_swing_rad * lap_radps * std::cos(phase);
   const geo::Euler angles{.heading_deg = geo::degrees(heading_swing_rad * std::sin(phase)),
-                          .roll_deg = geo::degrees(std::atan(demo_speed_mps * turn_radps / 9.81))};
+                          .roll_deg = geo::degrees(std::atan(demo_speed_mps * turn_radps / gravity_mps2))};
   const Quat attitude = geo::to_attitude(demo_centre, angles);
   const Vec3 leader_m = geo::to_ecef(demo_centre) + geo::ned_to_ecef(demo_centre) * north_east_down;
   return {leader_m + attitude * stations.at(static_cast<std::size_t>(index)), attitude};

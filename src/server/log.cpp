@@ -1,4 +1,4 @@
-// The only file that knows spdlog.
+// spdlog is slow to compile, so only this file includes it.
 
 #include "server/log.hpp"
 
@@ -20,6 +20,8 @@ namespace flockwire::server {
 namespace {
 
 constexpr std::size_t queued_log_lines = 2048;
+constexpr double log_lines_per_s = 200;
+constexpr double log_burst_lines = 1000;
 
 /// Stands last among the sinks, so that it knows when a line has passed the others.
 class ProgressSink final : public spdlog::sinks::base_sink<std::mutex> {
@@ -57,7 +59,7 @@ struct Log::State {
 
   std::mutex mutex;
   LogLevel least = LogLevel::info;
-  TokenBucket allowance{200, 1000};
+  TokenBucket allowance{log_lines_per_s, log_burst_lines};
   std::uint64_t queued = 0;
   std::uint64_t left_out = 0;
   std::shared_ptr<ProgressSink> progress = std::make_shared<ProgressSink>();

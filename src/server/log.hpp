@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -11,6 +12,7 @@
 namespace flockwire::server {
 
 enum class LogLevel : std::uint8_t { debug, info, warning, error };
+inline constexpr std::array<std::string_view, 4> log_level_names{"debug", "info", "warning", "error"};
 
 /// The server's log, for any thread. Lines are made printable, and are written from a thread of their own, so that a
 /// stalled terminal or disk never holds up traffic. Past 200 lines a second they are counted and left out.
@@ -29,10 +31,6 @@ class Log {
 
   void write(LogLevel level, std::string_view line);
 
-  template <class... Args>
-  void debug(fmt::format_string<Args...> text, Args&&... args) {
-    write(LogLevel::debug, fmt::format(text, std::forward<Args>(args)...));
-  }
   template <class... Args>
   void info(fmt::format_string<Args...> text, Args&&... args) {
     write(LogLevel::info, fmt::format(text, std::forward<Args>(args)...));

@@ -16,16 +16,18 @@ void Refusals::note(std::string_view protocol, const Endpoint& source, std::stri
       return;
     }
   }
+  // An unused entry is taken first, and else the oldest.
   *std::min_element(row.begin(), row.end(), [](const Entry& a, const Entry& b) {
     return std::pair(a.count > 0, a.last_at) < std::pair(b.count > 0, b.last_at);
   }) = noted;
 }
 
 std::vector<Refusal> Refusals::recent(Time now) const {
+  constexpr std::chrono::minutes max_age{10};
   std::vector<Refusal> found;
   for (const Row& row : rows_) {
     for (const Entry& entry : row) {
-      if (entry.count == 0 || now - entry.last_at > std::chrono::minutes{10}) continue;
+      if (entry.count == 0 || now - entry.last_at > max_age) continue;
       found.push_back({std::string(entry.protocol), to_string(entry.source),
                        std::string(entry.name.begin(), std::find(entry.name.begin(), entry.name.end(), '\0')),
                        std::string(entry.reason), entry.count, entry.last_at});

@@ -86,7 +86,7 @@ struct Report {
   Detail detail = Detail::totals;
   /// Sentences for an operator: logged at start-up, and shown by `admin status`.
   std::vector<std::string> status;
-  /// Those of one name stand together.
+  /// Metrics of one name must be adjacent, as Prometheus requires.
   std::vector<Metric> metrics;
   std::vector<Participant> participants;
   /// Filled with `participants`: the callsigns under which FlightGear shows entities of other protocols.

@@ -1,5 +1,7 @@
 #pragma once
 
+// The contract between the server and its services.
+
 #include "server/bans.hpp"
 #include "server/config/config.hpp"
 #include "server/config/server_settings.hpp"
@@ -23,7 +25,7 @@ struct Context {
   const ServerSettings& server;
   /// For UdpSocket::set_tap(). Empty unless the server records.
   io::Tap tap;
-  /// Asks every service.
+  /// Gathers the report of the whole server.
   std::function<Report(Detail)> report;
 };
 
@@ -46,9 +48,9 @@ class Service {
   virtual void read(Config& config) = 0;
   /// In place of start(), for `--check`: reads the stored files that a start would, and makes none.
   virtual Result<> check_files() const { return {}; }
-  /// Once, after the first read(). A failure stops the server.
+  /// Called once, after the first read(). A failure stops the server.
   virtual Result<> start() = 0;
-  /// After each later read(), if the whole file was good.
+  /// Called after each later read(), if the whole file was good.
   virtual void reload(ReloadNotes& notes) = 0;
 
   /// The bans have changed: remove those who are now banned, by address or by name.

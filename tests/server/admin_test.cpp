@@ -6,7 +6,7 @@ namespace flockwire::server {
 namespace {
 
 /// A native client that publishes one entity, which FlightGear shows under a shorter name.
-class Publisher : public testing::Test, public Administered {
+class Publisher : public testing::Test, public ServerControl {
  protected:
   Report report(Detail /*detail*/) const override {
     return {.participants = {{.protocol = "native", .name = "client", .entity = balloon_}},

@@ -1,5 +1,7 @@
 #pragma once
 
+// The types that hold and view bytes, and casts between bytes and text.
+
 #include <cstdint>
 #include <span>
 #include <string_view>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Converts between latitude, longitude and the local horizon, and earth-centred, earth-fixed (ECEF) coordinates.
+
 #include <flockwire/geo/kinematics.hpp>
 
 namespace flockwire::geo {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Host names and this machine's network interfaces.
+
 #include <flockwire/core/address.hpp>
 
 #include <string>

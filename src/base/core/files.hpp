@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads files that users name, with errors that say what went wrong.
+
 #include <flockwire/core/result.hpp>
 
 #include <cstddef>

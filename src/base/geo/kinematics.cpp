@@ -12,7 +12,7 @@ Quat from_rotation_vector(const Vec3& rotation_rad) {
 
 Vec3 to_rotation_vector(const Quat& rotation) {
   const Vec3 axis = Vec3{rotation.x, rotation.y, rotation.z} * (rotation.w < 0 ? -1.0 : 1.0);
-  // The series of the arc tangent, likewise exact to 1e-12 for the turn between two samples.
+  // The turn between two samples is small, and for it the series of the arc tangent is exact to 1e-12.
   if (const double t = glm::dot(axis, axis) / (rotation.w * rotation.w); t < 0.004) {
     return axis * (2 * (1 + t * (-1.0 / 3 + t * (1.0 / 5 + t * (-1.0 / 7 + t * (1.0 / 9))))) / std::abs(rotation.w));
   }

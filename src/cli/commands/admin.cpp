@@ -6,7 +6,6 @@ namespace {
 
 struct AdminArguments {
   server::ServeOptions server;
-  std::string config_file;
   std::string format = "table";
   server::AdminRequest request;
 };
@@ -16,7 +15,6 @@ Command& add_admin_action(Command& admin, const std::string& word, std::string s
   Command& command = admin.subcommand(word, std::move(summary));
   command.examples = {"flockwire admin " + word + (example.empty() ? "" : " " + example)};
   command.action = [word, &arguments]() -> Result<> {
-    arguments.server.config_file = arguments.config_file;
     arguments.request.command = word;
     arguments.request.jsonl = arguments.format == "jsonl";
     const auto text = server::ask_admin(arguments.server, arguments.request);
@@ -53,7 +51,7 @@ void add_admin_command(Command& program) {
   auto& flags = arguments.server.after_file;
   add_setting_option<int>(admin, "--port", "N", "server.port", flags, "The server's FlightGear port (default 5000)")
       .between(0, 65535);
-  admin.option("-c,--config", "FILE", arguments.config_file, "The server's configuration, to find it by");
+  admin.option("-c,--config", "FILE", arguments.server.config_file, "The server's configuration, to find it by");
   add_setting_option<std::string>(admin, "--socket", "PATH", "server.admin_socket", flags, "The server's admin socket");
   admin.option("--format", "", arguments.format, "How to print lists").one_of({"table", "jsonl"});
 

@@ -1,17 +1,17 @@
 #include "cli/arguments.hpp"
 #include "io/console.hpp"
-#include "io/relay.hpp"
+#include "io/link_emulator.hpp"
 
 namespace flockwire::cli {
 namespace {
 
 struct NetsimArguments {
-  io::Relay::Options relay{.listen = {Address::loopback(), 5100}};
+  io::LinkEmulator::Options emulator{.listen = {Address::loopback(), 5100}};
   std::string server;
   std::string preset;
   std::string direction = "both";
   std::optional<double> delay_ms, jitter_ms, loss_percent, burst, duplicate_percent, reorder_percent, rate_kbps;
-  std::optional<double> seconds;
+  std::optional<Duration> seconds;
 
   io::LinkProfile profile() const {
     io::LinkProfile link;
@@ -33,20 +33,20 @@ Result<> run_netsim(NetsimArguments& given) {
   const auto server = resolve_argument(given.server);
   if (!server) return server.error();
   const io::LinkProfile link = given.profile();
-  given.relay.server = *server;
-  if (given.direction != "down") given.relay.upstream = link;
-  if (given.direction != "up") given.relay.downstream = link;
+  given.emulator.server = *server;
+  if (given.direction != "down") given.emulator.upstream = link;
+  if (given.direction != "up") given.emulator.downstream = link;
   io::EventLoop loop;
   loop.stop_on_interrupt();
-  const auto relay = io::Relay::open(loop, given.relay);
-  if (!relay) return relay.error();
+  const auto emulator = io::LinkEmulator::open(loop, given.emulator);
+  if (!emulator) return emulator.error();
   io::tell("netsim listening on {} for {}: delay {:g} ms, jitter {:g} ms, loss {:g}%, seed {}\n",
-           to_string((*relay)->local()), to_string(*server), to_seconds(link.delay) * 1e3,
-           to_seconds(link.jitter) * 1e3, link.loss * 100, given.relay.seed);
+           to_string((*emulator)->local()), to_string(*server), to_seconds(link.delay) * 1e3,
+           to_seconds(link.jitter) * 1e3, link.loss * 100, given.emulator.seed);
   loop.run(deadline_after(given.seconds));
-  const io::LinkCounters total = (*relay)->counters();
+  const io::LinkCounters total = (*emulator)->counters();
   io::tell("{} datagrams came: {} lost, {} over the rate, {} duplicated, {} delivered, {} from too many clients\n",
-           total.offered, total.lost, total.overflowed, total.duplicated, total.delivered, (*relay)->refused());
+           total.offered, total.lost, total.overflowed, total.duplicated, total.delivered, (*emulator)->refused());
   return {};
 }
 
@@ -59,7 +59,7 @@ void add_netsim_command(Command& program) {
   auto& given = command.arguments<NetsimArguments>();
   std::vector<std::string> presets;
   for (const io::LinkPreset& preset : io::link_presets()) presets.emplace_back(preset.name);
-  add_listen_option(command, given.relay.listen, "Where clients send to (default: 127.0.0.1:5100)");
+  add_listen_option(command, given.emulator.listen, "Where clients send to (default: 127.0.0.1:5100)");
   command.option("--to", "HOST:PORT", given.server, "The server").required();
   command.option("--preset", "", given.preset, "A kind of link, which the options below adjust").one_of(presets);
   command.option("--delay", "MS", given.delay_ms, "Least delay, each way").between(0, 60000);
@@ -71,7 +71,7 @@ void add_netsim_command(Command& program) {
   command.option("--rate", "KBIT/S", given.rate_kbps, "Cap for each client and direction; 0 is none").between(0, 1e8);
   command.option("--direction", "", given.direction, "Which way is impaired; up is toward the server (default: both)")
       .one_of({"both", "up", "down"});
-  command.option("--seed", "N", given.relay.seed, "The same seed loses the same datagrams (default: 1)");
+  command.option("--seed", "N", given.emulator.seed, "The same seed loses the same datagrams (default: 1)");
   add_seconds_option(command, given.seconds);
   command.action = [&given] { return run_netsim(given); };
 }

@@ -1,6 +1,5 @@
 #include "protocols/flightgear/tools/overdub.hpp"
 #include "cli/arguments.hpp"
-#include "cli/record_options.hpp"
 #include "cli/recording.hpp"
 #include "cli/replay_options.hpp"
 #include "io/console.hpp"
@@ -18,19 +17,15 @@ struct OverdubArguments {
   capture::RecorderOptions recording;
   Endpoint listen{Address::loopback(), 5001};
   std::string cue = "connect";
-  double countdown_s = to_seconds(tools::OverdubOptions{}.countdown);
-  std::string callsign;
-  std::optional<double> seconds;
+  tools::OverdubOptions pass;
 };
 
 Result<> fly_pass(const OverdubArguments& given, tools::ReplayPlan plan, const io::Tap& tap) {
-  const auto opened = tools::Overdub::open(
-      std::move(plan), {.wait_for_go = given.cue == "go",
-                        .countdown = from_seconds(given.countdown_s),
-                        .callsign = given.callsign,
-                        .duration = given.seconds ? std::optional(from_seconds(*given.seconds)) : std::nullopt,
-                        .record = tap,
-                        .tell = [](const std::string& news) { io::tell("{}\n", news); }});
+  tools::OverdubOptions options = given.pass;
+  options.wait_for_go = given.cue == "go";
+  options.record = tap;
+  options.tell = [](const std::string& message) { io::tell("{}\n", message); };
+  const auto opened = tools::Overdub::open(std::move(plan), options);
   if (!opened) return opened.error();
   tools::Overdub& overdub = **opened;
   io::EventLoop loop;
@@ -41,7 +36,8 @@ Result<> fly_pass(const OverdubArguments& given, tools::ReplayPlan plan, const i
   io::Keyboard keyboard(loop, [&overdub](char /*key*/) { overdub.start_countdown(io::now()); });
   io::tell("overdub listening on {}; start FlightGear with\n  {}\n", to_string((*socket)->local()),
            proxy::flightgear_options((*socket)->local()));
-  while (!overdub.finished() && !loop.stopped()) loop.run(io::now() + std::chrono::milliseconds{200});
+  constexpr std::chrono::milliseconds check_interval{200};
+  while (!overdub.finished() && !loop.stopped()) loop.run(io::now() + check_interval);
   overdub.finish(io::now());
   return overdub.outcome();
 }
@@ -51,7 +47,7 @@ Result<> check_overdub(const OverdubArguments& given) {
     return usage_error("name earlier passes to play, or --record FILE, or both");
   if (given.replay.source.paths.empty() && given.replay.diamond_m)
     return usage_error("--diamond needs an earlier pass");
-  if (given.callsign.size() > 7) return usage_error("--as takes at most 7 characters");
+  if (given.pass.callsign.size() > 7) return usage_error("--as takes at most 7 characters");
   for (const std::string& earlier : given.replay.source.paths) {
     std::error_code absent;
     if (std::filesystem::equivalent(earlier, given.recording.path, absent))
@@ -77,12 +73,13 @@ void add_overdub_command(Command& program) {
           "--cue", "", given.cue,
           "What starts the countdown: FlightGear connecting (default), or saying go in its chat or pressing a key here")
       .one_of({"connect", "go"});
-  command.option("--countdown", "SECONDS", given.countdown_s, "Its length (default: 10)").between(0, 3600);
-  command.option("--as", "CALLSIGN", given.callsign,
+  command.option("--countdown", "SECONDS", given.pass.countdown, "Its length (default: 10)").between(0, 3600);
+  command.option("--as", "CALLSIGN", given.pass.callsign,
                  "The new pass's callsign (default: FlightGear's, numbered if taken)");
-  command.option("--seconds", "SECONDS", given.seconds, "The length of the pass (default: that of the earlier ones)")
+  command
+      .option("--seconds", "SECONDS", given.pass.duration, "The length of the pass (default: that of the earlier ones)")
       .between(0, 1e7);
-  add_cast_options(command, given.replay);
+  add_playback_options(command, given.replay);
   command.action = [&given]() -> Result<> {
     if (auto checked = check_overdub(given); !checked) return checked;
     return with_replay_plan(given.replay, [&given](const tools::ReplayPlan& plan) {

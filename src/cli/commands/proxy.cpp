@@ -1,6 +1,5 @@
 #include "base/core/text.hpp"
 #include "cli/arguments.hpp"
-#include "cli/record_options.hpp"
 #include "cli/recording.hpp"
 #include "tools/proxy/run.hpp"
 
@@ -22,10 +21,10 @@ void add_proxy_command(Command& program) {
   struct Arguments {
     proxy::RunOptions run{.listen = {Address::loopback(), 5001}};
     std::string server;
-    std::string present;
-    double within_km = proxy::View{}.within_m / 1e3;
+    std::string present = "nearby";
     capture::RecorderOptions recording;
   };
+  // These are in the order of proxy::Present.
   static const std::vector<std::string> modes{"nearby", "wingmen", "everyone", "nobody"};
   Command& command = program.subcommand("proxy", "Show a pilot's FlightGear the other aircraft where they are now");
   command.examples = {
@@ -38,15 +37,12 @@ void add_proxy_command(Command& program) {
       .option("--present", "", given.present,
               "Who is shown in the present; the rest are slightly in the past, and smooth (default: nearby)")
       .one_of(modes);
-  command.option("--within", "KM", given.within_km, "How near is nearby (default: 5)").between(0, 20000);
-  command
-      .custom("--wingman", "CALLSIGN,...", "In the present at any distance",
-              [&given](const std::string& text) { return append_list(text, given.run.view.wingmen); })
-      .kind = Option::Kind::repeated;
-  command
-      .custom("--delay", "CALLSIGN=MS", "That pilot's one-way delay to the server, in place of the estimate",
-              [&given](const std::string& text) { return take_pilot_delay(text, given.run.view); })
-      .kind = Option::Kind::repeated;
+  const auto set_within = [&given](double km) { given.run.view.within_m = km * 1e3; };
+  command.callback<double>("--within", "KM", "How near is nearby (default: 5)", set_within).between(0, 20000);
+  command.custom("--wingman", "CALLSIGN,...", "In the present at any distance",
+                 [&given](const std::string& text) { return append_list(text, given.run.view.wingmen); });
+  command.custom("--delay", "CALLSIGN=MS", "That pilot's one-way delay to the server, in place of the estimate",
+                 [&given](const std::string& text) { return take_pilot_delay(text, given.run.view); });
   add_record_options(command, given.recording);
 
   command.action = [&given]() -> Result<> {
@@ -55,11 +51,8 @@ void add_proxy_command(Command& program) {
     const auto server = resolve_argument(given.server, flightgear::default_port);
     if (!server) return server.error();
     given.run.server = *server;
-    given.run.view.within_m = given.within_km * 1e3;
-    if (!given.present.empty()) {
-      given.run.view.present =
-          static_cast<proxy::Present>(std::find(modes.begin(), modes.end(), given.present) - modes.begin());
-    }
+    given.run.view.present =
+        static_cast<proxy::Present>(std::find(modes.begin(), modes.end(), given.present) - modes.begin());
     return with_recording(given.recording, [&given](const io::Tap& tap) {
       given.run.server_tap = tap;
       return proxy::run(given.run);

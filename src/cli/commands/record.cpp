@@ -1,6 +1,5 @@
 #include "cli/arguments.hpp"
 #include "cli/capture_input.hpp"
-#include "cli/record_options.hpp"
 #include "cli/recording.hpp"
 #include "io/console.hpp"
 #include "protocols/registry.hpp"
@@ -13,7 +12,7 @@ struct RecordArguments {
   Endpoint listen{Address{}, 5000};
   std::string protocol;
   tools::ProtocolOptions protocol_options;
-  std::optional<double> seconds;
+  std::optional<Duration> seconds;
 };
 
 Result<std::shared_ptr<void>> listen_for_recording(io::EventLoop& loop, const RecordArguments& given,

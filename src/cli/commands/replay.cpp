@@ -11,14 +11,15 @@ namespace flockwire::cli {
 namespace {
 
 Result<> play_plan(tools::ReplayPlan plan, const Endpoint& to, const std::string& interface_name) {
-  const std::span named = std::span(plan.names).first(std::min<std::size_t>(plan.names.size(), 12));
-  const std::string news =
+  constexpr std::size_t max_names_shown = 12;
+  const std::span named = std::span(plan.names).first(std::min(plan.names.size(), max_names_shown));
+  const std::string message =
       fmt::format("playing {} aircraft to {} for {:.1f} s{}: {}{}", plan.names.size(), to_string(to),
                   to_seconds(plan.length) / plan.speed, plan.laps == 1 ? "" : " a lap", fmt::join(named, ", "),
                   named.size() < plan.names.size() ? ", ..." : "");
   auto player = tools::Player::open(std::move(plan));
   if (!player) return player.error();
-  io::tell("{}\n", printable(news));
+  io::tell("{}\n", printable(message));
   const auto sent = tools::transmit(*player, to, interface_name);
   if (!sent) return sent.error();
   io::tell("sent {} datagrams\n", *sent);
@@ -51,7 +52,7 @@ void add_replay_command(Command& program) {
   command.option("--laps", "N", given.laps, "Repeat this many times").between(1, 1e9);
   command.flag("--remove-jitter", given.replay.remove_jitter,
                "Send at each sender's own pace, not at the recorded arrival times");
-  add_cast_options(command, given.replay);
+  add_playback_options(command, given.replay);
   command.option("--interface", "NAME", given.replay.source.options.interface_name,
                  "For multicast: the interface to send on");
   command.action = [&given]() -> Result<> {

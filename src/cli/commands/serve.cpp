@@ -1,4 +1,4 @@
-#include "cli/record_options.hpp"
+#include "cli/recording.hpp"
 #include "cli/setting_options.hpp"
 #include "protocols/registry.hpp"
 
@@ -15,10 +15,7 @@ struct ServeArguments {
 void add_own_serve_options(Command& command, ServeArguments& arguments) {
   server::ServeOptions& options = arguments.options;
   auto& flags = arguments.own_flags;
-  command.custom("--config", "FILE", "Configuration: TOML, or an fgms.conf", [&options](const std::string& file) {
-    options.config_file = file;
-    return Result<>{};
-  });
+  command.option("--config", "FILE", options.config_file, "Configuration: TOML, or an fgms.conf");
   add_setting_option<Address>(command, "--bind", "ADDR", "server.bind", flags,
                               "Address to listen on (default: all, IPv4 and IPv6)");
   add_setting_option<int>(command, "--port", "N", "server.port", flags,
@@ -43,14 +40,17 @@ void add_own_serve_options(Command& command, ServeArguments& arguments) {
 
 void add_fgms_flags(Command& command, ServeArguments& arguments) {
   auto& flags = arguments.fgms_flags;
-  command.custom("-c", "FILE", "As in fgms: configuration, which overrides the short flags before it",
-                 [&arguments](const std::string& file) {
-                   auto& before = arguments.options.before_file;
-                   before.insert(before.end(), arguments.fgms_flags.begin(), arguments.fgms_flags.end());
-                   arguments.fgms_flags.clear();
-                   arguments.options.config_file = file;
-                   return Result<>{};
-                 });
+  const auto take_file = [&flags, &options = arguments.options](const std::string& file) {
+    options.before_file.insert(options.before_file.end(), flags.begin(), flags.end());
+    flags.clear();
+    options.config_file = file;
+  };
+  const auto take_level = [&flags](int level) {
+    const auto index = static_cast<std::size_t>(std::clamp(level, 1, 4) - 1);
+    flags.push_back({"server.log_level", std::string(server::log_level_names.at(index)), "-v"});
+  };
+  command.callback<std::string>("-c", "FILE", "As in fgms: configuration, which overrides the short flags before it",
+                                take_file);
   add_setting_option<int>(command, "-p", "PORT", "server.port", flags, "As in fgms: UDP port").between(0, 65535);
   add_setting_option<int>(command, "-a", "PORT", "flightgear.list_port", flags, "As in fgms: port of the player list")
       .between(0, 65535);
@@ -60,24 +60,11 @@ void add_fgms_flags(Command& command, ServeArguments& arguments) {
                           "As in fgms: expiry of silent pilots");
   add_setting_option<int>(command, "-o", "NM", "flightgear.range_nm", flags, "As in fgms: default range");
   add_setting_option<std::string>(command, "-l", "FILE", "server.log_file", flags, "As in fgms: log file");
-  command.custom("-v", "LEVEL", "As in fgms: log threshold, from 1 (all) to 4 (errors)",
-                 [&flags](const std::string& text) -> Result<> {
-                   const auto level = parse_number<int>(text);
-                   if (!level) return Error{"'" + printable(text) + "' is not a whole number"};
-                   constexpr std::array names{"debug", "info", "warning", "error"};
-                   const auto index = static_cast<std::size_t>(std::clamp(*level, 1, 4) - 1);
-                   flags.push_back({"server.log_level", std::string(names[index]), "-v"});
-                   return {};
-                 });
-  for (const bool daemon : {false, true}) {
-    const std::string name = daemon ? "-D" : "-d";
-    const auto take = [&flags, daemon, name](const std::string& /*text*/) {
-      flags.push_back({"server.daemon", daemon, name});
-      return Result<>{};
-    };
-    const char* help = daemon ? "As in fgms: run as a daemon" : "As in fgms: stay in the foreground";
-    command.custom(name, "", help, take).kind = Option::Kind::flag;
-  }
+  command.callback<int>("-v", "LEVEL", "As in fgms: log threshold, from 1 (all) to 4 (errors)", take_level);
+  command.flag("-d", "As in fgms: stay in the foreground", [&flags] {
+    flags.push_back({"server.daemon", false, "-d"});
+  });
+  command.flag("-D", "As in fgms: run as a daemon", [&flags] { flags.push_back({"server.daemon", true, "-D"}); });
 }
 
 server::ServeOptions merge_serve_flags(const ServeArguments& arguments) {

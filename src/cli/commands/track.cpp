@@ -8,8 +8,7 @@ namespace flockwire::cli {
 void add_track_command(Command& program) {
   struct Arguments {
     tools::Source source;
-    double rate_hz = tools::TrackOptions{}.rate_hz;
-    double lead_s = 0;
+    tools::TrackOptions track;
     std::string format = "csv";
   };
   Command& command = program.subcommand("track", "Write what a receiver would have shown, frame by frame");
@@ -17,9 +16,9 @@ void add_track_command(Command& program) {
                       "flockwire track flight.pcap --lead -0.5 --format acmi > flight.txt.acmi"};
   auto& given = command.arguments<Arguments>();
   add_capture_options(command, given.source);
-  command.option("--rate", "HZ", given.rate_hz, "Frames a second (default: 10)").between(0.001, 10000);
+  command.option("--rate", "HZ", given.track.rate_hz, "Frames a second (default: 10)").between(0.001, 10000);
   command
-      .option("--lead", "SECONDS", given.lead_s,
+      .option("--lead", "SECONDS", given.track.lead,
               "How far ahead of the fastest-arriving packets to show: the one-way delay gives the present, a negative "
               "value the past (default: 0)")
       .between(-60, 60);
@@ -31,7 +30,7 @@ void add_track_command(Command& program) {
                                  : (given.format == "acmi" ? tools::make_acmi_writer : tools::make_kml_writer);
     std::vector<std::string> warnings;
     auto scanned = scan_capture(given.source, true, [&](tools::Scanner& scanner) {
-      warnings = tools::track(scanner, {given.rate_hz, from_seconds(given.lead_s)}, *make_writer(std::cout));
+      warnings = tools::track(scanner, given.track, *make_writer(std::cout));
     });
     warn(warnings);
     return scanned;

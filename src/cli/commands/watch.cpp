@@ -23,7 +23,6 @@ void add_watch_command(Command& program) {
   struct Arguments {
     tools::WatchOptions options;
     std::string format = "table";
-    std::optional<double> seconds;
   };
   Command& command = program.subcommand("watch", "Show live entities from a native server or the LAN");
   command.examples = {"flockwire watch", "flockwire watch 127.0.0.1:5003 --format jsonl --seconds 10",
@@ -35,7 +34,7 @@ void add_watch_command(Command& program) {
   command.flag("--xpmp2", options.xpmp2, "Watch the LAN's XPMP2 Remote traffic; a server too, if one is named");
   command.option("--format", "", given.format, "A table each second, or a JSON line for each update (default: table)")
       .one_of({"table", "jsonl"});
-  add_seconds_option(command, given.seconds);
+  add_seconds_option(command, options.duration);
   command.option("--interface", "NAME", options.interface_name, "The network interface for --xpmp2 (default: all)");
   command.option("--xpmp2-prf", "PATH", options.xpmp2_preferences,
                  "XPMP2.prf or X-Plane's folder (default: look for it)");
@@ -51,7 +50,6 @@ void add_watch_command(Command& program) {
       return usage_error("--range and --centre go together");
     }
     given.options.jsonl = given.format == "jsonl";
-    if (given.seconds) given.options.duration = from_seconds(*given.seconds);
     return tools::watch(given.options, tools::protocols());
   };
 }

@@ -35,7 +35,7 @@ const T* Section::ask_for(std::string_view key, std::string_view expected) {
 
 void Section::fail(std::string_view key, std::string_view problem) {
   if (const Setting* setting = ask(key)) {
-    config_.complain(*setting, setting->where, problem);
+    config_.add_mistake(*setting, setting->where, problem);
   } else {
     config_.mistakes_.push_back(fmt::format("{}.{}: {}", name_, key, problem));
   }
@@ -85,7 +85,7 @@ bool Section::read_each(std::string_view key, const std::function<Result<>(const
   bool all_taken = true;
   for (const Setting::Item& item : *items) {
     const Result<> taken = take(item.text);
-    if (!taken) config_.complain(*setting, item.where, taken.error().message);
+    if (!taken) config_.add_mistake(*setting, item.where, taken.error().message);
     all_taken &= taken.ok();
   }
   return all_taken;
@@ -123,7 +123,7 @@ bool Section::read(std::string_view key, std::map<std::string, std::string>& val
       value[setting.path.substr(prefix.size())] = *text;
       found = true;
     } else {
-      config_.complain(setting, setting.where, "must be text in quotes");
+      config_.add_mistake(setting, setting.where, "must be text in quotes");
     }
   }
   return found;
@@ -147,14 +147,13 @@ bool Section::read_seconds(std::string_view key, Duration& value, double low, do
   return seconds.has_value();
 }
 
-bool Section::read_choice(std::string_view key, std::string& value, const std::vector<std::string_view>& words) {
+std::optional<std::size_t> Section::read_choice(std::string_view key, std::span<const std::string_view> words) {
   std::string text;
-  if (!read(key, text)) return false;
-  const auto word =
-      std::find_if(words.begin(), words.end(), [&](auto w) { return equal_ignoring_case(w, trim(text)); });
-  if (word != words.end()) value = *word;
-  if (word == words.end()) fail(key, fmt::format("'{}' is not one of {}", text, fmt::join(words, ", ")));
-  return word != words.end();
+  if (!read(key, text)) return std::nullopt;
+  const auto word = std::ranges::find(words, to_lower(trim(text)));
+  if (word != words.end()) return static_cast<std::size_t>(word - words.begin());
+  fail(key, fmt::format("'{}' is not one of {}", text, fmt::join(words, ", ")));
+  return std::nullopt;
 }
 
 void Config::set(Setting setting) {
@@ -171,7 +170,7 @@ const Setting* Config::find(std::string_view path) const {
   return found == settings_.end() ? nullptr : &found->second;
 }
 
-void Config::complain(const Setting& setting, std::string_view where, std::string_view problem) {
+void Config::add_mistake(const Setting& setting, std::string_view where, std::string_view problem) {
   const std::string& name = setting.spelling.empty() ? setting.path : setting.spelling;
   mistakes_.push_back(name == where ? fmt::format("{}: {}", where, problem)
                                     : fmt::format("{}: {}: {}", where, name, problem));
@@ -186,7 +185,8 @@ bool Config::is_known(const std::string& path, bool is_table) const {
 
 std::string Config::describe_unknown(const Setting& setting) const {
   const std::string path = to_lower(setting.path);
-  const bool has_section = path.find('.') != std::string::npos || setting.value.index() == 0;
+  const bool has_section =
+      path.find('.') != std::string::npos || std::holds_alternative<Setting::EmptyTable>(setting.value);
   std::vector<std::string_view> sections;
   std::vector<std::string_view> keys_here;
   std::vector<std::string_view> all_keys;

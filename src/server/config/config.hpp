@@ -1,5 +1,8 @@
 #pragma once
 
+// The server's settings, apart from the file format. Each part of the server reads its own keys, and a key that no
+// part asked for is reported as a mistake.
+
 #include "server/subnet.hpp"
 
 #include <flockwire/core/time.hpp>
@@ -9,6 +12,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -61,8 +65,8 @@ class Section {
     return number.has_value();
   }
   bool read_seconds(std::string_view key, Duration& value, double low, double high);
-  /// One of `words`, in any letter case. `value` gets its spelling in `words`.
-  bool read_choice(std::string_view key, std::string& value, const std::vector<std::string_view>& words);
+  /// The place in `words` of the value, which may be in any letter case.
+  std::optional<std::size_t> read_choice(std::string_view key, std::span<const std::string_view> words);
 
   /// Reports a mistake that only the caller can see, at that key's line.
   void fail(std::string_view key, std::string_view problem);
@@ -92,12 +96,13 @@ class Config {
   void warn(std::string warning) { warnings_.push_back(std::move(warning)); }
   const std::vector<std::string>& warnings() const { return warnings_; }
 
-  /// After all have read: every mistake, one to a line, with the keys that nobody asked for.
+  /// Call it once every part has read its keys. It lists the mistakes, one to a line, and the keys that nobody asked
+  /// for.
   Result<> check() const;
 
  private:
   friend class Section;
-  void complain(const Setting& setting, std::string_view where, std::string_view problem);
+  void add_mistake(const Setting& setting, std::string_view where, std::string_view problem);
   bool is_known(const std::string& path, bool is_table) const;
   std::string describe_unknown(const Setting& setting) const;
 

@@ -11,6 +11,8 @@
 namespace flockwire::server {
 namespace {
 
+/// How fgms reads a value. `text` may hold a `#`, which elsewhere starts a comment. `only_true` takes "on" as false.
+/// `console` marks the keys of its telnet console, which are ignored.
 enum class FgmsValue : std::uint8_t { text, word, number, on_off, only_true, subnet, host, port, console };
 
 struct FgmsKey {
@@ -74,8 +76,8 @@ class FgmsTranslator {
 
   /// False if the file has content, yet nothing of it was understood.
   bool finish() {
-    for (const auto& [path, half] : halves_) {
-      if (!half.host.empty() || !half.port.empty()) warn(half.where, "ignoring a host or port that has no partner");
+    for (const auto& [path, peer] : partial_peers_) {
+      if (!peer.host.empty() || !peer.port.empty()) warn(peer.where, "ignoring a host or port that has no partner");
     }
     // As in fgms, choosing the port undoes an earlier flag's choice of the list port.
     if (settings_.contains("server.port")) config_.erase("flightgear.list_port");
@@ -84,7 +86,8 @@ class FgmsTranslator {
   }
 
  private:
-  struct HalfPeer {
+  /// fgms names a relay or crossfeed on two lines, one for the host and one for the port.
+  struct PartialPeer {
     std::string host;
     std::string port;
     std::string where;
@@ -116,7 +119,7 @@ class FgmsTranslator {
         break;
       case FgmsValue::host:
       case FgmsValue::port:
-        add_half(key, value, where);
+        add_host_or_port(key, value, where);
         break;
       case FgmsValue::console:
         if (key.name == "server.admin_user") warn(where, "there is no telnet console; use 'flockwire admin'");
@@ -125,16 +128,16 @@ class FgmsTranslator {
     return {};
   }
 
-  void add_half(const FgmsKey& key, const std::string& value, const std::string& where) {
-    HalfPeer& half = halves_[key.path];
-    std::string& part = key.kind == FgmsValue::host ? half.host : half.port;
-    if (!part.empty()) warn(half.where, "ignoring a host or port that has no partner");
+  void add_host_or_port(const FgmsKey& key, const std::string& value, const std::string& where) {
+    PartialPeer& peer = partial_peers_[key.path];
+    std::string& part = key.kind == FgmsValue::host ? peer.host : peer.port;
+    if (!part.empty()) warn(peer.where, "ignoring a host or port that has no partner");
     part = value;
-    half.where = where;
-    if (half.host.empty() || half.port.empty()) return;
-    const bool bare_v6 = half.host.find(':') != std::string::npos && !half.host.starts_with('[');
-    append(key, (bare_v6 ? '[' + half.host + ']' : half.host) + ':' + half.port, where);
-    half = {};
+    peer.where = where;
+    if (peer.host.empty() || peer.port.empty()) return;
+    const bool bare_v6 = peer.host.find(':') != std::string::npos && !peer.host.starts_with('[');
+    append(key, (bare_v6 ? '[' + peer.host + ']' : peer.host) + ':' + peer.port, where);
+    peer = {};
   }
 
   /// The first occurrence wins.
@@ -149,12 +152,13 @@ class FgmsTranslator {
   }
 
   void warn(const std::string& where, std::string_view problem) {
-    if (++warnings_ <= 20) config_.warn(fmt::format("{}: {}", where, problem));
+    constexpr std::size_t max_warnings = 20;
+    if (++warnings_ <= max_warnings) config_.warn(fmt::format("{}: {}", where, problem));
   }
 
   Config& config_;
   std::map<std::string_view, Setting> settings_;
-  std::map<std::string_view, HalfPeer> halves_;
+  std::map<std::string_view, PartialPeer> partial_peers_;
   std::size_t warnings_ = 0;
   bool understood_ = false;
 };

@@ -18,7 +18,7 @@ std::filesystem::path environment_path(const char* name) {
   return value != nullptr ? value : "";
 }
 
-/// One for each port, so that servers side by side keep apart.
+/// Each port has its own folder, so that servers side by side keep apart.
 std::filesystem::path default_state_dir(std::uint16_t port) {
   if (auto from_systemd = environment_path("STATE_DIRECTORY"); !from_systemd.empty()) return from_systemd;
   auto base = environment_path("XDG_STATE_HOME");
@@ -100,10 +100,8 @@ ServerSettings read_server_settings(Config& config, const ServeOptions& options)
   section.read("daemon", settings.daemon);
   section.read("blacklist", settings.blacklist);
 
-  const std::vector<std::string_view> levels{"debug", "info", "warning", "error"};
-  if (std::string level; section.read_choice("log_level", level, levels)) {
-    settings.log_level = static_cast<LogLevel>(std::find(levels.begin(), levels.end(), level) - levels.begin());
-  }
+  if (const auto level = section.read_choice("log_level", log_level_names))
+    settings.log_level = static_cast<LogLevel>(*level);
   if (settings.state_dir.empty()) settings.state_dir = default_state_dir(settings.port);
   // A daemon has no standard error, so it takes the file that fgms uses.
   if (settings.daemon && settings.log_file.empty()) settings.log_file = "fg_server.log";

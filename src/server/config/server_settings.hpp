@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds and loads the configuration, applies the command line to it, and reads the section [server].
+
 #include "server/config/config.hpp"
 #include "server/log.hpp"
 #include "tools/capture/recorder.hpp"

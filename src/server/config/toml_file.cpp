@@ -1,4 +1,4 @@
-// The only file that knows toml++.
+// Reads a TOML configuration into a Config. toml++ is slow to compile, so only this file includes it.
 
 #include "base/core/text.hpp"
 #include "server/config/config.hpp"

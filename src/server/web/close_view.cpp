@@ -13,8 +13,8 @@ constexpr Duration frame_interval = std::chrono::milliseconds{25};
 constexpr std::uint64_t frames_per_message = 4;
 constexpr Duration message_interval = frame_interval * frames_per_message;
 constexpr std::size_t frames_kept = 80;
-/// Flown in virtual time before the first frame is shown, as if the viewer had joined a while ago.
-constexpr Duration run_up = std::chrono::seconds{15};
+/// This much is flown in virtual time before the first frame is shown, as if the viewer had joined a while ago.
+constexpr Duration warm_up = std::chrono::seconds{15};
 
 }  // namespace
 
@@ -56,7 +56,7 @@ void CloseView::step() {
 }
 
 const std::deque<CloseView::Frame>& CloseView::frames_until(Time now) {
-  if (receivers_.empty() || now - time_ > run_up) restart(now - run_up);
+  if (receivers_.empty() || now - time_ > warm_up) restart(now - warm_up);
   while (time_ + frame_interval <= now) step();
   return frames_;
 }

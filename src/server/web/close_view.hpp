@@ -13,7 +13,7 @@ class CloseView {
  public:
   static const io::LinkProfile link;
 
-  struct Sight {
+  struct Poses {
     Kinematics truth;
     /// Interpolated one message behind the newest, as FlightGear draws it.
     Kinematics uncompensated;
@@ -21,7 +21,7 @@ class CloseView {
   };
   struct Frame {
     Time time;
-    std::vector<Sight> aircraft;
+    std::vector<Poses> aircraft;
   };
 
   /// The last two seconds. Nothing is computed while nobody looks.

@@ -16,7 +16,7 @@ std::string serialised(const Document& document) {
   return document.dump(-1, ' ', false, Document::error_handler_t::replace);
 }
 
-/// Shorter text. What is not finite becomes null.
+/// Rounding makes the JSON shorter. A value that is not finite is written as null.
 double to_decimals(double value, int decimals) {
   const double scale = std::pow(10.0, decimals);
   return std::round(value * scale) / scale;
@@ -55,7 +55,7 @@ std::string label_value(std::string_view raw) {
 }  // namespace
 
 std::string entities_json(const EntityCopies& copies) {
-  // One at a time, since a tree of thousands would take ten times the memory of its text.
+  // Entities are written one at a time, since a tree of thousands would take ten times the memory of its text.
   std::string text = "[";
   for (const world::Entity& entity : copies.entities)
     text.append(text.size() > 1 ? "," : "").append(serialised(entity_document(entity, copies.time)));
@@ -103,22 +103,22 @@ std::string link_json(world::EntityId id, const Report& detailed, const std::vec
 std::string close_view_json(const std::deque<CloseView::Frame>& frames) {
   Document listed = Document::array();
   for (const CloseView::Frame& frame : frames) {
-    // Seen from above the leader, nose up the page.
+    // The view is from above the leader, whose nose points up the page.
     const Kinematics& leader = frame.aircraft.front().truth;
     const geo::Geodetic place = geo::to_geodetic(leader.position_m);
     const Quat to_page =
         glm::conjugate(geo::to_attitude(place, {.heading_deg = geo::to_euler(place, leader.attitude).heading_deg}));
     Document aircraft = Document::array();
-    for (const CloseView::Sight& sight : frame.aircraft) {
+    for (const CloseView::Poses& poses : frame.aircraft) {
       const auto spot = [&](const Kinematics& state) {
         const Vec3 at = to_page * (state.position_m - leader.position_m);
         return Document{{"ahead_m", to_decimals(at.x, 2)},
                         {"right_m", to_decimals(at.y, 2)},
-                        {"error_m", to_decimals(glm::distance(state.position_m, sight.truth.position_m), 3)}};
+                        {"error_m", to_decimals(glm::distance(state.position_m, poses.truth.position_m), 3)}};
       };
-      aircraft.push_back({{"truth", spot(sight.truth)},
-                          {"uncompensated", spot(sight.uncompensated)},
-                          {"tracked", spot(sight.tracked)}});
+      aircraft.push_back({{"truth", spot(poses.truth)},
+                          {"uncompensated", spot(poses.uncompensated)},
+                          {"tracked", spot(poses.tracked)}});
     }
     listed.push_back({{"time_s", to_decimals(to_seconds(frame.time.time_since_epoch()), 3)}, {"aircraft", aircraft}});
   }

@@ -2,7 +2,6 @@
 
 #include "base/core/text.hpp"
 #include "io/process.hpp"
-#include "io/thread_priority.hpp"
 
 // Boost 1.74 uses std::exchange without including its header.
 // clang-format off

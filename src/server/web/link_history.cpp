@@ -10,7 +10,7 @@ void LinkHistory::note(const world::World& world) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock) return;
   const std::size_t share = std::exchange(next_share_, (next_share_ + 1) % shares);
-  if (share == 0) std::erase_if(rings_, [&](const auto& entry) { return world.find(entry.first) == nullptr; });
+  if (share == 0) std::erase_if(points_, [&](const auto& entry) { return world.find(entry.first) == nullptr; });
   const auto& entities = world.entities();
   for (std::size_t bucket = share; bucket < entities.bucket_count(); bucket += shares) {
     std::for_each(entities.begin(bucket), entities.end(bucket), [this](const auto& entry) { note(entry.second); });
@@ -22,22 +22,16 @@ void LinkHistory::note(const world::Entity& entity) {
   const Point point{link.delay ? static_cast<float>(to_seconds(*link.delay)) : std::numeric_limits<float>::quiet_NaN(),
                     static_cast<float>(to_seconds(link.jitter)), static_cast<float>(link.drift_ppm),
                     static_cast<float>(link.loss)};
-  Ring& ring = rings_[entity.id];
-  ring.points.reserve(length);
-  if (ring.points.size() < length) {
-    ring.points.push_back(point);
-  } else {
-    ring.points[std::exchange(ring.oldest, (ring.oldest + 1) % length)] = point;
-  }
+  std::vector<Point>& points = points_[entity.id];
+  points.reserve(length);
+  if (points.size() == length) points.erase(points.begin());
+  points.push_back(point);
 }
 
 std::vector<LinkHistory::Point> LinkHistory::of(world::EntityId id) const {
   const std::lock_guard lock(mutex_);
-  const auto ring = rings_.find(id);
-  if (ring == rings_.end()) return {};
-  std::vector<Point> points = ring->second.points;
-  std::rotate(points.begin(), points.begin() + static_cast<std::ptrdiff_t>(ring->second.oldest), points.end());
-  return points;
+  const auto found = points_.find(id);
+  return found == points_.end() ? std::vector<Point>{} : found->second;
 }
 
 }  // namespace flockwire::server::web

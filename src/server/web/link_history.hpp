@@ -6,7 +6,7 @@
 
 namespace flockwire::server::web {
 
-/// The last few minutes of each entity's link, so that an operator can look after the trouble has been reported.
+/// The last few minutes of each entity's link, so that an operator can still see a problem once it is reported.
 class LinkHistory {
  public:
   static constexpr Duration interval = std::chrono::seconds{3};
@@ -22,22 +22,17 @@ class LinkHistory {
     float loss;
   };
 
-  /// On the loop's thread, `shares` times in each `interval`.
+  /// Call it on the loop's thread, `shares` times in each `interval`.
   void note(const world::World& world);
-  /// From any thread; oldest first.
+  /// The oldest point is first. Any thread may call it.
   std::vector<Point> of(world::EntityId id) const;
 
  private:
-  struct Ring {
-    std::vector<Point> points;
-    std::size_t oldest = 0;
-  };
-
   void note(const world::Entity& entity);
 
   std::size_t next_share_ = 0;
   mutable std::mutex mutex_;
-  std::unordered_map<world::EntityId, Ring> rings_;
+  std::unordered_map<world::EntityId, std::vector<Point>> points_;
 };
 
 }  // namespace flockwire::server::web

@@ -19,12 +19,12 @@ class LoopCache {
         copy_(std::make_shared<std::function<Copy()>>(std::move(copy))),
         prepare_(std::move(prepare)) {}
 
-  /// Null if the loop does not answer.
+  /// Null if the loop does not answer within `loop_timeout`.
   std::shared_ptr<const View> get() {
     const std::lock_guard lock(mutex_);
     if (io::now() < fresh_until_) return view_;
     if (!pending_.valid()) request_copy();
-    view_ = pending_.wait_for(std::chrono::seconds{1}) == std::future_status::ready
+    view_ = pending_.wait_for(loop_timeout) == std::future_status::ready
                 ? std::make_shared<View>(prepare_(pending_.get()))
                 : nullptr;
     fresh_until_ = io::now() + max_age_;
@@ -32,6 +32,8 @@ class LoopCache {
   }
 
  private:
+  static constexpr std::chrono::seconds loop_timeout{1};
+
   void request_copy() {
     const auto promise = std::make_shared<std::promise<Copy>>();
     pending_ = promise->get_future();

@@ -1,3 +1,5 @@
+// The section [http] of the configuration, and the service that starts the web server.
+
 #include "server/web/site.hpp"
 
 namespace flockwire::server {

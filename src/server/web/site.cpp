@@ -6,6 +6,8 @@
 namespace flockwire::server::web {
 namespace {
 
+/// The state is copied from the forwarding thread at most this often.
+constexpr std::chrono::milliseconds cache_age{500};
 constexpr std::string_view json_type = "application/json";
 constexpr std::string_view plain_type = "text/plain; charset=utf-8";
 
@@ -43,11 +45,9 @@ Site::Site(Context& context, PageSettings page)
                        history_timer_.set(io::now() + LinkHistory::interval / LinkHistory::shares);
                      }),
       entities_(
-          context.loop, std::chrono::milliseconds{500}, [&context] { return copy_entities(context.world); },
-          entities_json),
+          context.loop, cache_age, [&context] { return copy_entities(context.world); }, entities_json),
       totals_(
-          context.loop, std::chrono::milliseconds{500}, [&context] { return context.report(Detail::totals); },
-          std::identity{}),
+          context.loop, cache_age, [&context] { return context.report(Detail::totals); }, std::identity{}),
       detailed_(
           context.loop, LinkHistory::interval, [&context] { return context.report(Detail::participants); },
           std::identity{}) {

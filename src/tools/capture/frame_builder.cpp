@@ -6,6 +6,7 @@ namespace flockwire::capture {
 namespace {
 
 constexpr std::uint8_t udp_protocol = 17;
+constexpr std::uint8_t hop_limit = 64;
 
 wire::ByteWriter extend(Bytes& out, std::size_t size) {
   out.resize(out.size() + size);
@@ -25,11 +26,11 @@ void store_checksum(std::uint8_t* to, std::uint32_t sum) {
 }
 
 void write_ipv4_header(wire::ByteWriter& frame, const Datagram& datagram, std::size_t udp_size) {
-  frame.be<std::uint16_t>(0x0800);
-  frame.be<std::uint16_t>(0x4500);
+  frame.be<std::uint16_t>(0x0800);  // The EtherType of IPv4.
+  frame.be<std::uint16_t>(0x4500);  // Version 4, with a header of five words.
   frame.be(static_cast<std::uint16_t>(20 + udp_size));
   frame.zeros(4);
-  frame.u8(64);
+  frame.u8(hop_limit);
   frame.u8(udp_protocol);
   const ByteSpan checksum = frame.reserve(2);
   frame.bytes(datagram.from.address.v4_bytes());
@@ -38,11 +39,11 @@ void write_ipv4_header(wire::ByteWriter& frame, const Datagram& datagram, std::s
 }
 
 void write_ipv6_header(wire::ByteWriter& frame, const Datagram& datagram, std::size_t udp_size) {
-  frame.be<std::uint16_t>(0x86dd);
-  frame.be<std::uint32_t>(0x60000000);
+  frame.be<std::uint16_t>(0x86dd);      // The EtherType of IPv6.
+  frame.be<std::uint32_t>(0x60000000);  // Version 6.
   frame.be(static_cast<std::uint16_t>(udp_size));
   frame.u8(udp_protocol);
-  frame.u8(64);
+  frame.u8(hop_limit);
   frame.bytes(datagram.from.address.v6_bytes());
   frame.bytes(datagram.to.address.v6_bytes());
 }
@@ -55,8 +56,8 @@ void append_file_header(Bytes& out) {
   header.le<std::uint16_t>(2);
   header.le<std::uint16_t>(4);
   header.zeros(8);
-  header.le<std::uint32_t>(262144);
-  header.le<std::uint32_t>(1);
+  header.le<std::uint32_t>(262144);  // tcpdump's snap length.
+  header.le<std::uint32_t>(1);       // LINKTYPE_ETHERNET.
 }
 
 void append_record(Bytes& out, const Datagram& datagram) {
@@ -67,7 +68,7 @@ void append_record(Bytes& out, const Datagram& datagram) {
   const std::size_t frame_size = 14 + (v4 ? 20 : 40) + udp_size;
   const auto micros = std::chrono::round<std::chrono::microseconds>(datagram.time.time_since_epoch()).count();
 
-  wire::ByteWriter record = extend(out, 16 + frame_size);
+  wire::ByteWriter record = extend(out, record_header_bytes + frame_size);
   record.le(static_cast<std::uint32_t>(micros / 1'000'000));
   record.le(static_cast<std::uint32_t>(micros % 1'000'000));
   record.le(static_cast<std::uint32_t>(frame_size));

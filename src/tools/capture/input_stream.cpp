@@ -43,7 +43,7 @@ InputStream::InputStream(int descriptor, std::optional<std::uintmax_t> file_size
   gzip_ = std::make_unique<z_stream>();
   gzip_->next_in = first.data();
   gzip_->avail_in = static_cast<uInt>(first.size());
-  if (inflateInit2(gzip_.get(), gzip_window_bits) != Z_OK) trouble_ = "out of memory";
+  if (inflateInit2(gzip_.get(), gzip_window_bits) != Z_OK) error_ = "out of memory";
 }
 
 InputStream::~InputStream() {
@@ -56,20 +56,20 @@ ByteView InputStream::read_file() {
   do {
     count = ::read(descriptor_, from_file_.data(), from_file_.size());
   } while (count < 0 && errno == EINTR);
-  if (count < 0) trouble_ = last_system_error();
+  if (count < 0) error_ = last_system_error();
   ended_ = count <= 0;
   if (ended_) return {};
   file_offset_ += static_cast<std::size_t>(count);
   return ByteView(from_file_).first(static_cast<std::size_t>(count));
 }
 
-/// May give nothing although more is to come.
+/// The result may be empty although more is to come.
 ByteView InputStream::unpack() {
   // After filling its output, zlib may hold more without needing any input.
   const bool may_hold_more = gzip_->next_out != nullptr && gzip_->avail_out == 0 && !between_members_;
   if (gzip_->avail_in == 0 && !may_hold_more) {
     const ByteView packed = read_file();
-    if (ended_ && !between_members_ && trouble_.empty()) trouble_ = "the gzip data is cut short";
+    if (ended_ && !between_members_ && error_.empty()) error_ = "the gzip data is cut short";
     if (ended_) return {};
     gzip_->next_in = packed.data();
     gzip_->avail_in = static_cast<uInt>(packed.size());
@@ -84,12 +84,12 @@ ByteView InputStream::unpack() {
   gzip_->avail_out = static_cast<uInt>(unpacked_.size());
   const int status = inflate(gzip_.get(), Z_SYNC_FLUSH);
   between_members_ = status == Z_STREAM_END;
-  if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) trouble_ = "the gzip data is damaged";
+  if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) error_ = "the gzip data is damaged";
   return ByteView(unpacked_).first(unpacked_.size() - gzip_->avail_out);
 }
 
 bool InputStream::has_ready_bytes() {
-  while (ready_.empty() && !ended_ && trouble_.empty()) ready_ = gzip_ ? unpack() : read_file();
+  while (ready_.empty() && !ended_ && error_.empty()) ready_ = gzip_ ? unpack() : read_file();
   return !ready_.empty();
 }
 

@@ -24,12 +24,12 @@ class InputStream {
 
   /// Fills `into`, except at the end.
   std::size_t read(ByteSpan into);
-  /// Gives what has come, and nothing only at the end.
+  /// Reads what has arrived, waiting for at least one byte. Returns zero only at the end.
   std::size_t read_some(ByteSpan into);
   /// The next byte, which stays unread.
   std::optional<std::uint8_t> peek();
   /// Why reading ended early; empty if it has not.
-  const std::string& trouble() const { return trouble_; }
+  const std::string& error() const { return error_; }
   std::optional<double> progress() const;
 
  private:
@@ -48,7 +48,7 @@ class InputStream {
   std::unique_ptr<z_stream_s> gzip_;
   bool between_members_ = false;
   bool ended_ = false;
-  std::string trouble_;
+  std::string error_;
 };
 
 }  // namespace flockwire::capture

@@ -27,6 +27,7 @@ class IpReassembler {
 
  private:
   static constexpr std::size_t max_payload = 65535;
+  /// IP counts the offsets of fragments in units of this many bytes.
   static constexpr std::size_t unit = 8;
 
   struct Partial {

@@ -1,5 +1,12 @@
 // libpcap refuses a pcapng file whose interfaces differ in link type or snap length. Wireshark writes such files
-// whenever it captures on a network card and loopback together, so this format is read here.
+// whenever it captures on a network card and loopback together, so this format is read here. Sizes are in bytes.
+//
+//   block:            | type 4 | length 4 | body, padded to a multiple of 4 | length 4 |
+//   section header:   | byte-order magic 4 | ...
+//   interface:        | link type 2 | reserved 2 | snap length 4 | options: code 2, length 2, padded value |
+//   enhanced packet:  | interface 4 | time 4+4 | captured length 4 | original length 4 | packet | options |
+//   obsolete packet:  the same, but with an interface of 2 and a count of drops of 2
+//   simple packet:    | original length 4 | packet |
 
 #include "tools/capture/frame_source.hpp"
 

@@ -1,25 +1,15 @@
 #include "tools/capture/reader.hpp"
 
-#include "tools/capture/udp_extractor.hpp"
-
 #include <fmt/core.h>
 
 namespace flockwire::capture {
 
-struct Reader::State {
-  void end(std::string reason) {
-    source.reset();
-    if (!input->trouble().empty()) reason = input->trouble();
-    if (!reason.empty())
-      early_end = fmt::format("the capture is cut short or damaged after packet {} ({})", frames, reason);
-  }
-
-  std::unique_ptr<InputStream> input;
-  std::unique_ptr<FrameSource> source;
-  UdpExtractor extractor;
-  std::uint64_t frames = 0;
-  std::string early_end;
-};
+void Reader::end(std::string reason) {
+  source_.reset();
+  if (!input_->error().empty()) reason = input_->error();
+  if (!reason.empty())
+    early_end_ = fmt::format("the capture is cut short or damaged after packet {} ({})", frames_, reason);
+}
 
 Result<Reader> Reader::open(const std::string& path) {
   auto input = InputStream::open(path);
@@ -27,29 +17,28 @@ Result<Reader> Reader::open(const std::string& path) {
   const std::string name = path == "-" ? "standard input" : path;
   const auto first_byte = (*input)->peek();
   if (!first_byte) {
-    const std::string& trouble = (*input)->trouble();
-    return Error{trouble.empty() ? name + " is empty" : fmt::format("cannot read {}: {}", name, trouble)};
+    const std::string& problem = (*input)->error();
+    return Error{problem.empty() ? name + " is empty" : fmt::format("cannot read {}: {}", name, problem)};
   }
-  auto source = *first_byte == 0x0a ? open_pcapng(**input) : open_pcap(**input);
+  constexpr std::uint8_t pcapng_first_byte = 0x0a;
+  auto source = *first_byte == pcapng_first_byte ? open_pcapng(**input) : open_pcap(**input);
   if (!source) return Error{fmt::format("{} is not a pcap or pcapng capture: {}", name, source.error().message)};
-  return Reader(std::make_unique<State>(State{std::move(*input), std::move(*source)}));
+  Reader reader;
+  reader.input_ = std::move(*input);
+  reader.source_ = std::move(*source);
+  return reader;
 }
 
-Reader::Reader(std::unique_ptr<State> state) : state_(std::move(state)) {}
-Reader::Reader(Reader&&) noexcept = default;
-Reader& Reader::operator=(Reader&&) noexcept = default;
-Reader::~Reader() = default;
-
 std::optional<Datagram> Reader::next() {
-  while (state_->source) {
-    const auto frame = state_->source->next();
+  while (source_) {
+    const auto frame = source_->next();
     if (!frame || !*frame) {
-      state_->end(frame ? "" : frame.error().message);
+      end(frame ? "" : frame.error().message);
       break;
     }
-    ++state_->frames;
-    if (auto datagram = state_->extractor.extract(**frame)) {
-      datagram->frame = state_->frames;
+    ++frames_;
+    if (auto datagram = extractor_.extract(**frame)) {
+      datagram->frame = frames_;
       return datagram;
     }
   }
@@ -57,13 +46,9 @@ std::optional<Datagram> Reader::next() {
 }
 
 std::vector<std::string> Reader::warnings() const {
-  std::vector<std::string> lines = state_->extractor.warnings();
-  if (!state_->early_end.empty()) lines.push_back(state_->early_end);
+  std::vector<std::string> lines = extractor_.warnings();
+  if (!early_end_.empty()) lines.push_back(early_end_);
   return lines;
-}
-
-std::optional<double> Reader::progress() const {
-  return state_->input->progress();
 }
 
 }  // namespace flockwire::capture

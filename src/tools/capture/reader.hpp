@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/capture/datagram.hpp"
+#include "tools/capture/udp_extractor.hpp"
 
 #include <flockwire/core/result.hpp>
 
@@ -16,9 +16,6 @@ class Reader {
  public:
   /// `-` is standard input.
   static Result<Reader> open(const std::string& path);
-  Reader(Reader&&) noexcept;
-  Reader& operator=(Reader&&) noexcept;
-  ~Reader();
 
   /// Nothing at the end, or where the file is cut or damaged. The bytes live until the next call.
   std::optional<Datagram> next();
@@ -26,12 +23,17 @@ class Reader {
   /// What could not be read so far, in sentences for the user.
   std::vector<std::string> warnings() const;
   /// The share of the file read so far; unknown for a pipe.
-  std::optional<double> progress() const;
+  std::optional<double> progress() const { return input_->progress(); }
 
  private:
-  struct State;
-  explicit Reader(std::unique_ptr<State> state);
-  std::unique_ptr<State> state_;
+  Reader() = default;
+  void end(std::string reason);
+
+  std::unique_ptr<InputStream> input_;
+  std::unique_ptr<FrameSource> source_;
+  UdpExtractor extractor_;
+  std::uint64_t frames_ = 0;
+  std::string early_end_;
 };
 
 }  // namespace flockwire::capture

@@ -38,17 +38,16 @@ std::string RotatingFile::part_name(unsigned number) const {
 
 Result<> RotatingFile::replace_old_recording() {
   if (!std::exchange(keeps_old_recording_, false)) return {};
-  // Its later parts would pass for ours.
-  const bool rotates = options_.rotate_bytes > 0 || options_.rotate_after > Duration{};
+  // The old recording's later parts would be mistaken for parts of the new one.
   std::error_code ignored;
-  for (unsigned part = 1; rotates && std::filesystem::remove(part_name(part), ignored);) ++part;
+  for (unsigned part = 1; rotates() && std::filesystem::remove(part_name(part), ignored);) ++part;
   return open_next();
 }
 
 Result<> RotatingFile::open_next() {
   if (auto closed = close_part(); !closed) return closed;
   if (options_.path == "-") {
-    if (options_.rotate_bytes > 0 || options_.rotate_after > Duration{}) return Error{"standard output cannot rotate"};
+    if (rotates()) return Error{"standard output cannot rotate"};
     name_ = "standard output";
     file_ = {stdout, std::fflush};
   }
@@ -83,7 +82,7 @@ Result<> RotatingFile::write(ByteView records) {
     wire::ByteReader header(records.subspan(pending));
     Duration time = std::chrono::seconds{header.le<std::uint32_t>()};
     time += std::chrono::microseconds{header.le<std::uint32_t>()};
-    const std::size_t size = 16 + header.le<std::uint32_t>();
+    const std::size_t size = record_header_bytes + header.le<std::uint32_t>();
     if (is_due(pending + size, time)) {
       if (auto written = append(records.first(pending)); !written) return written;
       if (auto opened = open_next(); !opened) return opened;

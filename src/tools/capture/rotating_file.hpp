@@ -1,10 +1,23 @@
 #pragma once
 
-#include "tools/capture/recorder.hpp"
+#include <flockwire/core/bytes.hpp>
+#include <flockwire/core/result.hpp>
+#include <flockwire/core/time.hpp>
+
+#include <memory>
 
 #include <cstdio>
 
 namespace flockwire::capture {
+
+struct RecorderOptions {
+  /// `-` is standard output.
+  std::string path;
+  bool overwrite = false;
+  /// Start the next file (NAME.001.pcap and so on) past this size or age; zero never does.
+  std::uint64_t rotate_bytes = 0;
+  Duration rotate_after{};
+};
 
 /// The pcap file, or series of files, that a recording goes to. Each always ends on a whole record.
 class RotatingFile {
@@ -20,6 +33,7 @@ class RotatingFile {
   Result<> close();
 
  private:
+  bool rotates() const { return options_.rotate_bytes > 0 || options_.rotate_after > Duration{}; }
   std::string part_name(unsigned number) const;
   Result<> replace_old_recording();
   Result<> open_next();

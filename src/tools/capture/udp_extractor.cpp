@@ -1,3 +1,11 @@
+// The fields that are read, with their sizes in bytes. All are big-endian.
+//
+//   Ethernet:  | addresses 12 | EtherType 2 | for each VLAN: tag 2, EtherType 2 | IP packet |
+//   IPv4:      | version and header length 1 | 1 | total length 2 | id 2 | flags and fragment offset 2 | 1 |
+//              | protocol 1 | 2 | source 4 | destination 4 | options | UDP |
+//   IPv6:      | version 4 | payload length 2 | next header 1 | 1 | source 16 | destination 16 | extensions | UDP |
+//   UDP:       | source port 2 | destination port 2 | length 2 | checksum 2 | datagram |
+
 #include "tools/capture/udp_extractor.hpp"
 
 #include <flockwire/wire/bytes.hpp>
@@ -25,7 +33,7 @@ std::optional<ByteView> after_ether_type(std::uint16_t type, wire::ByteReader& r
     reader.skip(2);
     type = reader.be<std::uint16_t>();
   }
-  if (type != 0x0800 && type != 0x86dd) return std::nullopt;
+  if (type != 0x0800 && type != 0x86dd) return std::nullopt;  // These are IPv4 and IPv6.
   return reader.rest();
 }
 
@@ -71,7 +79,7 @@ std::optional<Fragment> UdpExtractor::udp_in_ipv4(ByteView packet) {
   const std::size_t header_size = (reader.u8() & 15U) * 4;
   reader.skip(1);
   std::size_t total = reader.be<std::uint16_t>();
-  if (total == 0) total = packet.size();  // Left for the network card to fill in.
+  if (total == 0) total = packet.size();  // The sender left it for the network card to fill in.
   Fragment part{.id = reader.be<std::uint16_t>()};
   const auto placement = reader.be<std::uint16_t>();
   part.offset = (placement & 0x1fffU) * 8;

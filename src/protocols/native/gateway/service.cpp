@@ -143,7 +143,7 @@ class NativeService final : public Service, private Node {
             .cell_m = 200e3,
             .max_clients = settings_.start.max_clients,
             .max_clients_per_address = settings_.start.max_clients_per_address,
-            // The hub has no use for messages.
+            // The server has no use for messages.
             .max_message_bytes = 1024,
             .admit = [this](const auto& client, auto& allowance) { return admit(client, allowance); },
             .announce_clients = false,

@@ -1,16 +1,18 @@
-#include "io/relay.hpp"
+#include "io/link_emulator.hpp"
 
 #include <array>
 
 namespace flockwire::io {
 namespace {
 
-constexpr std::size_t any_datagram = 65535;
+constexpr std::size_t largest_datagram = 65535;
 
-void add_counters(LinkCounters& total, const LinkCounters& more) {
+constexpr std::chrono::minutes client_timeout{2};
+
+void add_counters(LinkCounters& total, const SimulatedLink& upstream, const SimulatedLink& downstream) {
   for (const auto field : {&LinkCounters::offered, &LinkCounters::lost, &LinkCounters::overflowed,
                            &LinkCounters::duplicated, &LinkCounters::delivered}) {
-    total.*field += more.*field;
+    total.*field += upstream.counters().*field + downstream.counters().*field;
   }
 }
 
@@ -30,16 +32,16 @@ std::span<const LinkPreset> link_presets() {
   return presets;
 }
 
-Result<std::unique_ptr<Relay>> Relay::open(EventLoop& loop, const Options& options) {
+Result<std::unique_ptr<LinkEmulator>> LinkEmulator::open(EventLoop& loop, const Options& options) {
   if (reaches(options.server, options.listen))
     return Error{"--listen and --to are the same place, so datagrams would go round for ever"};
   auto listener =
-      UdpSocket::open(loop, {.bind = options.listen, .max_datagram = any_datagram, .buffer_bytes = 4 << 20});
+      UdpSocket::open(loop, {.bind = options.listen, .max_datagram = largest_datagram, .buffer_bytes = 4 << 20});
   if (!listener) return listener.error();
-  return std::make_unique<Relay>(loop, options, std::move(*listener));
+  return std::make_unique<LinkEmulator>(loop, options, std::move(*listener));
 }
 
-Relay::Relay(EventLoop& loop, const Options& options, std::unique_ptr<UdpSocket> listener)
+LinkEmulator::LinkEmulator(EventLoop& loop, const Options& options, std::unique_ptr<UdpSocket> listener)
     : loop_(loop), options_(options), seeds_(options.seed), listener_(std::move(listener)), timer_(loop, [this] {
         deliver();
       }) {
@@ -55,17 +57,16 @@ Relay::Relay(EventLoop& loop, const Options& options, std::unique_ptr<UdpSocket>
   });
 }
 
-Relay::Client* Relay::find_or_admit(const Endpoint& from, Time now) {
+LinkEmulator::Client* LinkEmulator::find_or_admit(const Endpoint& from, Time now) {
   if (const auto known = clients_.find(from); known != clients_.end()) return &known->second;
   std::erase_if(clients_, [&](const auto& entry) {
-    const bool idle = now - entry.second.active_at > std::chrono::minutes{2};
-    if (idle) add_counters(departed_, entry.second.upstream.counters());
-    if (idle) add_counters(departed_, entry.second.downstream.counters());
+    const bool idle = now - entry.second.active_at > client_timeout;
+    if (idle) add_counters(departed_, entry.second.upstream, entry.second.downstream);
     return idle;
   });
   if (clients_.size() == max_clients) return nullptr;
   auto socket = UdpSocket::open(
-      loop_, {.bind = any_port_toward(options_.server), .max_datagram = any_datagram, .buffer_bytes = 1 << 20});
+      loop_, {.bind = any_port_toward(options_.server), .max_datagram = largest_datagram, .buffer_bytes = 1 << 20});
   if (!socket) return nullptr;
   Client admitted{std::move(*socket), SimulatedLink(options_.upstream, seeds_.next()),
                   SimulatedLink(options_.downstream, seeds_.next()), now};
@@ -80,7 +81,7 @@ Relay::Client* Relay::find_or_admit(const Endpoint& from, Time now) {
   return &client;
 }
 
-void Relay::deliver() {
+void LinkEmulator::deliver() {
   const Time time = now();
   Time next = never;
   for (auto& [address, client] : clients_) {
@@ -91,12 +92,9 @@ void Relay::deliver() {
   timer_.set(next);
 }
 
-LinkCounters Relay::counters() const {
+LinkCounters LinkEmulator::counters() const {
   LinkCounters total = departed_;
-  for (const auto& [address, client] : clients_) {
-    add_counters(total, client.upstream.counters());
-    add_counters(total, client.downstream.counters());
-  }
+  for (const auto& [address, client] : clients_) add_counters(total, client.upstream, client.downstream);
   return total;
 }
 

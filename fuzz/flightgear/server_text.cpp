@@ -10,7 +10,7 @@ namespace {
 
 using namespace flockwire;
 
-struct IdleServer final : server::Administered {
+struct IdleServer final : server::ServerControl {
   server::Report report(server::Detail /*detail*/) const override { return {.participants = {{.name = "A"}}}; }
   const world::World& world() const override { return entities; }
   server::Bans& bans() override { return list; }

@@ -1,5 +1,5 @@
 #include "io/asio_context.hpp"
-#include "io/datagram_port.hpp"
+#include "io/socket_backend.hpp"
 
 #ifdef __linux__
 
@@ -13,10 +13,10 @@
 namespace flockwire::io {
 namespace {
 
-/// recvmmsg, sendmmsg and UDP_SEGMENT.
-class LinuxPort final : public DatagramPort {
+/// Moves a whole batch with one call of recvmmsg or sendmmsg, and a whole run as one datagram with UDP_SEGMENT.
+class LinuxBackend final : public SocketBackend {
  public:
-  LinuxPort(asio::ip::udp::socket& socket, const UdpOptions& options)
+  LinuxBackend(asio::ip::udp::socket& socket, const UdpOptions& options)
       : descriptor_(socket.native_handle()),
         ipv6_(socket.local_endpoint().address().is_v6()),
         slot_size_(options.max_datagram + 1),
@@ -141,16 +141,16 @@ class LinuxPort final : public DatagramPort {
 
 }  // namespace
 
-std::unique_ptr<DatagramPort> make_linux_port(asio::ip::udp::socket& socket, const UdpOptions& options) {
-  return std::make_unique<LinuxPort>(socket, options);
+std::unique_ptr<SocketBackend> make_linux_backend(asio::ip::udp::socket& socket, const UdpOptions& options) {
+  return std::make_unique<LinuxBackend>(socket, options);
 }
 
 }  // namespace flockwire::io
 
 #else
 
-std::unique_ptr<flockwire::io::DatagramPort> flockwire::io::make_linux_port(asio::ip::udp::socket& /*socket*/,
-                                                                            const UdpOptions& /*options*/) {
+std::unique_ptr<flockwire::io::SocketBackend> flockwire::io::make_linux_backend(asio::ip::udp::socket& /*socket*/,
+                                                                                const UdpOptions& /*options*/) {
   return nullptr;
 }
 

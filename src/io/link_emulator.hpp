@@ -1,5 +1,7 @@
 #pragma once
 
+// The work of `flockwire netsim`.
+
 #include "base/core/random.hpp"
 
 #include <flockwire/io/simulated_link.hpp>
@@ -17,7 +19,7 @@ struct LinkPreset {
 std::span<const LinkPreset> link_presets();
 
 /// Passes datagrams between clients and one server, through a pair of SimulatedLinks for each client.
-class Relay {
+class LinkEmulator {
  public:
   static constexpr std::size_t max_clients = 256;
 
@@ -29,18 +31,18 @@ class Relay {
     std::uint64_t seed = 1;
   };
 
-  static Result<std::unique_ptr<Relay>> open(EventLoop& loop, const Options& options);
-  Relay(EventLoop& loop, const Options& options, std::unique_ptr<UdpSocket> listener);
+  static Result<std::unique_ptr<LinkEmulator>> open(EventLoop& loop, const Options& options);
+  LinkEmulator(EventLoop& loop, const Options& options, std::unique_ptr<UdpSocket> listener);
 
   Endpoint local() const { return listener_->local(); }
-  /// Of both directions and all clients.
+  /// The sums over both directions and all clients.
   LinkCounters counters() const;
-  /// Datagrams of clients past the limit.
+  /// The datagrams that were dropped because there were `max_clients` others already.
   std::uint64_t refused() const { return refused_; }
 
  private:
   struct Client {
-    /// Its own, so that the server can tell the clients apart.
+    /// Each client has a socket of its own, so that the server can tell the clients apart.
     std::unique_ptr<UdpSocket> socket;
     SimulatedLink upstream;
     SimulatedLink downstream;

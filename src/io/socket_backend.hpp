@@ -23,11 +23,11 @@ struct SendRun {
 };
 
 /// The system calls that move datagrams: the one place where Linux differs from other systems.
-class DatagramPort {
+class SocketBackend {
  public:
   static constexpr std::size_t max_runs = 256;
 
-  virtual ~DatagramPort() = default;
+  virtual ~SocketBackend() = default;
   /// What is waiting, up to a batch. The bytes live until the next call.
   virtual std::span<const Received> receive() = 0;
   /// Returns how many datagrams the system refused.
@@ -35,8 +35,8 @@ class DatagramPort {
   virtual bool offloads_segments() const = 0;
 };
 
-std::unique_ptr<DatagramPort> make_portable_port(asio::ip::udp::socket& socket, const UdpOptions& options);
-/// Null on other systems.
-std::unique_ptr<DatagramPort> make_linux_port(asio::ip::udp::socket& socket, const UdpOptions& options);
+std::unique_ptr<SocketBackend> make_portable_backend(asio::ip::udp::socket& socket, const UdpOptions& options);
+/// Returns null on other systems.
+std::unique_ptr<SocketBackend> make_linux_backend(asio::ip::udp::socket& socket, const UdpOptions& options);
 
 }  // namespace flockwire::io

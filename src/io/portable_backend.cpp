@@ -1,12 +1,13 @@
 #include "io/asio_context.hpp"
-#include "io/datagram_port.hpp"
+#include "io/socket_backend.hpp"
 
 namespace flockwire::io {
 namespace {
 
-class PortablePort final : public DatagramPort {
+/// Makes one system call for each datagram, which works everywhere.
+class PortableBackend final : public SocketBackend {
  public:
-  PortablePort(asio::ip::udp::socket& socket, std::size_t max_datagram)
+  PortableBackend(asio::ip::udp::socket& socket, std::size_t max_datagram)
       : socket_(socket),
         ipv6_(socket.local_endpoint().address().is_v6()),
         slot_size_(max_datagram + 1),
@@ -59,8 +60,8 @@ class PortablePort final : public DatagramPort {
 
 }  // namespace
 
-std::unique_ptr<DatagramPort> make_portable_port(asio::ip::udp::socket& socket, const UdpOptions& options) {
-  return std::make_unique<PortablePort>(socket, options.max_datagram);
+std::unique_ptr<SocketBackend> make_portable_backend(asio::ip::udp::socket& socket, const UdpOptions& options) {
+  return std::make_unique<PortableBackend>(socket, options.max_datagram);
 }
 
 }  // namespace flockwire::io
