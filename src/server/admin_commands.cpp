@@ -1,13 +1,14 @@
 // What each command of `flockwire admin` does in the server.
 
+#include "base/core/table.hpp"
 #include "base/core/text.hpp"
 #include "server/admin.hpp"
-#include "server/table.hpp"
 
 #include <flockwire/geodesy/geodesy.hpp>
 #include <flockwire/io/event_loop.hpp>
 
 #include <fmt/chrono.h>
+#include <nlohmann/json.hpp>
 
 #include <unordered_map>
 
@@ -187,6 +188,21 @@ Result<std::string> reload(ServerControl& server) {
   return text;
 }
 
+std::string to_json_lines(const Table& table) {
+  std::string text;
+  for (const auto& row : table.rows) {
+    nlohmann::ordered_json object;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      auto& field = object[table.columns[i]];
+      if (const auto* words = std::get_if<std::string>(&row[i])) field = printable(*words);
+      if (const auto* count = std::get_if<std::uint64_t>(&row[i])) field = *count;
+      if (const auto* real = std::get_if<Table::Decimal>(&row[i])) field = real->value;
+    }
+    text += object.dump() + '\n';
+  }
+  return text;
+}
+
 std::optional<Table> table_for(const AdminRequest& request, ServerControl& server) {
   if (request.command == "pilots") return pilots_table(server, request.target);
   if (request.command == "bans") return bans_table(server.bans());
@@ -211,7 +227,7 @@ Result<std::string> run_admin(const AdminRequest& request, ServerControl& server
   }
   const auto table = table_for(request, server);
   if (!table) return Error{fmt::format("this server has no command '{}'", printable(request.command))};
-  return request.jsonl ? table->to_jsonl() : table->to_text();
+  return request.jsonl ? to_json_lines(*table) : table->to_text();
 }
 
 }  // namespace flockwire::server

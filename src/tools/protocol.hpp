@@ -1,13 +1,13 @@
 #pragma once
 
-// What a protocol provides to join decode, track, summary, record and replay: one file in protocols/.
+// What a protocol provides to join decode, track, summary, record, replay and watch. Its folder protocols/NAME/tools
+// defines `Protocol NAME_protocol()`, and is found by the build.
 
 #include "tools/capture/datagram.hpp"
+#include "world/world.hpp"
 
 #include <flockwire/core/result.hpp>
 #include <flockwire/io/udp_socket.hpp>
-#include <flockwire/motion/tracker.hpp>
-#include <flockwire/world/entity.hpp>
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -31,27 +31,9 @@ struct ProtocolOptions {
 /// Takes a message's own fields; the caller adds `protocol` and `frame`. A bad packet is {"error": reason}.
 using MessageSink = std::function<void(const Json& fields)>;
 
-/// One entity update. Its text lives for the call.
-struct Sighting {
-  /// Unique among the protocol's entities in the capture.
-  std::string_view id;
-  std::string_view label;
-  std::string_view model;
-  motion::Sample sample;
-  bool on_globe = true;
-  motion::TrackerOptions tracking;
-  /// How long the entity stays after its last update.
-  Duration lifetime = std::chrono::seconds{10};
-  /// The time between updates that the sender claims, if any.
-  Duration interval{};
-};
-
-class EntitySink {
- public:
-  virtual ~EntitySink() = default;
-  virtual void update(const Sighting& sighting) = 0;
-  virtual void remove(std::string_view id) = 0;
-};
+/// As long as FlightGear and fgms wait for a silent pilot. It serves for any recorded entity whose protocol says
+/// nothing.
+inline constexpr Duration usual_lifetime = std::chrono::seconds{10};
 
 /// What the user has changed about one recorded entity in a replay.
 struct Edits {
@@ -74,7 +56,7 @@ class Playback {
   virtual Time playback_time(Time capture_time) const = 0;
   /// The same moment as a FlightGear-like clock: UTC since the midnight before the replay began.
   virtual Duration time_of_day(Time capture_time) const { return playback_time(capture_time).time_since_epoch(); }
-  /// When, on the capture's clock, a packet with this Sighting's stamp would have arrived without jitter.
+  /// When, on the capture's clock, a packet with this entity's stamp would have arrived without jitter.
   virtual std::optional<Time> sent_at(std::string_view /*id*/, Duration /*stamp*/) const { return std::nullopt; }
   /// False while the datagrams before the user's start are read, when send() drops everything.
   virtual bool has_begun() const { return true; }
@@ -97,16 +79,15 @@ class Dissector {
   virtual void decode(const capture::Datagram& datagram, const MessageSink& emit) = 0;
   /// After the last decode(): what still waits for a packet that the capture lacks.
   virtual void finish(const MessageSink& /*emit*/) {}
-  /// Each update once, even if the capture holds several copies.
-  virtual void observe(const capture::Datagram& /*datagram*/, EntitySink& /*entities*/) {}
+  /// Publishes each update once, even if the capture holds several copies.
+  virtual void observe(const capture::Datagram& /*datagram*/, world::Gateway& /*gateway*/) {}
   virtual void replay(const capture::Datagram& /*datagram*/, Playback& /*playback*/) {}
   /// One line for `decode --format text`. Empty means every field as key=value. The caller makes it printable.
   virtual std::string describe(const Json& /*fields*/) const { return {}; }
   virtual void add_warnings(std::vector<std::string>& /*lines*/) const {}
 };
 
-struct WatchOptions;
-class WatchSink;
+struct WatchContext;
 class WatchSource;
 
 struct Protocol {
@@ -116,7 +97,7 @@ struct Protocol {
   /// For `record`, where listening takes more than an open port. It listens until the returned handle is dropped.
   Result<std::shared_ptr<void>> (*listen)(io::EventLoop&, const ProtocolOptions&, const io::Tap&) = nullptr;
   /// For `watch`. It gives null if the options do not ask for this protocol.
-  Result<std::unique_ptr<WatchSource>> (*watch)(io::EventLoop&, const WatchOptions&, WatchSink&) = nullptr;
+  Result<std::unique_ptr<WatchSource>> (*watch)(const WatchContext&) = nullptr;
 };
 
 }  // namespace flockwire::tools

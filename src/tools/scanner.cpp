@@ -9,6 +9,8 @@
 namespace flockwire::tools {
 namespace {
 
+constexpr std::uint64_t datagrams_between_progress = 4096;
+
 bool is_stream(const std::string& path) {
   std::error_code ignored;
   return path == "-" || std::filesystem::is_other(path, ignored);
@@ -47,7 +49,8 @@ Result<Scanner> Scanner::open(Source source) {
     if (!scanner.source_.protocol.empty() && protocol.name != scanner.source_.protocol) continue;
     auto dissector = protocol.make_dissector(scanner.source_.options);
     if (!dissector) return dissector.error();
-    scanner.dissectors_.emplace_back(&protocol, std::move(*dissector));
+    scanner.dissectors_.emplace_back(&protocol, std::move(*dissector),
+                                     std::make_unique<world::Gateway>(scanner.world(), protocol.name));
   }
   return scanner;
 }
@@ -69,14 +72,14 @@ std::optional<capture::Datagram> Scanner::next_datagram() {
 
 std::optional<Scanner::Item> Scanner::next() {
   while (const auto datagram = next_datagram()) {
-    if (source_.on_progress && (recognised_ + unrecognised_) % 4096 == 0) {
+    if (source_.on_progress && (recognised_ + unrecognised_) % datagrams_between_progress == 0) {
       if (const auto share = reader_.progress()) source_.on_progress(*share);
     }
-    Item item{*datagram, nullptr, nullptr};
-    for (const auto& [protocol, dissector] : dissectors_) {
+    Item item{*datagram, nullptr, nullptr, nullptr};
+    for (const auto& [protocol, dissector, gateway] : dissectors_) {
       const Match match = dissector->recognise(*datagram);
       if (match == Match::certain || (match == Match::possible && item.protocol == nullptr)) {
-        item = {*datagram, protocol, dissector.get()};
+        item = {*datagram, protocol, dissector.get(), gateway.get()};
       }
       if (match == Match::certain) break;
     }
@@ -89,6 +92,11 @@ std::optional<Scanner::Item> Scanner::next() {
   return std::nullopt;
 }
 
+void Scanner::observe(const Item& item) {
+  world_->expire(item.datagram.time);
+  item.dissector->observe(item.datagram, *item.gateway);
+}
+
 void Scanner::add_reader_warnings(std::vector<std::string>& lines) const {
   const std::string name = source_.paths.size() > 1 ? source_.paths[part_being_read_] + ": " : "";
   for (const std::string& warning : reader_.warnings()) lines.push_back(name + warning);
@@ -97,7 +105,10 @@ void Scanner::add_reader_warnings(std::vector<std::string>& lines) const {
 std::vector<std::string> Scanner::warnings() const {
   std::vector<std::string> lines = earlier_warnings_;
   add_reader_warnings(lines);
-  for (const auto& entry : dissectors_) entry.second->add_warnings(lines);
+  for (const auto& [protocol, dissector, gateway] : dissectors_) dissector->add_warnings(lines);
+  if (world_->overflows() > 0) {
+    lines.push_back(fmt::format("only {} entities are followed at once", world::World::default_max_entities));
+  }
   if (recognised_ == 0) {
     lines.push_back(fmt::format("none of the capture's {} UDP datagrams is in {}", unrecognised_,
                                 source_.protocol.empty() ? "a known protocol" : "the protocol " + source_.protocol));

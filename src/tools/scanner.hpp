@@ -3,6 +3,7 @@
 #include "tools/capture/reader.hpp"
 #include "tools/protocol.hpp"
 
+#include <tuple>
 #include <vector>
 
 namespace flockwire::tools {
@@ -30,6 +31,7 @@ class Scanner {
     capture::Datagram datagram;
     const Protocol* protocol;
     Dissector* dissector;
+    world::Gateway* gateway;
   };
 
   static Result<Scanner> open(Source source);
@@ -37,6 +39,9 @@ class Scanner {
   /// Skips other traffic. The datagram's bytes live until the next call.
   std::optional<Item> next();
 
+  /// Puts what the datagram says of entities into world(), in which each protocol has a gateway.
+  void observe(const Item& item);
+  world::World& world() { return *world_; }
   /// What the user should know of the part read so far.
   std::vector<std::string> warnings() const;
   std::uint64_t unrecognised() const { return unrecognised_; }
@@ -50,7 +55,9 @@ class Scanner {
   capture::Reader reader_;
   std::size_t part_ = 0;
   std::size_t part_being_read_ = 0;
-  std::vector<std::pair<const Protocol*, std::unique_ptr<Dissector>>> dissectors_;
+  /// On the heap, since gateways point to it and a Scanner can be moved.
+  std::unique_ptr<world::World> world_ = std::make_unique<world::World>();
+  std::vector<std::tuple<const Protocol*, std::unique_ptr<Dissector>, std::unique_ptr<world::Gateway>>> dissectors_;
   std::vector<std::string> earlier_warnings_;
   std::uint64_t recognised_ = 0;
   std::uint64_t unrecognised_ = 0;

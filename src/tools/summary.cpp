@@ -1,10 +1,9 @@
 #include "tools/summary.hpp"
 
+#include "base/core/table.hpp"
 #include "base/core/text.hpp"
-#include "motion/link_meter.hpp"
+#include "motion/delay_estimator.hpp"
 #include "tools/calendar.hpp"
-
-#include <flockwire/motion/clock_estimator.hpp>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -14,59 +13,57 @@
 namespace flockwire::tools {
 namespace {
 
-class Census final : public EntitySink {
+/// Adds up what the world hears of each entity. One that leaves and returns keeps its row.
+class Census final : private world::Gateway {
  public:
-  void count(const Scanner::Item& item) {
-    item_ = &item;
-    summary_.first = summary_.first.value_or(item.datagram.time);
-    summary_.last = std::max(summary_.last, item.datagram.time);
-    ++summary_.datagrams[item.protocol->name];
-    item.dissector->observe(item.datagram, *this);
-  }
+  explicit Census(world::World& world) : Gateway(world, "summary") {}
 
-  void update(const Sighting& sighting) override {
-    key_.assign(item_->protocol->name).append(1, ' ').append(sighting.id);
-    auto link = links_.find(key_);
-    if (link == links_.end()) {
-      summary_.entities_left_out = summary_.entities.size() == Summary::max_entities;
-      if (summary_.entities_left_out) return;
-      link = links_.emplace(key_, Link{summary_.entities.size()}).first;
-      summary_.entities.push_back({item_->protocol, std::string(sighting.id), {}, {}, item_->datagram.time});
+  Summary take(Scanner& scanner) {
+    while (const auto item = scanner.next()) {
+      protocol_ = item->protocol;
+      summary_.first = summary_.first.value_or(item->datagram.time);
+      summary_.last = std::max(summary_.last, item->datagram.time);
+      ++summary_.datagrams[protocol_->name];
+      scanner.observe(*item);
     }
-    link->second.clock.observe(sighting.sample.stamp, item_->datagram.time);
-    link->second.meter.observe(sighting.sample.stamp, sighting.interval);
-    Summary::Entity& entity = summary_.entities[link->second.index];
-    entity.label = sighting.label;
-    entity.model = sighting.model;
-    entity.last = item_->datagram.time;
-    ++entity.updates;
-  }
-
-  void remove(std::string_view /*id*/) override {}
-
-  Summary finish(std::uint64_t other_datagrams) {
     for (const auto& [key, link] : links_) {
       Summary::Entity& entity = summary_.entities[link.index];
-      const double interval_s = to_seconds(link.meter.interval());
+      const double interval_s = to_seconds(link.estimator.meter().interval());
       entity.rate_hz = interval_s > 0 ? 1 / interval_s : 0;
-      entity.loss =
-          static_cast<double>(link.meter.lost()) / static_cast<double>(link.meter.lost() + link.meter.received());
-      entity.jitter = link.clock.estimate().jitter;
-      entity.drift_ppm = link.clock.estimate().drift_ppm;
+      entity.loss = static_cast<double>(link.estimator.meter().lost()) /
+                    static_cast<double>(link.estimator.meter().lost() + link.estimator.meter().received());
+      entity.jitter = link.estimator.clock().jitter;
+      entity.drift_ppm = link.estimator.clock().drift_ppm;
     }
-    summary_.other_datagrams = other_datagrams;
+    summary_.other_datagrams = scanner.unrecognised();
     return std::move(summary_);
   }
 
  private:
   struct Link {
     std::size_t index;
-    motion::ClockEstimator clock;
-    motion::LinkMeter meter;
+    motion::DelayEstimator estimator;
   };
 
+  void on_update(const world::Track& track) override {
+    key_.assign(protocol_->name).append(1, ' ').append(track.handle);
+    auto link = links_.find(key_);
+    if (link == links_.end()) {
+      summary_.entities_left_out = summary_.entities.size() == Summary::max_entities;
+      if (summary_.entities_left_out) return;
+      link = links_.emplace(key_, Link{summary_.entities.size()}).first;
+      summary_.entities.push_back({protocol_, track.handle, {}, {}, track.heard_at});
+    }
+    link->second.estimator.observe(track.latest.sample.stamp, track.traits.interval, track.heard_at);
+    Summary::Entity& entity = summary_.entities[link->second.index];
+    entity.label = track.identity.name;
+    entity.model = track.identity.model;
+    entity.last = track.heard_at;
+    ++entity.updates;
+  }
+
   Summary summary_;
-  const Scanner::Item* item_ = nullptr;
+  const Protocol* protocol_ = nullptr;
   std::string key_;
   std::unordered_map<std::string, Link> links_;
 };
@@ -74,9 +71,7 @@ class Census final : public EntitySink {
 }  // namespace
 
 Summary summarise(Scanner& scanner) {
-  Census census;
-  while (const auto item = scanner.next()) census.count(*item);
-  return census.finish(scanner.unrecognised());
+  return Census(scanner.world()).take(scanner);
 }
 
 void print_table(const Summary& summary, std::ostream& out) {
@@ -85,15 +80,16 @@ void print_table(const Summary& summary, std::ostream& out) {
   for (const auto& [protocol, count] : summary.datagrams) out << fmt::format("{} {} datagrams\n", count, protocol);
   if (summary.other_datagrams > 0) out << fmt::format("{} other UDP datagrams\n", summary.other_datagrams);
   if (summary.entities.empty()) return;
-  out << fmt::format("\n{:<10} {:>8} {:>8} {:>8} {:>7} {:>6} {:>9} {:>9}  {}\n", "ID", "FROM s", "TO s", "UPDATES",
-                     "RATE Hz", "LOSS %", "JITTER ms", "DRIFT ppm", "WHAT");
+  Table table{{"ID", "FROM s", "TO s", "UPDATES", "RATE Hz", "LOSS %", "JITTER ms", "DRIFT ppm", "WHAT"}};
   for (const Summary::Entity& entity : summary.entities) {
     const std::string what = entity.label == entity.id ? entity.model : entity.label + ' ' + entity.model;
-    out << fmt::format("{:<10} {:8.1f} {:8.1f} {:8} {:7.1f} {:6.1f} {:9.1f} {:+9.0f}  {}\n", printable(entity.id),
-                       to_seconds(entity.first - *summary.first), to_seconds(entity.last - *summary.first),
-                       entity.updates, entity.rate_hz, entity.loss * 100, to_seconds(entity.jitter) * 1e3,
-                       entity.drift_ppm, printable(trim(what)));
+    table.rows.push_back({entity.id, rounded(to_seconds(entity.first - *summary.first), 1),
+                          rounded(to_seconds(entity.last - *summary.first), 1), entity.updates,
+                          rounded(entity.rate_hz, 1), rounded(entity.loss * 100, 1),
+                          rounded(to_seconds(entity.jitter) * 1e3, 1), rounded(entity.drift_ppm, 0),
+                          std::string(trim(what))});
   }
+  out << '\n' << table.to_text();
   if (summary.entities_left_out) out << fmt::format("Only the first {} entities are listed.\n", Summary::max_entities);
 }
 

@@ -10,12 +10,17 @@
 namespace flockwire::tools {
 namespace {
 
-class FrameMaker final : public EntitySink {
+/// Stands where a receiver would have, and writes what it would have drawn in each frame.
+class FrameMaker final : private world::Gateway {
  public:
-  FrameMaker(const TrackOptions& options, TrackWriter& writer)
-      : options_(options), writer_(writer), shown_late_by_(std::max(-options.lead, Duration{})) {}
+  FrameMaker(world::World& world, const TrackOptions& options, TrackWriter& writer)
+      : Gateway(world, "track"),
+        options_(options),
+        writer_(writer),
+        shown_late_by_(std::max(-options.lead, Duration{})) {}
 
-  void take(const Scanner::Item& item) {
+  /// Writes the frames that come before this datagram.
+  void reach(const Scanner::Item& item) {
     first_ = first_.value_or(item.datagram.time);
     // Frames cannot go back, so a packet out of order counts as having come with the one before it.
     const Time arrival = std::max(now_, item.datagram.time);
@@ -24,8 +29,6 @@ class FrameMaker final : public EntitySink {
     if (is_break) remove_if([](const Followed&) { return true; });
     if (entities_.empty()) skip_frames_before(arrival);
     now_ = arrival;
-    protocol_ = item.protocol->name;
-    item.dissector->observe(item.datagram, *this);
   }
 
   std::vector<std::string> finish() {
@@ -35,26 +38,8 @@ class FrameMaker final : public EntitySink {
     return {warnings_.begin(), warnings_.end()};
   }
 
-  void update(const Sighting& sighting) override {
-    if (!sighting.on_globe && writer_.needs_globe()) {
-      warnings_.emplace("entities in a local frame cannot go on a map and were left out; use --format csv");
-      return;
-    }
-    Followed* entity = find_or_add(sighting);
-    if (entity == nullptr) return;
-    entity->tracked.label = sighting.label.empty() ? sighting.id : sighting.label;
-    entity->tracked.model = sighting.model;
-    entity->follower.receive(sighting.sample, now_);
-    entity->expires = now_ + std::min<Duration>(sighting.lifetime, std::chrono::years{10}) + shown_late_by_;
-  }
-
-  void remove(std::string_view id) override {
-    const auto found = entities_.find({protocol_, std::string(id)});
-    if (found != entities_.end()) found->second.expires = std::min(found->second.expires, now_ + shown_late_by_);
-  }
-
  private:
-  static constexpr std::size_t max_entities = 65536;
+  static constexpr std::size_t max_entities = world::World::default_max_entities;
   /// A longer gap is a damaged time or two captures joined, and is not filled with frames.
   static constexpr Duration longest_pause = std::chrono::hours{1};
 
@@ -64,18 +49,36 @@ class FrameMaker final : public EntitySink {
     Time expires;
   };
 
-  Followed* find_or_add(const Sighting& sighting) {
-    std::pair key(protocol_, std::string(sighting.id));
+  void on_update(const world::Track& track) override {
+    if (!track.traits.on_globe && writer_.needs_globe()) {
+      warnings_.emplace("entities in a local frame cannot go on a map and were left out; use --format csv");
+      return;
+    }
+    Followed* entity = find_or_add(track);
+    if (entity == nullptr) return;
+    entity->tracked.label = track.identity.name.empty() ? track.handle : track.identity.name;
+    entity->tracked.model = track.identity.model;
+    entity->follower.receive(track.latest.sample, now_);
+    entity->expires = now_ + track.traits.lifetime.value_or(usual_lifetime) + shown_late_by_;
+  }
+
+  void on_remove(const world::Track& track) override {
+    const auto found = entities_.find({track.owner.protocol, track.handle});
+    if (found != entities_.end()) found->second.expires = std::min(found->second.expires, now_ + shown_late_by_);
+  }
+
+  Followed* find_or_add(const world::Track& track) {
+    std::pair key(track.owner.protocol, track.handle);
     if (const auto found = entities_.find(key); found != entities_.end()) return &found->second;
     if (entities_.size() == max_entities) {
       warnings_.insert(fmt::format("only {} entities are followed at once", max_entities));
       return nullptr;
     }
     constexpr double fastest_sender_hz = 120;
-    motion::TrackerOptions tracking = sighting.tracking;
+    motion::TrackerOptions tracking = track.traits.tracking;
     tracking.history += static_cast<std::size_t>(to_seconds(shown_late_by_) * fastest_sender_hz);
     tracking.coast += std::max(options_.lead, Duration{}) * 3 / 2;
-    Followed added{{.serial = ++serial_, .protocol = protocol_, .id = key.second, .on_globe = sighting.on_globe},
+    Followed added{{.serial = ++serial_, .protocol = key.first, .id = key.second, .on_globe = track.traits.on_globe},
                    motion::Follower(tracking),
                    now_};
     added.follower.set_lead(options_.lead);
@@ -111,11 +114,10 @@ class FrameMaker final : public EntitySink {
   TrackOptions options_;
   TrackWriter& writer_;
   Duration shown_late_by_;
-  std::map<std::pair<std::string_view, std::string>, Followed> entities_;
+  std::map<std::pair<std::string, std::string>, Followed> entities_;
   std::optional<Time> first_;
   Time now_{};
   double frame_ = 0;
-  std::string_view protocol_;
   std::uint64_t serial_ = 0;
   std::set<std::string> warnings_;
 };
@@ -123,8 +125,11 @@ class FrameMaker final : public EntitySink {
 }  // namespace
 
 std::vector<std::string> track(Scanner& scanner, const TrackOptions& options, TrackWriter& writer) {
-  FrameMaker frames(options, writer);
-  while (const auto item = scanner.next()) frames.take(*item);
+  FrameMaker frames(scanner.world(), options, writer);
+  while (const auto item = scanner.next()) {
+    frames.reach(*item);
+    scanner.observe(*item);
+  }
   return frames.finish();
 }
 

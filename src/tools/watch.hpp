@@ -1,10 +1,9 @@
 #pragma once
 
-// `flockwire watch`, and what a protocol provides to join it: one file in sources/.
+// `flockwire watch`, and what a protocol provides to join it.
 
 #include <flockwire/core/result.hpp>
 #include <flockwire/io/event_loop.hpp>
-#include <flockwire/world/entity.hpp>
 
 #include <memory>
 #include <string>
@@ -32,32 +31,19 @@ struct WatchOptions {
   std::optional<Duration> duration;
 };
 
-/// One received update. What it refers to lives for the call.
-struct WatchedUpdate {
-  /// Unique among the source's entities.
-  std::uint64_t key = 0;
-  /// What users call it.
-  std::string_view id;
-  const world::Identity& identity;
-  const Kinematics& state;
-  /// On io::now()'s clock.
-  Time sampled_at{};
-  world::Controls controls;
-  bool on_globe = true;
-};
-
-class WatchSink {
- public:
-  virtual ~WatchSink() = default;
-  virtual void update(const WatchedUpdate& update) = 0;
-  virtual void remove(std::uint64_t key) = 0;
-  /// A line for standard error.
-  virtual void note(std::string_view text) = 0;
+/// What a source is given. All of it outlives the source.
+struct WatchContext {
+  io::EventLoop& loop;
+  const WatchOptions& options;
+  /// The source publishes what it receives here, dated on io::now()'s clock.
+  world::Gateway& gateway;
+  /// Prints a line on standard error.
+  std::function<void(std::string_view)> note;
   /// Ends the command with this failure.
-  virtual void fail(const Error& error) = 0;
+  std::function<void(const Error&)> fail;
 };
 
-/// Feeds a sink for as long as it lives.
+/// Publishes a protocol's live entities for as long as it exists.
 class WatchSource {
  public:
   virtual ~WatchSource() = default;

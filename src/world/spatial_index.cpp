@@ -6,52 +6,59 @@
 #include <cmath>
 
 namespace flockwire::world {
+namespace {
+
+/// Five along each edge, which holds any radius of up to two cells.
+constexpr double max_cells_of_a_thing = 125;
+/// Absurd positions share the outermost cells.
+constexpr double outermost_cell = 1e9;
+
+// Lists are kept in order, so that one is quick to search and its readers go through their own tables in order too.
+void put_in(std::vector<Slot>& slots, Slot slot) {
+  slots.insert(std::ranges::lower_bound(slots, slot), slot);
+}
+
+void take_out(std::vector<Slot>& slots, Slot slot) {
+  slots.erase(std::ranges::lower_bound(slots, slot));
+}
+
+}  // namespace
 
 std::size_t SpatialIndex::CellHash::operator()(const Cell& cell) const noexcept {
   const auto bits = [&](std::size_t axis) { return std::uint64_t{static_cast<std::uint32_t>(cell[axis])}; };
   return static_cast<std::size_t>(mix_bits(mix_bits(bits(0) << 32 | bits(1)) ^ bits(2)));
 }
 
-SpatialIndex::Cell SpatialIndex::cell_of(const Vec3& position_m) const {
-  // Absurd positions share the outermost cells, where the distance test still tells them apart.
+SpatialIndex::Box SpatialIndex::box_around(const Vec3& centre_m, double radius_m) const {
   const auto index = [this](double metres) {
-    const double cells = std::floor(metres / cell_m_);
-    return std::isnan(cells) ? 0 : static_cast<std::int32_t>(std::clamp(cells, -1e9, 1e9));
+    // Counting from the outermost cell keeps the number positive, so that the cast rounds down.
+    const double cells = std::clamp(metres / cell_m_, -outermost_cell, outermost_cell) + outermost_cell;
+    return std::isnan(cells) ? 0 : static_cast<std::int32_t>(cells);
   };
-  return {index(position_m.x), index(position_m.y), index(position_m.z)};
+  const auto cell_of = [&](const Vec3& point_m) { return Cell{index(point_m.x), index(point_m.y), index(point_m.z)}; };
+  const Cell low = cell_of(centre_m - radius_m);
+  return {low, radius_m == 0 ? low : cell_of(centre_m + radius_m)};
 }
 
-double SpatialIndex::cells_between(const Cell& low, const Cell& high) {
-  return std::abs((high[0] + 1.0 - low[0]) * (high[1] + 1.0 - low[1]) * (high[2] + 1.0 - low[2]));
+void SpatialIndex::place(Slot slot, const Vec3& centre_m, double radius_m) {
+  if (slot >= boxes_.size()) boxes_.resize(slot + 1);
+  const Box box = box_around(centre_m, radius_m);
+  if (boxes_[slot] == box) return;
+  remove(slot);
+  boxes_[slot] = box;
+  if (box.cells() > max_cells_of_a_thing) return put_in(oversized_, slot);
+  box.for_each([&](const Cell& cell) { put_in(cells_[cell], slot); });
 }
 
-void SpatialIndex::place(std::uint32_t key, const Vec3& position_m) {
-  const Cell cell = cell_of(position_m);
-  const auto [entry, added] = slots_.try_emplace(key);
-  Slot& slot = entry->second;
-  if (!added && slot.cell == cell) {
-    cells_[cell][slot.index].position_m = position_m;
-    return;
-  }
-  if (!added) take_out(slot);
-  std::vector<Point>& points = cells_[cell];
-  slot = {cell, points.size()};
-  points.push_back({position_m, key});
-}
-
-void SpatialIndex::remove(std::uint32_t key) {
-  const auto entry = slots_.find(key);
-  if (entry == slots_.end()) return;
-  take_out(entry->second);
-  slots_.erase(entry);
-}
-
-void SpatialIndex::take_out(const Slot& slot) {
-  std::vector<Point>& points = cells_[slot.cell];
-  points[slot.index] = points.back();
-  slots_[points.back().key].index = slot.index;
-  points.pop_back();
-  if (points.empty()) cells_.erase(slot.cell);
+void SpatialIndex::remove(Slot slot) {
+  if (slot >= boxes_.size() || !boxes_[slot]) return;
+  const Box box = *boxes_[slot];
+  boxes_[slot].reset();
+  if (box.cells() > max_cells_of_a_thing) return take_out(oversized_, slot);
+  box.for_each([&](const Cell& cell) {
+    take_out(cells_[cell], slot);
+    if (cells_[cell].empty()) cells_.erase(cell);
+  });
 }
 
 }  // namespace flockwire::world

@@ -3,44 +3,44 @@
 #include <flockwire/geo/kinematics.hpp>
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
 namespace flockwire::world {
 
-/// Finds the points near a place, in any Cartesian frame. A hashed grid: choose cells about as wide as the usual
-/// search radius. Moving a point within its cell allocates nothing.
+/// A small number that stands for a thing in an index, and is reused after the thing has left.
+using Slot = std::uint32_t;
+
+/// A hashed grid, in any Cartesian frame, of things that are points or balls. Each is listed in every cell that it may
+/// touch, so its answers err on the wide side. Choose cells about as wide as the usual radius. Memory follows the
+/// number of things, however they crowd together, and a move that stays in the same cells allocates nothing.
 class SpatialIndex {
  public:
   explicit SpatialIndex(double cell_m) : cell_m_(cell_m) {}
 
-  /// Adds the point or moves it.
-  void place(std::uint32_t key, const Vec3& position_m);
-  void remove(std::uint32_t key);
+  /// Adds or moves.
+  void place(Slot slot, const Vec3& centre_m, double radius_m);
+  void remove(Slot slot);
 
-  /// Calls `visit(key)` for each point closer than `radius_m`. It must not change the index.
+  /// Calls `visit(slot)` for all that may touch this ball, and must not change the index. A thing comes only once if
+  /// either it or this ball is a point.
   template <class Visit>
-  void for_each_within(const Vec3& centre_m, double radius_m, Visit visit) const {
-    const auto search = [&](const std::vector<Point>& points) {
-      for (const Point& point : points) {
-        const Vec3 apart = point.position_m - centre_m;
-        if (glm::dot(apart, apart) < radius_m * radius_m) visit(point.key);
-      }
+  void for_each_near(const Vec3& centre_m, double radius_m, Visit visit) const {
+    const auto visit_all = [&](const std::vector<Slot>& slots) {
+      for (const Slot slot : slots) visit(slot);
     };
-    const Cell low = cell_of(centre_m - radius_m);
-    const Cell high = cell_of(centre_m + radius_m);
-    if (cells_between(low, high) > static_cast<double>(cells_.size())) {
-      for (const auto& cell : cells_) search(cell.second);
+    visit_all(oversized_);
+    const Box box = box_around(centre_m, radius_m);
+    if (box.cells() > static_cast<double>(cells_.size()) && box.low != box.high) {
+      for (const auto& cell : cells_) visit_all(cell.second);
       return;
     }
-    for (auto x = low[0]; x <= high[0]; ++x) {
-      for (auto y = low[1]; y <= high[1]; ++y) {
-        for (auto z = low[2]; z <= high[2]; ++z) {
-          if (const auto cell = cells_.find({x, y, z}); cell != cells_.end()) search(cell->second);
-        }
-      }
-    }
+    box.for_each([&](const Cell& cell) {
+      if (const auto found = cells_.find(cell); found != cells_.end()) visit_all(found->second);
+    });
   }
 
  private:
@@ -48,22 +48,30 @@ class SpatialIndex {
   struct CellHash {
     std::size_t operator()(const Cell& cell) const noexcept;
   };
-  struct Point {
-    Vec3 position_m;
-    std::uint32_t key;
-  };
-  struct Slot {
-    Cell cell;
-    std::size_t index;
+  /// The cells from `low` to `high`, both included.
+  struct Box {
+    double cells() const { return (high[0] + 1.0 - low[0]) * (high[1] + 1.0 - low[1]) * (high[2] + 1.0 - low[2]); }
+    template <class Visit>
+    void for_each(Visit visit) const {
+      for (auto x = low[0]; x <= high[0]; ++x) {
+        for (auto y = low[1]; y <= high[1]; ++y) {
+          for (auto z = low[2]; z <= high[2]; ++z) visit(Cell{x, y, z});
+        }
+      }
+    }
+    bool operator==(const Box&) const = default;
+
+    Cell low;
+    Cell high;
   };
 
-  Cell cell_of(const Vec3& position_m) const;
-  static double cells_between(const Cell& low, const Cell& high);
-  void take_out(const Slot& slot);
+  Box box_around(const Vec3& centre_m, double radius_m) const;
 
   double cell_m_;
-  std::unordered_map<Cell, std::vector<Point>, CellHash> cells_;
-  std::unordered_map<std::uint32_t, Slot> slots_;
+  std::unordered_map<Cell, std::vector<Slot>, CellHash> cells_;
+  /// Those that would fill too many cells, and so are part of every answer.
+  std::vector<Slot> oversized_;
+  std::vector<std::optional<Box>> boxes_;
 };
 
 }  // namespace flockwire::world

@@ -1,49 +1,103 @@
 #include "world/world.hpp"
 
-namespace flockwire::world {
+#include <chrono>
 
-Result<EntityId> World::add(Owner owner, Identity identity, const Update& update, Time now) {
+namespace flockwire::world {
+namespace {
+
+constexpr Duration expiry_interval = std::chrono::seconds{1};
+
+/// Nearly every update repeats its description, and comparing is cheaper than copying.
+void keep(std::string& kept, std::string_view text) {
+  if (kept != text) kept = text;
+}
+
+}  // namespace
+
+const Track* World::find(EntityId id) const {
+  const auto found = entities_.find(id);
+  return found == entities_.end() ? nullptr : &found->second;
+}
+
+Track* World::add() {
   if (entities_.size() >= max_entities_) {
-    return Error{"the world is full: its limit is " + std::to_string(max_entities_) + " entities"};
+    ++overflows_;
+    return nullptr;
   }
-  if (!geo::is_finite(update.sample.state)) return Error{"the entity's state is not finite"};
   do {
     ++last_id_;
   } while (last_id_ == 0 || entities_.contains(EntityId{last_id_}));
-  const EntityId id{last_id_};
-  entities_[id] = {.id = id, .owner = std::move(owner), .identity = std::move(identity)};
-  this->update(id, update, now);
-  return id;
+  Track& track = entities_[EntityId{last_id_}];
+  track.id = EntityId{last_id_};
+  return &track;
 }
 
-bool World::update(EntityId id, const Update& update, Time now) {
-  const auto found = entities_.find(id);
-  if (found == entities_.end() || !geo::is_finite(update.sample.state)) return false;
-  Entity& entity = found->second;
-  entity.latest = update;
-  entity.heard_at = now;
-  for (Observer* observer : observers_) observer->on_update(entity);
-  return true;
+void World::expire(Time now) {
+  // The clock of a capture can go backwards.
+  if (std::chrono::abs(now - expired_at_) < expiry_interval) return;
+  expired_at_ = now;
+  for (Gateway* gateway : gateways_) {
+    for (auto next = gateway->own_.begin(); next != gateway->own_.end();) {
+      const Track& track = *(next++)->second;
+      if (track.traits.lifetime && now - track.heard_at > *track.traits.lifetime) gateway->withdraw(track.key);
+    }
+  }
 }
 
-bool World::remove(EntityId id) {
-  const auto removed = entities_.extract(id);
-  if (removed.empty()) return false;
-  for (Observer* observer : observers_) observer->on_remove(removed.mapped());
-  return true;
+Gateway::Gateway(World& world, std::string_view protocol) : world_(world), protocol_(protocol) {
+  world_.gateways_.push_back(this);
 }
 
-bool World::redefine(EntityId id, Owner owner, Identity identity) {
-  const auto found = entities_.find(id);
-  if (found == entities_.end()) return false;
-  found->second.owner = std::move(owner);
-  found->second.identity = std::move(identity);
-  return true;
+Gateway::~Gateway() {
+  std::erase(world_.gateways_, this);
+  while (!own_.empty()) withdraw(own_.begin()->first);
 }
 
-const Entity* World::find(EntityId id) const {
-  const auto found = entities_.find(id);
-  return found == entities_.end() ? nullptr : &found->second;
+const Track* Gateway::publish(Key key, const Description& description, const Update& update, Time now) {
+  if (!geo::is_finite(update.sample.state)) return nullptr;
+  auto known = own_.find(key);
+  if (known == own_.end()) {
+    Track* added = world_.add();
+    if (added == nullptr) return nullptr;
+    added->origin = this;
+    added->key = key;
+    added->owner.protocol = protocol_;
+    known = own_.emplace(key, added).first;
+  }
+  Track& track = *known->second;
+  keep(track.identity.name, description.name);
+  keep(track.identity.model, description.model);
+  keep(track.identity.type, description.type);
+  keep(track.identity.airline, description.airline);
+  keep(track.owner.origin, description.source);
+  keep(track.handle, description.handle);
+  track.owner.relayable = description.relayable;
+  track.traits = description.traits;
+  track.take(update, now);
+  for (Gateway* other : world_.gateways_) {
+    if (other != this) other->on_update(track);
+  }
+  return &track;
+}
+
+void Gateway::withdraw(Key key) {
+  const auto own = own_.extract(key);
+  if (own.empty()) return;
+  const auto removed = world_.entities_.extract(own.mapped()->id);
+  for (Gateway* other : world_.gateways_) {
+    if (other != this) other->on_remove(removed.mapped());
+  }
+}
+
+const Track* Gateway::published(Key key) const {
+  const auto found = own_.find(key);
+  return found == own_.end() ? nullptr : found->second;
+}
+
+void Gateway::review_visitors() {
+  for (const auto& [id, track] : world_.entities_) {
+    if (track.origin != this) on_update(track);
+  }
 }
 
 }  // namespace flockwire::world

@@ -1,47 +1,93 @@
+// The one place that knows where everything is now, and the contract by which entities enter and leave it.
 #pragma once
 
-#include <flockwire/core/result.hpp>
-#include <flockwire/world/entity.hpp>
+#include "world/track.hpp"
 
+#include <cstddef>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
 namespace flockwire::world {
 
-/// Hears of changes as they happen. It must not add or remove entities or observers from inside a call.
-class Observer {
- public:
-  virtual ~Observer() = default;
-  /// The first call for an id is its appearance.
-  virtual void on_update(const Entity& entity) = 0;
-  virtual void on_remove(const Entity& entity) = 0;
-};
-
-/// The entities of every protocol, in one frame. A protocol publishes its own here and observes the others'.
+/// The entities of every protocol, in one frame and on one clock. Gateways change it; anyone may read it.
 class World {
  public:
-  explicit World(std::size_t max_entities = 65536) : max_entities_(max_entities) {}
+  static constexpr std::size_t default_max_entities = 65536;
 
-  /// Fails when the world is full or the state is not finite.
-  Result<EntityId> add(Owner owner, Identity identity, const Update& update, Time now);
-  /// These return false if the entity is gone, and update() also if the state is not finite.
-  bool update(EntityId id, const Update& update, Time now);
-  bool remove(EntityId id);
-  /// Observers see the change with the next update.
-  bool redefine(EntityId id, Owner owner, Identity identity);
+  explicit World(std::size_t max_entities = default_max_entities) : max_entities_(max_entities) {}
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
 
   /// Valid until that entity is removed.
-  const Entity* find(EntityId id) const;
-  const std::unordered_map<EntityId, Entity>& entities() const { return entities_; }
-
-  void add_observer(Observer& observer) { observers_.push_back(&observer); }
-  void remove_observer(Observer& observer) { std::erase(observers_, &observer); }
+  const Track* find(EntityId id) const;
+  const std::unordered_map<EntityId, Track>& entities() const { return entities_; }
+  /// Removes the entities that have outlived their lifetime. It looks only once a second, however often it is called.
+  void expire(Time now);
+  /// Updates that were turned away because the world was full.
+  std::uint64_t overflows() const { return overflows_; }
 
  private:
+  friend class Gateway;
+
+  /// Null if the world is full.
+  Track* add();
+
   std::size_t max_entities_;
   std::uint32_t last_id_ = 0;
-  std::unordered_map<EntityId, Entity> entities_;
-  std::vector<Observer*> observers_;
+  std::uint64_t overflows_ = 0;
+  Time expired_at_{};
+  std::unordered_map<EntityId, Track> entities_;
+  std::vector<Gateway*> gateways_;
+};
+
+/// What a gateway says of an entity with each update. The text need only live for the call.
+struct Description {
+  /// These four are those of Identity.
+  std::string_view name;
+  std::string_view model;
+  std::string_view type;
+  std::string_view airline;
+  /// These two are Owner's `origin` and `relayable`.
+  std::string_view source;
+  bool relayable = false;
+  /// For Track::handle.
+  std::string_view handle;
+  Traits traits;
+};
+
+/// One way into and out of a World, which must outlive it: a protocol in the server, a capture being read, or a screen.
+///
+/// A gateway publishes its own entities under keys of its choice, and they leave with it. Those of all other gateways
+/// are its visitors. It hears of those and never of its own, so nothing echoes, even between two of one protocol.
+class Gateway {
+ public:
+  Gateway(World& world, std::string_view protocol);
+  virtual ~Gateway();
+  Gateway(const Gateway&) = delete;
+  Gateway& operator=(const Gateway&) = delete;
+
+  /// Adds or updates an entity. Gives null, and changes nothing, if the world is full or the state is not finite.
+  const Track* publish(Key key, const Description& description, const Update& update, Time now);
+  void withdraw(Key key);
+  /// Null unless it is one of this gateway's own.
+  const Track* published(Key key) const;
+  std::size_t published_count() const { return own_.size(); }
+  const World& world() const { return world_; }
+
+ protected:
+  /// A visitor has appeared or moved. Neither call may publish or withdraw.
+  virtual void on_update(const Track& /*visitor*/) {}
+  virtual void on_remove(const Track& /*visitor*/) {}
+  /// Calls on_update() for every visitor, since one that is at rest would send no update to be noticed by.
+  void review_visitors();
+
+ private:
+  friend class World;
+
+  World& world_;
+  std::string protocol_;
+  std::unordered_map<Key, Track*> own_;
 };
 
 }  // namespace flockwire::world

@@ -20,7 +20,8 @@ class Publisher : public testing::Test, public ServerControl {
 
  private:
   world::World world_;
-  world::EntityId balloon_ = *world_.add({"native"}, {"Hot air balloon"}, {}, Time{});
+  world::Gateway native_{world_, "native"};
+  world::EntityId balloon_ = native_.publish(1, {"Hot air balloon"}, {}, Time{})->id;
   Bans bans_;
 };
 

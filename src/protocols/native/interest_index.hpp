@@ -1,11 +1,11 @@
 #pragma once
 
 #include "protocols/native/snapshot_sender.hpp"
-#include "world/spatial_index.hpp"
+#include "world/interest.hpp"
 
 namespace flockwire::native {
 
-/// Decides which of a server's entities each client is sent.
+/// Keeps each client's snapshots to the entities that world::Interest finds in its view.
 class InterestIndex {
  public:
   struct View {
@@ -17,7 +17,7 @@ class InterestIndex {
     std::span<const std::uint32_t> owned_keys;
   };
 
-  explicit InterestIndex(double cell_m) : grid_(cell_m), slack_m_(cell_m / 32) {}
+  explicit InterestIndex(double cell_m) : interest_(cell_m) {}
 
   /// Sets the source's `key`.
   void add(const std::shared_ptr<Source>& source);
@@ -30,9 +30,7 @@ class InterestIndex {
   bool refresh(const View& view, SnapshotSender& sender, Tick tick);
 
  private:
-  world::SpatialIndex grid_;
-  /// The grid hears of a move only once it adds up to this, and is searched that much wider.
-  double slack_m_;
+  world::Interest interest_;
   std::vector<std::shared_ptr<Source>> by_key_;
   std::vector<std::uint32_t> free_keys_;
   std::uint64_t additions_ = 0;

@@ -64,8 +64,6 @@ struct Source {
   EntityId id{};
   /// Its name in a server's InterestIndex.
   std::optional<std::uint32_t> key;
-  /// Where the index has it.
-  Vec3 indexed_at_m{0};
   /// Receivers with similar round trips share these, which saves coding the motion again and reading the history.
   std::array<RoundMotion, 4> recently_coded;
   std::array<Attribute, part_count> parts;

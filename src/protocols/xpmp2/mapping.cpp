@@ -119,6 +119,13 @@ world::Controls to_controls(const Aircraft& aircraft) {
   return controls;
 }
 
+world::Update to_update(const RemoteAircraft& aircraft) {
+  return {aircraft.sample,
+          aircraft.sampled_at,
+          to_controls(aircraft.reported),
+          {.jitter = aircraft.jitter, .loss = aircraft.loss}};
+}
+
 void apply_controls(const world::Controls& controls, double speed_mps, Aircraft& aircraft) {
   constexpr auto radps_per_rpm = static_cast<float>(std::numbers::pi / 30);
   Animation& animation = aircraft.animation;

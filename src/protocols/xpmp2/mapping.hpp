@@ -5,7 +5,7 @@
 #include "protocols/xpmp2/type_table.hpp"
 
 #include <flockwire/world/entity.hpp>
-#include <flockwire/xpmp2/codec.hpp>
+#include <flockwire/xpmp2/receiver.hpp>
 
 namespace flockwire::xpmp2 {
 
@@ -20,6 +20,7 @@ std::string make_callsign(const Aircraft& aircraft, unsigned attempt = 0);
 Description describe_entity(const world::Identity& identity, const TypeTable& types, const Settings& settings);
 
 world::Controls to_controls(const Aircraft& aircraft);
+world::Update to_update(const RemoteAircraft& aircraft);
 /// `speed_mps` turns the wheels.
 void apply_controls(const world::Controls& controls, double speed_mps, Aircraft& aircraft);
 

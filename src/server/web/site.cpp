@@ -31,7 +31,10 @@ std::string_view type_of_file(std::string_view name) {
 EntityCopies copy_entities(const world::World& world) {
   EntityCopies copies{io::now()};
   copies.entities.reserve(world.entities().size());
-  for (const auto& [id, entity] : world.entities()) copies.entities.push_back(entity);
+  for (const auto& [id, track] : world.entities()) {
+    copies.entities.emplace_back(static_cast<const world::Entity&>(track)).latest.sampled_at =
+        track.known_until(copies.time);
+  }
   return copies;
 }
 

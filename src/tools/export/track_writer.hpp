@@ -12,7 +12,7 @@ namespace flockwire::tools {
 struct Tracked {
   /// Counts from 1. An entity that vanishes and returns gets a new one.
   std::uint64_t serial = 0;
-  std::string_view protocol;
+  std::string protocol;
   std::string id;
   std::string label;
   std::string model;

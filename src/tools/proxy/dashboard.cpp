@@ -1,5 +1,6 @@
 #include "tools/proxy/dashboard.hpp"
 
+#include "base/core/table.hpp"
 #include "base/core/text.hpp"
 
 #include <fmt/format.h>
@@ -49,15 +50,20 @@ std::string describe_view(const View& view) {
   return "nobody";
 }
 
-std::string pilot_row(const Proxy& proxy, const std::string& callsign, const presenter::RemotePilot& pilot, Time now) {
+std::vector<Table::Cell> pilot_row(const Proxy& proxy, const std::string& callsign, const presenter::RemotePilot& pilot,
+                                   Time now) {
   constexpr std::array bases{"set", "clock", "as ours"};
-  const DelayEstimate delay = proxy.delay_of(callsign, pilot);
+  const motion::DelayEstimate delay = proxy.delay_of(callsign, pilot);
   const motion::ClockEstimate clock = pilot.clock().estimate();
   const bool silent = now - pilot.heard_at() > std::chrono::seconds{3};
-  return fmt::format("{:<8} {:9.2f}  {:<7} {:8.1f} {:<8} {:9.1f} {:+9.0f} {:6.1f}", printable(callsign),
-                     proxy.feed().distance_m(pilot) / 1e3, silent ? "silent" : (pilot.lead() ? "present" : "past"),
-                     milliseconds(delay.delay), bases.at(static_cast<std::size_t>(delay.basis)),
-                     milliseconds(clock.jitter), clock.drift_ppm, pilot.meter().recent_loss() * 100);
+  return {callsign,
+          rounded(proxy.feed().distance_m(pilot) / 1e3, 2),
+          silent ? "silent" : (pilot.lead() ? "present" : "past"),
+          rounded(milliseconds(delay.delay), 1),
+          bases.at(static_cast<std::size_t>(delay.basis)),
+          rounded(milliseconds(clock.jitter), 1),
+          rounded(clock.drift_ppm, 0),
+          rounded(pilot.meter().recent_loss() * 100, 1)};
 }
 
 }  // namespace
@@ -67,14 +73,14 @@ std::vector<std::string> status_lines(const Proxy& proxy, Time now) {
       describe_link(proxy, now),
       describe_simulator(proxy.feed()) +
           (proxy.refused() > 0 ? fmt::format("; {} datagrams refused", proxy.refused()) : ""),
-      "shown in the present: " + describe_view(proxy.view()),
-      fmt::format("{:<8} {:>9}  {:<7} {:>8} {:<8} {:>9} {:>9} {:>6}", "PILOT", "AWAY km", "SHOWN", "DELAY ms", "FROM",
-                  "JITTER ms", "DRIFT ppm", "LOSS %")};
-  std::multimap<double, std::string> rows;
+      "shown in the present: " + describe_view(proxy.view())};
+  std::multimap<double, std::vector<Table::Cell>> rows;
   for (const auto& [callsign, pilot] : proxy.feed().pilots()) {
     rows.emplace(proxy.feed().distance_m(pilot), pilot_row(proxy, callsign, pilot, now));
   }
-  for (auto& [distance, row] : rows) lines.push_back(std::move(row));
+  Table table{{"PILOT", "AWAY km", "SHOWN", "DELAY ms", "FROM", "JITTER ms", "DRIFT ppm", "LOSS %"}};
+  for (auto& [distance, row] : rows) table.rows.push_back(std::move(row));
+  std::ranges::move(table.to_lines(), std::back_inserter(lines));
   return lines;
 }
 

@@ -1,7 +1,6 @@
 #include "tools/proxy/proxy.hpp"
 
 #include "base/core/text.hpp"
-#include "protocols/flightgear/utc_clock.hpp"
 
 namespace flockwire::proxy {
 
@@ -43,18 +42,15 @@ void Proxy::set_view(View view) {
   feed_.review();
 }
 
-DelayEstimate Proxy::delay_of(std::string_view callsign, const presenter::RemotePilot& pilot) const {
-  using namespace std::chrono_literals;
-  const Duration ours = link_.round_trip().value_or(0s) / 2;
-  for (const auto& [name, theirs] : view_.delays) {
-    if (equal_ignoring_case(name, callsign)) return {theirs + ours, DelayEstimate::Basis::set_by_user};
-  }
+motion::DelayEstimate Proxy::delay_of(std::string_view callsign, const presenter::RemotePilot& pilot) const {
   const Duration stamp = pilot.newest_stamp();
-  const Duration arrival = pilot.clock().to_local(stamp).time_since_epoch() + utc_offset_;
-  // Their packets cannot beat our own half of the path.
-  if (const auto by_clock = flightgear::delay_by_utc(stamp, arrival, ours))
-    return {*by_clock, DelayEstimate::Basis::their_clock};
-  return {2 * ours, DelayEstimate::Basis::like_ours};
+  motion::DelayEvidence evidence{
+      .own_part = link_.round_trip().value_or(Duration{}) / 2,
+      .by_clock = motion::lateness_by_utc(stamp, pilot.clock().to_local(stamp).time_since_epoch() + utc_offset_)};
+  for (const auto& [name, typed] : view_.delays) {
+    if (!evidence.typed && equal_ignoring_case(name, callsign)) evidence.typed = typed;
+  }
+  return motion::weigh(evidence);
 }
 
 std::optional<Duration> Proxy::lead_for(std::string_view callsign, const presenter::RemotePilot& pilot) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "motion/delay_estimator.hpp"
 #include "protocols/flightgear/presenter/simulator_feed.hpp"
 #include "tools/proxy/server_link.hpp"
 
@@ -19,14 +20,6 @@ struct View {
   std::vector<std::pair<std::string, Duration>> delays;
 };
 
-struct DelayEstimate {
-  enum class Basis : std::uint8_t { set_by_user, their_clock, like_ours };
-
-  /// From that pilot to us.
-  Duration delay{};
-  Basis basis = Basis::like_ours;
-};
-
 /// Stands between one FlightGear and its server. Datagrams from `server` are the server's; any others may be the
 /// simulator's.
 class Proxy final : public Node {
@@ -44,7 +37,8 @@ class Proxy final : public Node {
   /// Unix time minus the times we are given.
   void set_utc_offset(Duration offset) { utc_offset_ = offset; }
 
-  DelayEstimate delay_of(std::string_view callsign, const presenter::RemotePilot& pilot) const;
+  /// From that pilot to us.
+  motion::DelayEstimate delay_of(std::string_view callsign, const presenter::RemotePilot& pilot) const;
   const Endpoint& server() const { return server_; }
   const View& view() const { return view_; }
   const ServerLink& link() const { return link_; }

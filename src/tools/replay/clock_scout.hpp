@@ -1,28 +1,26 @@
 #pragma once
 
+#include "motion/delay_estimator.hpp"
 #include "tools/scanner.hpp"
-
-#include <flockwire/motion/clock_estimator.hpp>
 
 #include <map>
 
 namespace flockwire::tools {
 
 /// Reads a few seconds ahead of a replay, so that each sender's clock is well known by its very first packet.
-class ClockScout final : private EntitySink {
+class ClockScout final : private world::Gateway {
  public:
-  explicit ClockScout(Scanner scanner) : scanner_(std::move(scanner)) {}
+  explicit ClockScout(Scanner& scanner) : Gateway(scanner.world(), "replay"), scanner_(scanner) {}
 
   void keep_ahead_of(Time capture_time);
   std::optional<Time> sent_at(std::string_view id, Duration stamp) const;
 
  private:
-  void update(const Sighting& sighting) override;
-  void remove(std::string_view /*id*/) override {}
+  void on_update(const world::Track& track) override;
 
-  Scanner scanner_;
+  Scanner& scanner_;
   Time reached_{};
-  std::map<std::string, motion::ClockEstimator, std::less<>> clocks_;
+  std::map<std::string, motion::DelayEstimator, std::less<>> clocks_;
 };
 
 }  // namespace flockwire::tools

@@ -17,7 +17,8 @@ class Player::InputPlayer final : private Playback {
     auto scout = Scanner::open(input_.source);
     if (!scanner || !scout) return scanner ? scout.error() : scanner.error();
     scanner_.emplace(std::move(*scanner));
-    scout_.emplace(std::move(*scout));
+    scout_.reset();
+    scout_.emplace(scout_scanner_.emplace(std::move(*scout)));
     upcoming_ = scanner_->next();
     lap_sent_ = false;
     while (upcoming_ && upcoming_->datagram.time < input_.origin) play_upcoming();
@@ -101,6 +102,7 @@ class Player::InputPlayer final : private Playback {
   const ReplayInput& input_;
   std::size_t index_;
   std::optional<Scanner> scanner_;
+  std::optional<Scanner> scout_scanner_;
   std::optional<ClockScout> scout_;
   std::optional<Scanner::Item> upcoming_;
   Time arrival_{};

@@ -50,8 +50,8 @@ std::string player_list(const Server& server, std::string_view server_name, std:
     if (pilot->is_observer()) continue;
     const bool is_remote = pilot->origin.presence == Presence::remote;
     text += fmt::format("{}@{}: {} {} {} {}\n", fgms_word(pilot->callsign.text()),
-                        is_remote ? server.describe_relay(pilot->origin) : "LOCAL", fgms_numbers(pilot->motion.ecef_m),
-                        fgms_place(geo::to_geodetic(pilot->motion.ecef_m)), fgms_numbers(pilot->motion.orientation_rad),
+                        is_remote ? server.describe_relay(pilot->origin) : "LOCAL", fgms_numbers(pilot->latest.ecef_m),
+                        fgms_place(geo::to_geodetic(pilot->latest.ecef_m)), fgms_numbers(pilot->latest.orientation_rad),
                         fgms_word(pilot->model));
   }
   return text;
@@ -67,8 +67,8 @@ std::string tracker_event(const Pilot& pilot, bool joined, Duration utc) {
 }
 
 std::string tracker_position(const Pilot& pilot, Duration utc) {
-  const geo::Geodetic place = geo::to_geodetic(pilot.motion.ecef_m);
-  const geo::Euler angles = geo::to_euler(place, geo::from_rotation_vector(pilot.motion.orientation_rad));
+  const geo::Geodetic place = geo::to_geodetic(pilot.latest.ecef_m);
+  const geo::Euler angles = geo::to_euler(place, geo::from_rotation_vector(pilot.latest.orientation_rad));
   return fmt::format("POSITION {} test {} {} {}", fgms_word(pilot.callsign.text()), fgms_place(place),
                      fgms_numbers({angles.heading_deg, angles.pitch_deg, angles.roll_deg}), fgms_time(utc));
 }

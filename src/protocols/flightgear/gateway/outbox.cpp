@@ -16,7 +16,7 @@ constexpr int receivers_per_call = 48;
 
 }  // namespace
 
-void Outbox::set_receiver(Slot slot, const Endpoint& to) {
+void Outbox::set_receiver(world::Slot slot, const Endpoint& to) {
   if (slot >= queues_.size()) queues_.resize(slot + 1);
   if (turns_.size() < queues_.size()) {
     std::rotate(turns_.begin(), turns_.begin() + static_cast<std::ptrdiff_t>(first_turn_), turns_.end());
@@ -26,7 +26,7 @@ void Outbox::set_receiver(Slot slot, const Endpoint& to) {
   queues_[slot].to = to;
 }
 
-void Outbox::close(Slot slot) {
+void Outbox::close(world::Slot slot) {
   if (slot < queues_.size()) queues_[slot].count = 0;
 }
 
@@ -54,7 +54,7 @@ void Outbox::measure_load(Time now) {
   window_deliveries_ = 0;
 }
 
-void Outbox::give_turn(Slot slot) {
+void Outbox::give_turn(world::Slot slot) {
   queues_[slot].has_turn = true;
   turns_[(first_turn_ + waiting_++) % turns_.size()] = {slot, staged_, staged_at_};
 }

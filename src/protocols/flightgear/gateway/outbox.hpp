@@ -1,7 +1,7 @@
 #pragma once
 
-#include "protocols/flightgear/gateway/neighbours.hpp"
 #include "protocols/flightgear/gateway/settings.hpp"
+#include "world/interest.hpp"
 
 #include <flockwire/core/node.hpp>
 #include <flockwire/flightgear/message.hpp>
@@ -28,13 +28,13 @@ class Outbox {
 
   void configure(const BatchSettings& settings) { settings_ = settings; }
 
-  void set_receiver(Slot slot, const Endpoint& to);
+  void set_receiver(world::Slot slot, const Endpoint& to);
   /// Forgets what waits for that receiver.
-  void close(Slot slot);
+  void close(world::Slot slot);
 
   /// Keeps one copy of a message, for any number of deliver() calls until the next stage().
   void stage(const flightgear::Packet& packet, bool may_pad, Time now, DatagramSink& out);
-  void deliver(Slot slot, DatagramSink& out) {
+  void deliver(world::Slot slot, DatagramSink& out) {
     Queue& queue = queues_[slot];
     if (queue.count == queue.messages.size()) flush(queue, out);
     queue.messages[queue.count++] = staged_;
@@ -68,14 +68,14 @@ class Outbox {
     std::array<MessageIndex, max_batch> messages{};
   };
   struct Turn {
-    Slot slot = 0;
+    world::Slot slot = 0;
     /// No message in that receiver's queue is older than this one.
     MessageIndex oldest = 0;
     Time since{};
   };
 
   void measure_load(Time now);
-  void give_turn(Slot slot);
+  void give_turn(world::Slot slot);
   void serve_next(DatagramSink& out);
   void flush(Queue& queue, DatagramSink& out);
   void send_in_runs(const Endpoint& to, std::span<const MessageIndex> messages, DatagramSink& out);

@@ -1,10 +1,11 @@
 #pragma once
 
 #include "base/core/token_bucket.hpp"
+#include "motion/delay_estimator.hpp"
 #include "protocols/flightgear/gateway/drop.hpp"
-#include "protocols/flightgear/gateway/link_monitor.hpp"
-#include "protocols/flightgear/gateway/neighbours.hpp"
 #include "protocols/flightgear/gateway/peers.hpp"
+#include "world/interest.hpp"
+#include "world/track.hpp"
 
 namespace flockwire::server::fg {
 
@@ -30,20 +31,21 @@ struct Origin {
 struct Pilot {
   bool is_observer() const { return callsign.text().starts_with("obs"); }
 
-  Slot slot = 0;
+  world::Slot slot = 0;
   /// Rises in the order of joining.
   std::uint64_t serial = 0;
   flightgear::Callsign callsign;
   Origin origin;
+  /// The origin in words for an operator.
+  std::string source;
   std::string model;
-  flightgear::Motion motion;
+  flightgear::Motion latest;
   double range_m = 0;
   bool relayable = true;
 
   Time heard_at{};
-  /// When all relays, and when distant pilots, are next due a message.
+  /// When all relays are next due a message.
   Time announce_at{};
-  Time distant_at{};
   TokenBucket rate{0, 0};
   /// Shared with the others at its address; null unless it is local.
   TokenBucket* address_rate = nullptr;
@@ -58,7 +60,7 @@ struct Pilot {
 
   std::optional<world::EntityId> entity;
   Time published_at{};
-  LinkMonitor link;
+  motion::DelayEstimator link;
   DropCounts drops{};
 };
 

@@ -26,18 +26,13 @@ Pilot* Roster::find(std::string_view callsign) const {
 
 Pilot& Roster::add(std::string_view callsign, const Origin& origin, Time now) {
   if (free_slots_.empty()) {
-    free_slots_.push(static_cast<Slot>(slots_.size()));
+    free_slots_.push(static_cast<world::Slot>(slots_.size()));
     slots_.emplace_back();
   }
-  const Slot slot = free_slots_.top();
+  const world::Slot slot = free_slots_.top();
   free_slots_.pop();
-  slots_[slot] = std::make_unique<Pilot>(Pilot{.slot = slot,
-                                               .serial = ++joined_,
-                                               .callsign = callsign,
-                                               .origin = origin,
-                                               .heard_at = now,
-                                               .announce_at = now,
-                                               .distant_at = now});
+  slots_[slot] = std::make_unique<Pilot>(Pilot{
+      .slot = slot, .serial = ++joined_, .callsign = callsign, .origin = origin, .heard_at = now, .announce_at = now});
   ++counts_[static_cast<std::size_t>(origin.presence)];
   return *(by_callsign_[key_of(callsign)] = slots_[slot].get());
 }

@@ -13,25 +13,26 @@ class Router {
   void configure();
 
   /// Takes note of a pilot's origin, position and range.
-  void seat(const Pilot& pilot);
-  void unseat(const Pilot& pilot);
-  void prefetch_for(const Pilot& sender) const { neighbours_.prefetch_for(sender.slot); }
+  void place(const Pilot& pilot);
+  void remove(const Pilot& pilot);
+  /// The sender must have been placed.
   void route(Pilot& sender, const flightgear::MessageView& message, Time now, DatagramSink& out);
 
-  std::uint64_t sent_to(const Pilot& pilot) const { return seats_[pilot.slot].sent; }
+  std::uint64_t sent_to(const Pilot& pilot) const { return receivers_[pilot.slot].sent; }
   /// Datagrams kept from pilots on probation, and from distant ones.
   std::uint64_t withheld() const { return withheld_; }
-  std::uint64_t thinned() const { return thinned_; }
+  std::uint64_t thinned() const { return interest_.thinned(); }
 
   Outbox outbox;
   std::vector<Peer> relays;
   std::vector<Peer> crossfeeds;
 
  private:
-  /// All that is read of a receiver for each message, in one cache line.
-  struct Seat {
-    Vec3 position_m{0};
-    double range_m2 = 0;
+  /// About FlightGear's default of 100 nautical miles.
+  static constexpr double usual_range_m = 200e3;
+
+  /// All that is read of a receiver for each message, kept apart from its Pilot so that a crowd fits the cache.
+  struct Receiver {
     /// On probation, it is sent nothing after this time, or beyond this count.
     Time served_until = never;
     std::uint64_t max_sent = 0;
@@ -40,16 +41,14 @@ class Router {
     bool is_local = false;
   };
 
-  double nearness_m2(Pilot& sender, bool is_position, Time now) const;
-  void offer_to_neighbours(const Pilot& sender, double near_m2, Time now, DatagramSink& out);
+  void send_to_pilots(const Pilot& sender, bool is_position, Time now, DatagramSink& out);
   void send_to_servers(Pilot& sender, flightgear::Packet& packet, flightgear::Header header, Time now,
                        DatagramSink& out);
 
   const Settings& settings_;
-  Neighbours neighbours_;
-  std::vector<Seat> seats_;
+  world::Interest interest_{usual_range_m};
+  std::vector<Receiver> receivers_;
   std::uint64_t withheld_ = 0;
-  std::uint64_t thinned_ = 0;
 };
 
 }  // namespace flockwire::server::fg

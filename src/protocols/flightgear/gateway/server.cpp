@@ -2,6 +2,7 @@
 
 #include "protocols/flightgear/gateway/server.hpp"
 
+#include "base/core/prefetch.hpp"
 #include "protocols/flightgear/gateway/claim.hpp"
 #include "protocols/flightgear/gateway/controls.hpp"
 
@@ -16,9 +17,14 @@ using flightgear::MessageView;
 /// Longer pings are answered only for addresses that have a pilot, so that we reflect little for strangers.
 constexpr std::size_t max_strangers_ping = 256;
 constexpr std::chrono::milliseconds longest_publishing_gap{450};
+constexpr std::chrono::milliseconds expiry_interval{250};
+/// A stamp that is older by more than this comes from a clock that was set back.
+constexpr double longest_reordering_s = 1;
 constexpr double max_distance_from_earth_m = 1e10;
 /// Up to this many pilots, every message refines the estimate of its sender's clock.
 constexpr std::size_t closely_timed_pilots = 400;
+/// A forged message or two should not cost the memory of a clock's estimate.
+constexpr std::uint64_t messages_before_clock = 3;
 
 /// `text` is a field of `width` bytes, read up to its terminator or last byte.
 bool is_clean_field(std::string_view text, std::size_t width) {
@@ -104,7 +110,6 @@ Result<Pilot*, Drop> Server::find_sender(const Origin& origin, const MessageView
   if (holder == nullptr) return admit(origin, message, now);
   prefetch(*holder);
   prefetch(holder->address_rate, sizeof(TokenBucket));
-  router_.prefetch_for(*holder);
   switch (judge_claim(*holder, origin, message, now)) {
     case Claim::holder:
       break;
@@ -134,7 +139,8 @@ Result<Pilot*, Drop> Server::find_sender(const Origin& origin, const MessageView
 void Server::take_position(Pilot& pilot, const MessageView& message, Time now) {
   const flightgear::Motion motion = message.motion();
   // The slot staggers the turns, or pilots who joined together would all have theirs at once.
-  const bool skips_turn = (pilot.received + pilot.slot) % (1 + roster_.size() / closely_timed_pilots) != 0;
+  const bool skips_turn = pilot.received < messages_before_clock ||
+                          (pilot.received + pilot.slot) % (1 + roster_.size() / closely_timed_pilots) != 0;
   pilot.link.observe(from_seconds(motion.time_s), from_seconds(motion.lag_s), now, skips_turn);
 
   // Only servers reverse the bytes of the range. One that is not valid leaves the range as it was.
@@ -143,16 +149,16 @@ void Server::take_position(Pilot& pilot, const MessageView& message, Time now) {
   if (range_nm > 0 && range_nm <= std::min(settings_.max_range_nm, 0xffffU)) {
     pilot.range_m = range_nm * geo::metres_per_nautical_mile;
   }
-  const double late_s = pilot.motion.time_s - motion.time_s;
-  const bool overtaken = pilot.received > 1 && late_s > 0 && late_s < 1;
+  const double late_s = pilot.latest.time_s - motion.time_s;
+  const bool overtaken = pilot.received > 1 && late_s > 0 && late_s < longest_reordering_s;
   if (!overtaken) {
-    pilot.motion = motion;
-    publish(pilot, message, now);
+    pilot.latest = motion;
+    share(pilot, message, now);
   }
-  router_.seat(pilot);
+  router_.place(pilot);
 }
 
-void Server::publish(Pilot& pilot, const MessageView& message, Time now) {
+void Server::share(Pilot& pilot, const MessageView& message, Time now) {
   const bool new_model = pilot.model != message.model();
   if (new_model) pilot.model = message.model();
   // Forwarding comes first: while it is behind, the other protocols make do with fewer updates.
@@ -160,13 +166,16 @@ void Server::publish(Pilot& pilot, const MessageView& message, Time now) {
   if (pilot.is_observer() || (can_wait && router_.outbox.is_behind(now))) return;
   pilot.published_at = now;
 
-  const world::Update update{flightgear::to_sample(pilot.motion), pilot.link.sampled_at(), read_controls(message),
-                             pilot.link.quality()};
-  const auto identity = [&] { return world::Identity{std::string(pilot.callsign.text()), pilot.model}; };
-  if (pilot.entity && new_model) around_.world.redefine(*pilot.entity, owner_of(pilot), identity());
-  if (pilot.entity && around_.world.update(*pilot.entity, update, now)) return;
-  const auto added = around_.world.add(owner_of(pilot), identity(), update, now);
-  pilot.entity = added ? std::optional(*added) : std::nullopt;
+  const motion::Sample sample = flightgear::to_sample(pilot.latest);
+  const Time earliest = pilot.link.earliest_arrival();
+  const auto delay = motion::weigh({.by_clock = motion::lateness_by_utc(sample.stamp, earliest.time_since_epoch())});
+  world::LinkQuality link{
+      {}, pilot.link.clock().jitter, pilot.link.clock().drift_ppm, pilot.link.meter().recent_loss()};
+  if (delay.basis != motion::DelayEstimate::Basis::guess) link.delay = delay.delay;
+  const world::Track* track = publish(
+      pilot.slot, {.name = pilot.callsign.text(), .model = pilot.model, .source = pilot.source, .relayable = true},
+      {sample, earliest, read_controls(message), link}, now);
+  if (track != nullptr) pilot.entity = track->id;
 }
 
 void Server::count_drop(Drop reason, const Endpoint& from, ByteView datagram, Time now) {
@@ -183,7 +192,7 @@ void Server::advance(Time now, DatagramSink& out) {
       const bool expires = pilot.origin.presence != Presence::visitor && now - pilot.heard_at > settings_.expire;
       if (expires) remove(pilot, "fell silent");
     });
-    expiry_check_ = roster_.size() == 0 ? never : now + std::chrono::milliseconds{250};
+    expiry_check_ = roster_.size() == 0 ? never : now + expiry_interval;
   }
   visitors_.advance(now, out);
   router_.outbox.send_due(now, out);

@@ -10,8 +10,9 @@
 
 namespace flockwire::server::fg {
 
-/// A FlightGear multiplayer server with no socket or clock. It checks and admits messages; its Router sends them on.
-class Server final : public Node {
+/// A FlightGear multiplayer server with no socket or clock. It checks and admits messages; its Router sends them on,
+/// byte for byte. As a gateway it also puts each pilot in the world, and shows the world's visitors to the pilots.
+class Server final : public Node, private world::Gateway {
  public:
   struct Surroundings {
     world::World& world;
@@ -21,7 +22,6 @@ class Server final : public Node {
   };
 
   Server(const Surroundings& surroundings, Settings settings);
-  ~Server() override;
 
   /// Keeps the pilots, but for those behind a server that is no longer trusted.
   void configure(Settings settings);
@@ -46,6 +46,9 @@ class Server final : public Node {
  private:
   using Verdict = std::optional<Drop>;
 
+  void on_update(const world::Track& visitor) override { visitors_.on_update(visitor); }
+  void on_remove(const world::Track& visitor) override { visitors_.on_remove(visitor); }
+
   Verdict handle(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out);
   Verdict answer_ping(const Endpoint& from, const flightgear::MessageView& ping, Time now, DatagramSink& out);
   std::optional<Origin> trusted_origin(const Endpoint& from) const;
@@ -54,7 +57,7 @@ class Server final : public Node {
   void move(Pilot& pilot, const Origin& to, Time now);
   void note_rival(Pilot& holder, const Endpoint& rival, Time now);
   void take_position(Pilot& pilot, const flightgear::MessageView& message, Time now);
-  void publish(Pilot& pilot, const flightgear::MessageView& message, Time now);
+  void share(Pilot& pilot, const flightgear::MessageView& message, Time now);
   void remove(Pilot& pilot, std::string_view why);
   void count_drop(Drop reason, const Endpoint& from, ByteView datagram, Time now);
   void review_remote_pilots();
@@ -62,7 +65,6 @@ class Server final : public Node {
   void leave_origin(Pilot& pilot);
 
   std::string describe(const Origin& origin) const;
-  world::Owner owner_of(const Pilot& pilot) const;
   Participant to_participant(const Pilot& pilot, Time now) const;
 
   Surroundings around_;

@@ -19,15 +19,8 @@ LogLevel level_for(const Pilot& pilot) {
 }  // namespace
 
 Server::Server(const Surroundings& surroundings, Settings settings)
-    : around_(surroundings), settings_(std::move(settings)) {
-  limits_.configure(settings_);
-  router_.configure();
-}
-
-Server::~Server() {
-  roster_.for_each([&](const Pilot& pilot) {
-    if (pilot.entity && pilot.origin.presence != Presence::visitor) around_.world.remove(*pilot.entity);
-  });
+    : Gateway(surroundings.world, protocol_name), around_(surroundings) {
+  configure(std::move(settings));
 }
 
 void Server::configure(Settings settings) {
@@ -35,6 +28,7 @@ void Server::configure(Settings settings) {
   limits_.configure(settings_);
   router_.configure();
   visitors_.configure();
+  review_visitors();
   roster_.for_each([&](Pilot& pilot) { pilot.rate = pilot_bucket(settings_); });
   review_remote_pilots();
 }
@@ -53,7 +47,8 @@ void Server::review_remote_pilots() {
     if (pilot.origin.presence != Presence::remote) return;
     const auto origin = trusted_origin(pilot.origin.endpoint);
     pilot.origin.relay = origin ? origin->relay : no_peer;
-    router_.seat(pilot);
+    pilot.source = describe(pilot.origin);
+    router_.place(pilot);
     if (!origin) remove(pilot, "is behind a server that is no longer trusted");
   });
 }
@@ -76,13 +71,14 @@ Result<Pilot*, Drop> Server::admit(const Origin& origin, const flightgear::Messa
     return Drop::address_full;
   }
   Pilot& pilot = roster_.add(message.callsign(), origin, now);
+  pilot.source = describe(origin);
   pilot.model = message.model();
   pilot.range_m = settings_.range_nm * geo::metres_per_nautical_mile;
   pilot.rate = pilot_bucket(settings_);
   enter_origin(pilot);
   expiry_check_ = std::min(expiry_check_, now + settings_.expire);
   around_.log.write(level_for(pilot),
-                    fmt::format("{} joined from {} in {}", message.callsign(), describe(origin), pilot.model));
+                    fmt::format("{} joined from {} in {}", message.callsign(), pilot.source, pilot.model));
   return &pilot;
 }
 
@@ -93,7 +89,7 @@ void Server::move(Pilot& pilot, const Origin& to, Time now) {
   pilot.moved_at = now;
   // The new address is as unproven as a newcomer's.
   if (to.endpoint.address != pilot.origin.endpoint.address) {
-    router_.unseat(pilot);
+    router_.remove(pilot);
     pilot.received = 0;
   }
   if (stays_local) {
@@ -104,10 +100,8 @@ void Server::move(Pilot& pilot, const Origin& to, Time now) {
   }
   roster_.set_origin(pilot, to);
   if (!stays_local) enter_origin(pilot);
-  router_.seat(pilot);
-  if (pilot.entity) {
-    around_.world.redefine(*pilot.entity, owner_of(pilot), {std::string(pilot.callsign.text()), pilot.model});
-  }
+  router_.place(pilot);
+  pilot.source = describe(to);
 }
 
 void Server::note_rival(Pilot& holder, const Endpoint& rival, Time now) {
@@ -122,8 +116,8 @@ void Server::note_rival(Pilot& holder, const Endpoint& rival, Time now) {
 void Server::remove(Pilot& pilot, std::string_view why) {
   around_.log.write(level_for(pilot), fmt::format("{} left: {}", pilot.callsign.text(), why));
   leave_origin(pilot);
-  if (pilot.entity) around_.world.remove(*pilot.entity);
-  router_.unseat(pilot);
+  withdraw(pilot.slot);
+  router_.remove(pilot);
   roster_.remove(pilot);
 }
 

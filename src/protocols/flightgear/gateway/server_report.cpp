@@ -32,15 +32,11 @@ std::string Server::describe(const Origin& origin) const {
   return origin.presence == Presence::local ? to_string(origin.endpoint) : "relay " + describe_relay(origin);
 }
 
-world::Owner Server::owner_of(const Pilot& pilot) const {
-  return {std::string(protocol_name), describe(pilot.origin), true};
-}
-
 Participant Server::to_participant(const Pilot& pilot, Time now) const {
   Participant participant{.protocol = std::string(protocol_name),
                           .name = std::string(pilot.callsign.text()),
                           .role = std::string(role_of(pilot)),
-                          .source = describe(pilot.origin),
+                          .source = pilot.source,
                           .entity = pilot.entity,
                           .heard_at = pilot.heard_at,
                           .range_m = pilot.range_m,

@@ -14,34 +14,21 @@ constexpr Duration least_visitor_gap = 80ms;
 /// FlightGear forgets whoever is silent, but other protocols say nothing about what has not changed.
 constexpr Duration visitor_refresh = 1s;
 constexpr Duration visitor_sweep_interval = 40ms;
-constexpr double visitor_coast_s = 3;
+/// The interval that we claim follows the true one over about this many messages.
+constexpr int interval_smoothing = 8;
 
 bool is_model_path(const std::string& model) {
   return model.size() < sizeof(flightgear::ModelPath) && model.ends_with(".xml") &&
          model.find('/') != std::string::npos && printable(model) == model;
 }
 
-motion::Sample with_rates(motion::Sample sample, const std::optional<motion::Sample>& before) {
-  const double step_s = before ? to_seconds(sample.stamp) - to_seconds(before->stamp) : 0;
-  if (step_s < 1e-3 || step_s > 5) return sample;
-  Kinematics& state = sample.state;
-  if (!sample.has_velocity) state.velocity_mps = (state.position_m - before->state.position_m) / step_s;
-  if (!sample.has_body_rate) {
-    state.body_rate_radps = geo::to_rotation_vector(glm::conjugate(before->state.attitude) * state.attitude) / step_s;
-  }
-  return sample;
-}
-
-/// Where a silent entity is taken to be.
-motion::Sample carried_on(motion::Sample sample, Duration silence) {
-  const double coast_s = std::min(to_seconds(silence), visitor_coast_s);
-  Kinematics& state = sample.state;
-  sample.stamp += silence;
-  sample.acceleration_mps2.reset();
-  state.position_m += state.velocity_mps * coast_s;
-  state.attitude = state.attitude * geo::from_rotation_vector(state.body_rate_radps * coast_s);
-  if (coast_s == visitor_coast_s) state.velocity_mps = state.body_rate_radps = Vec3{0};
-  return sample;
+/// FlightGear interpolates, so it gets each sample with its own stamp, and a prediction only when the entity is silent.
+motion::Sample sample_to_send(const world::Track& entity, bool has_news, Time now) {
+  const motion::Sample& latest = entity.latest.sample;
+  if (has_news)
+    return {.stamp = latest.stamp, .state = entity.latest_state(), .acceleration_mps2 = latest.acceleration_mps2};
+  const Duration silence = now - entity.heard_at;
+  return {latest.stamp + silence, entity.at(entity.latest.sampled_at + silence).state};
 }
 
 }  // namespace
@@ -68,26 +55,11 @@ std::string make_callsign(std::string_view name, const std::function<bool(std::s
   }
 }
 
-Visitors::Visitors(world::World& world, Roster& roster, Router& router, const Settings& settings)
-    : world_(world), roster_(roster), router_(router), settings_(settings) {
-  world_.add_observer(*this);
-  configure();
-}
-
-Visitors::~Visitors() {
-  world_.remove_observer(*this);
-}
-
 void Visitors::configure() {
   while (visitors_.size() > settings_.max_visitors) hide(visitors_.extract(visitors_.begin()).mapped());
-  // One that rests would send no update to be noticed by.
-  for (const auto& [id, entity] : world_.entities()) {
-    if (!visitors_.contains(id)) Visitors::on_update(entity);
-  }
 }
 
-void Visitors::on_update(const world::Entity& entity) {
-  if (entity.owner.protocol == protocol_name) return;
+void Visitors::on_update(const world::Track& entity) {
   if (visitors_.size() >= settings_.max_visitors && !visitors_.contains(entity.id)) return;
   Visitor& visitor = visitors_[entity.id];
   visitor.has_news = true;
@@ -96,7 +68,7 @@ void Visitors::on_update(const world::Entity& entity) {
   if (due_.size() == 1 && wake) wake();
 }
 
-void Visitors::on_remove(const world::Entity& entity) {
+void Visitors::on_remove(const world::Track& entity) {
   const auto removed = visitors_.extract(entity.id);
   if (!removed.empty()) hide(removed.mapped());
 }
@@ -107,7 +79,7 @@ void Visitors::displace(const Pilot& shown) {
 
 void Visitors::hide(Visitor& visitor) {
   if (visitor.pilot == nullptr) return;
-  router_.unseat(*visitor.pilot);
+  router_.remove(*visitor.pilot);
   roster_.remove(*std::exchange(visitor.pilot, nullptr));
 }
 
@@ -139,7 +111,7 @@ void Visitors::sweep(Time now, DatagramSink& out) {
   }
 }
 
-void Visitors::show(const world::Entity& entity, Visitor& visitor, Time now, DatagramSink& out) {
+void Visitors::show(const world::Track& entity, Visitor& visitor, Time now, DatagramSink& out) {
   if (visitor.name != entity.identity.name) hide(visitor);
   if (visitor.pilot == nullptr) {
     visitor.name = entity.identity.name;
@@ -149,11 +121,11 @@ void Visitors::show(const world::Entity& entity, Visitor& visitor, Time now, Dat
     // Receivers keep the model of a callsign's first message.
     visitor.pilot->model = is_model_path(entity.identity.model) ? entity.identity.model : settings_.fallback_model;
   } else if (visitor.has_news) {
-    visitor.interval += (std::clamp(now - visitor.sent_at, least_visitor_gap, visitor_refresh) - visitor.interval) / 8;
+    visitor.interval +=
+        (std::clamp(now - visitor.sent_at, least_visitor_gap, visitor_refresh) - visitor.interval) / interval_smoothing;
   }
   const bool has_news = std::exchange(visitor.has_news, false);
-  if (has_news) visitor.sample = with_rates(entity.latest.sample, visitor.sample);
-  const motion::Sample sample = has_news ? *visitor.sample : carried_on(*visitor.sample, now - entity.heard_at);
+  const motion::Sample sample = sample_to_send(entity, has_news, now);
   // With nobody to see it, it only has to stay on the player list.
   const bool unseen = roster_.count(Presence::local) == 0 && !entity.owner.relayable;
   visitor.sent_at = now;
@@ -166,10 +138,10 @@ void Visitors::show(const world::Entity& entity, Visitor& visitor, Time now, Dat
   append_controls(entity.latest.controls, packet);
   const auto message = flightgear::MessageView::parse(packet.bytes());
   if (!message) return;
-  pilot.motion = motion;
+  pilot.latest = motion;
   pilot.relayable = entity.owner.relayable;
   pilot.heard_at = now;
-  router_.seat(pilot);
+  router_.place(pilot);
   router_.route(pilot, *message, now, out);
 }
 

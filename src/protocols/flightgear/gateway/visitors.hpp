@@ -9,13 +9,13 @@
 namespace flockwire::server::fg {
 
 /// Shows the entities of other protocols to FlightGear, each as a pilot with a callsign of its own.
-class Visitors final : private world::Observer {
+class Visitors {
  public:
-  Visitors(world::World& world, Roster& roster, Router& router, const Settings& settings);
-  ~Visitors() override;
-  Visitors(const Visitors&) = delete;
-  Visitors& operator=(const Visitors&) = delete;
+  Visitors(const world::World& world, Roster& roster, Router& router, const Settings& settings)
+      : world_(world), roster_(roster), router_(router), settings_(settings) {}
 
+  void on_update(const world::Track& entity);
+  void on_remove(const world::Track& entity);
   /// Call when the settings have changed.
   void configure();
   void advance(Time now, DatagramSink& out);
@@ -32,21 +32,18 @@ class Visitors final : private world::Observer {
     /// The name that its callsign was made from.
     std::string name;
     bool has_news = false;
+    /// Whether it is in `due_`.
     bool listed = false;
     Time next_allowed = Time::min();
     Time sent_at{};
     Duration interval = std::chrono::milliseconds{100};
-    /// The entity's last sample, with the rates that its source left out filled in.
-    std::optional<motion::Sample> sample;
   };
 
-  void on_update(const world::Entity& entity) override;
-  void on_remove(const world::Entity& entity) override;
-  void show(const world::Entity& entity, Visitor& visitor, Time now, DatagramSink& out);
+  void show(const world::Track& entity, Visitor& visitor, Time now, DatagramSink& out);
   void hide(Visitor& visitor);
   void sweep(Time now, DatagramSink& out);
 
-  world::World& world_;
+  const world::World& world_;
   Roster& roster_;
   Router& router_;
   const Settings& settings_;

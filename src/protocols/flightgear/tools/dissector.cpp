@@ -6,6 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <bit>
+
 namespace flockwire::tools {
 namespace {
 
@@ -54,15 +56,17 @@ class FlightGearDissector final : public Dissector {
 
   std::string describe(const Json& fields) const override { return describe_flightgear(fields); }
 
-  void observe(const capture::Datagram& datagram, EntitySink& entities) override {
+  void observe(const capture::Datagram& datagram, world::Gateway& gateway) override {
     for_each_segment(datagram.bytes, [&](const auto& message) {
       if (!message || !message->is_position() || senders_.admit(datagram, *message) == nullptr) return;
       const flightgear::Motion motion = message->motion();
-      entities.update({.id = message->callsign(),
-                       .label = message->callsign(),
+      const std::string_view callsign = message->callsign();
+      gateway.publish(std::bit_cast<world::Key>(flightgear::Callsign(callsign).raw),
+                      {.name = callsign,
                        .model = message->model(),
-                       .sample = to_sample(motion),
-                       .interval = from_seconds(motion.lag_s)});
+                       .handle = callsign,
+                       .traits = {.lifetime = usual_lifetime, .interval = from_seconds(motion.lag_s)}},
+                      {to_sample(motion), datagram.time}, datagram.time);
     });
   }
 

@@ -40,8 +40,8 @@ class LludpDissector final : public Dissector {
     emit(form);
   }
 
-  void observe(const capture::Datagram& datagram, EntitySink& entities) override {
-    if (const auto packet = packets_.read(datagram.bytes)) regions_.observe(datagram, *packet, entities);
+  void observe(const capture::Datagram& datagram, world::Gateway& gateway) override {
+    if (const auto packet = packets_.read(datagram.bytes)) regions_.observe(datagram, *packet, gateway);
   }
 
   std::string describe(const Json& fields) const override {

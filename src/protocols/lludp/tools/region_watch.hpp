@@ -11,18 +11,18 @@ namespace flockwire::tools {
 /// The entities of every region in a capture, in the frame of the first region seen.
 class RegionWatch {
  public:
-  void observe(const capture::Datagram& datagram, const lludp::Packet& packet, EntitySink& entities);
+  void observe(const capture::Datagram& datagram, const lludp::Packet& packet, world::Gateway& gateway);
 
  private:
   /// What one server sends to one client.
   struct Feed {
     lludp::Scene scene;
-    /// Added to local ids, which are unique only within a region.
-    std::string id_suffix;
+    /// Counts from 1, in order of appearance.
+    std::uint64_t number = 0;
   };
   class Forwarder;
 
-  void close(const Endpoint& server, const Endpoint& client, EntitySink& entities);
+  void close(const Endpoint& server, const Endpoint& client, world::Gateway& gateway);
 
   std::map<std::pair<Endpoint, Endpoint>, Feed> feeds_;
   std::size_t feeds_seen_ = 0;

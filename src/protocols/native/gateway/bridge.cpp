@@ -6,162 +6,120 @@
 namespace flockwire::server {
 namespace {
 
-/// Native entities are silent at rest, but recordings and the other protocols take silence for absence.
+/// Native entities are silent at rest, but those who read a recording take silence for absence.
 constexpr Duration resting_interval = std::chrono::milliseconds{500};
+
+world::Key key_of(native::EntityId id) {
+  return static_cast<world::Key>(id);
+}
 
 }  // namespace
 
 NativeBridge::NativeBridge(Context& context, native::Server& server, const Endpoint& local)
-    : context_(context),
+    : Gateway(context.world, native_protocol_name),
+      context_(context),
       server_(server),
       local_(local),
-      rest_timer_(context.loop, [this] { repeat_resting(io::now()); }) {
-  context_.world.add_observer(*this);
-}
-
-NativeBridge::~NativeBridge() {
-  context_.world.remove_observer(*this);
-  for (const auto& entry : published_) context_.world.remove(entry.second.id);
+      rest_timer_(context.loop, [this] { record_resting(io::now()); }) {
+  if (context_.tap) rest_timer_.set(io::now());
 }
 
 void NativeBridge::on_joined(const native::ClientInfo& client) {
   addresses_[client.id] = client.address;
-  if (addresses_.size() > 1) return;
-  for (const auto& entry : context_.world.entities()) on_update(entry.second);
+  if (addresses_.size() == 1) review_visitors();
 }
 
 void NativeBridge::on_left(native::ClientId client) {
   addresses_.erase(client);
   if (!addresses_.empty()) return;
-  for (const auto& entry : std::exchange(shown_, {})) (void)server_.remove(entry.second.id);
+  for (const auto& entry : std::exchange(visitors_, {})) (void)server_.remove(entry.second.id);
 }
 
-void NativeBridge::on_update(const world::Entity& entity) {
-  if (addresses_.empty() || entity.owner.protocol == native_protocol_name) return;
-  const motion::Sample& sample = entity.latest.sample;
-  Shown& shown = shown_[entity.id];
-  Kinematics state = sample.state;
-  if (!sample.has_velocity || !sample.has_body_rate) {
-    if (!shown.tracker) shown.tracker.emplace(motion::TrackerOptions{.history = 4});
-    shown.tracker->push(sample);
-    const Kinematics derived = shown.tracker->at(sample.stamp).state;
-    if (!sample.has_velocity) state.velocity_mps = derived.velocity_mps;
-    if (!sample.has_body_rate) state.body_rate_radps = derived.body_rate_radps;
-  }
+void NativeBridge::on_update(const world::Track& entity) {
+  if (addresses_.empty()) return;
+  Visitor& visitor = visitors_[entity.id];
+  const Kinematics state = entity.latest_state();
   // A state that cannot be sent, such as one far beyond the Moon, leaves the last good one standing.
-  if (shown.id == native::EntityId{}) {
+  if (visitor.id == native::EntityId{}) {
     const auto spawned = server_.spawn(native::fit_identity(entity.identity), state, entity.latest.sampled_at);
     if (!spawned) return;
-    shown.id = *spawned;
-    shown.identity = entity.identity;
-  } else if (!server_.update(shown.id, state, entity.latest.sampled_at)) {
+    visitor = {*spawned, entity.identity};
+  } else if (!server_.update(visitor.id, state, entity.latest.sampled_at)) {
     return;
   }
-  if (shown.identity != entity.identity && server_.set_identity(shown.id, native::fit_identity(entity.identity))) {
-    shown.identity = entity.identity;
+  if (visitor.identity != entity.identity && server_.set_identity(visitor.id, native::fit_identity(entity.identity))) {
+    visitor.identity = entity.identity;
   }
-  (void)server_.set_controls(shown.id, entity.latest.controls);
+  (void)server_.set_controls(visitor.id, entity.latest.controls);
 }
 
-void NativeBridge::on_remove(const world::Entity& entity) {
-  const auto shown = shown_.extract(entity.id);
-  if (shown) (void)server_.remove(shown.mapped().id);
+void NativeBridge::on_remove(const world::Track& entity) {
+  if (const auto visitor = visitors_.extract(entity.id)) (void)server_.remove(visitor.mapped().id);
 }
 
 void NativeBridge::on_entity(const native::Event& event, Time now) {
   const native::Entity* entity = server_.find(event.entity);
-  if (entity == nullptr) return withdraw(event.entity, now);
-  if (event.kind != native::Event::Kind::vanished) publish(*entity, event.state, event.sampled_at, now);
+  if (entity == nullptr) return revoke(event.entity, now);
+  if (event.kind == native::Event::Kind::vanished) return;
+  const auto [entry, added] = owned_.try_emplace(entity->id);
+  Owned& owned = entry->second;
+  if (added) owned = {entity->owner, addresses_[entity->owner], to_string(addresses_[entity->owner])};
+  world::Update update{{event.sampled_at.time_since_epoch(), event.state}, event.sampled_at, entity->controls};
+  if (const auto link = server_.link(entity->owner)) update.link = {.delay = link->round_trip / 2, .loss = link->loss};
+  const auto& [name, model, type, airline] = entity->identity;
+  const world::Description description{name,         model, type, airline,
+                                       owned.source, false, {},   {.tracking = {.trust = motion::Trust::rest}}};
+  if (!context_.bans.blocks_name(name) && publish(key_of(entity->id), description, update, now) != nullptr) {
+    return record(entity->id, owned, false, now);
+  }
+  context_.refusals.note(native_protocol_name, owned.address, name, "entity_refused", now);
+  revoke(entity->id, now);
 }
 
-void NativeBridge::publish(const native::Entity& entity, const Kinematics& state, Time sampled_at, Time now) {
-  world::World& world = context_.world;
-  auto known = published_.find(entity.id);
-  const world::Entity* before = known != published_.end() ? world.find(known->second.id) : nullptr;
-  const bool at_rest = state.velocity_mps == Vec3{0} && state.body_rate_radps == Vec3{0};
-  // Our own repeats may have run ahead of the owner's stamps, and time must not go backwards.
-  if (before != nullptr && known->second.at_rest) {
-    sampled_at = std::max(sampled_at, before->latest.sampled_at + std::chrono::milliseconds{1});
-  }
-  world::Update update{.sample = {.stamp = sampled_at.time_since_epoch(), .state = state},
-                       .sampled_at = sampled_at,
-                       .controls = entity.controls};
-  if (const auto link = server_.link(entity.owner)) update.link = {.delay = link->round_trip / 2, .loss = link->loss};
-
-  bool accepted = !context_.bans.blocks_name(entity.identity.name);
-  if (accepted && before != nullptr) {
-    if (before->identity != entity.identity) world.redefine(before->id, before->owner, entity.identity);
-    world.update(before->id, update, now);
-  } else if (accepted) {
-    const world::Owner owner{std::string(native_protocol_name), to_string(addresses_[entity.owner])};
-    const auto added = world.add(owner, entity.identity, update, now);
-    accepted = added.ok();
-    if (accepted) known = published_.insert_or_assign(entity.id, Published{*added, entity.owner}).first;
-    if (published_.size() == 1) rest_timer_.set(now + resting_interval);
-  }
-  if (!accepted) {
-    context_.refusals.note(native_protocol_name, addresses_[entity.owner], entity.identity.name, "entity_refused", now);
-    withdraw(entity.id, now);
-    (void)server_.remove(entity.id);
-    return;
-  }
-  known->second.heard_at = now;
-  known->second.at_rest = at_rest;
-  record(entity.id, known->second, false, now);
-}
-
-void NativeBridge::withdraw(native::EntityId id, Time now) {
-  const auto published = published_.extract(id);
-  if (!published) return;
-  record(id, published.mapped(), true, now);
-  context_.world.remove(published.mapped().id);
+void NativeBridge::revoke(native::EntityId id, Time now) {
+  const auto owned = owned_.extract(id);
+  if (!owned) return;
+  record(id, owned.mapped(), true, now);
+  withdraw(key_of(id));
+  if (server_.find(id) != nullptr) (void)server_.remove(id);
 }
 
 void NativeBridge::revoke_if(const std::function<bool(const native::Entity&)>& unwanted, Time now) {
-  std::vector<native::EntityId> doomed;
-  for (const auto& entry : published_) {
-    if (const native::Entity* entity = server_.find(entry.first); entity != nullptr && unwanted(*entity)) {
-      doomed.push_back(entry.first);
-    }
-  }
-  for (const native::EntityId id : doomed) {
-    withdraw(id, now);
-    (void)server_.remove(id);
+  for (auto next = owned_.begin(); next != owned_.end();) {
+    const native::Entity* entity = server_.find((next++)->first);
+    if (entity != nullptr && unwanted(*entity)) revoke(entity->id, now);
   }
 }
 
-void NativeBridge::repeat_resting(Time now) {
-  for (const auto& [id, published] : published_) {
-    const world::Entity* entity = context_.world.find(published.id);
-    if (entity == nullptr || !published.at_rest || now - published.heard_at < resting_interval) continue;
-    world::Update update = entity->latest;
-    update.sampled_at = std::max(update.sampled_at, now - update.link.delay.value_or(Duration{}));
-    update.sample.stamp = update.sampled_at.time_since_epoch();
-    context_.world.update(published.id, update, now);
-    record(id, published, false, now);
+void NativeBridge::record_resting(Time now) {
+  for (auto& [id, owned] : owned_) {
+    if (published(key_of(id))->known_until(now) - owned.recorded_until >= resting_interval)
+      record(id, owned, false, now);
   }
-  if (!published_.empty()) rest_timer_.set(now + resting_interval);
+  rest_timer_.set(now + resting_interval);
 }
 
-void NativeBridge::record(native::EntityId id, const Published& published, bool removed, Time now) {
-  const world::Entity* entity = context_.tap ? context_.world.find(published.id) : nullptr;
+void NativeBridge::record(native::EntityId id, Owned& owned, bool removed, Time now) {
+  const world::Track* entity = context_.tap ? published(key_of(id)) : nullptr;
   if (entity == nullptr) return;
-  const auto address = addresses_.find(published.owner);
-  context_.tap(now, address != addresses_.end() ? address->second : local_, local_,
+  // The records of a rest may have run ahead of the owner's next stamp, and time must not go backwards.
+  owned.recorded_until = std::max(owned.recorded_until + Duration{1}, entity->known_until(now));
+  context_.tap(now, owned.address, local_,
                native::encode_record({.id = id,
-                                      .owner = published.owner,
+                                      .owner = owned.owner,
                                       .removed = removed,
                                       .identity = entity->identity,
-                                      .stamp = entity->latest.sample.stamp,
+                                      .stamp = owned.recorded_until.time_since_epoch(),
                                       .state = entity->latest.sample.state,
                                       .controls = entity->latest.controls}));
 }
 
 std::unordered_map<native::ClientId, world::EntityId> NativeBridge::entity_by_client() const {
   std::unordered_map<native::ClientId, world::EntityId> first;
-  for (const auto& entry : published_) {
-    world::EntityId& id = first.try_emplace(entry.second.owner, entry.second.id).first->second;
-    id = std::min(id, entry.second.id);
+  for (const auto& [id, owned] : owned_) {
+    const world::EntityId in_world = published(key_of(id))->id;
+    world::EntityId& lowest = first.try_emplace(owned.owner, in_world).first->second;
+    lowest = std::min(lowest, in_world);
   }
   return first;
 }

@@ -198,7 +198,7 @@ class NativeService final : public Service, private Node {
   void report_metrics(Report& report) const {
     const native::Counters& counters = server_->counters();
     report.gauge("native_clients", "Connected native clients", server_->clients().size());
-    report.gauge("native_entities", "Entities that native clients publish", bridge_->published());
+    report.gauge("native_entities", "Entities that native clients publish", bridge_->published_count());
     report.counter("native_received_total", "Datagrams received on the native port", socket_->counters().received);
     report.counter("native_sent_total", "Datagrams sent from the native port", socket_->counters().sent);
     report.counter("native_updates_sent_total", "Entity updates sent to native clients", counters.updates_sent);

@@ -85,15 +85,21 @@ class NativeDissector final : public Dissector {
           {"length", length}});
   }
 
-  void observe(const capture::Datagram& datagram, EntitySink& entities) override {
+  void observe(const capture::Datagram& datagram, world::Gateway& gateway) override {
     const auto record = native::decode_record(datagram.bytes);
     const std::string* id = record ? names_.id_of(*record, datagram.time) : nullptr;
     if (id == nullptr) return;
+    const auto key = static_cast<world::Key>(record->id);
     if (record->removed) {
-      entities.remove(*id);
+      gateway.withdraw(key);
       return names_.forget(record->id);
     }
-    entities.update({*id, *id, record->identity.model, {record->stamp, record->state}, record->on_globe});
+    gateway.publish(key,
+                    {.name = *id,
+                     .model = record->identity.model,
+                     .handle = *id,
+                     .traits = {.on_globe = record->on_globe, .lifetime = usual_lifetime}},
+                    {{record->stamp, record->state}, Time{record->stamp}, record->controls}, datagram.time);
   }
 
   /// A native server takes nothing without a handshake, so each entity is played as a FlightGear pilot.

@@ -12,13 +12,13 @@ namespace {
 
 class NativeSource final : public WatchSource, private Node {
  public:
-  NativeSource(io::EventLoop& loop, std::unique_ptr<io::UdpSocket> socket, const Endpoint& server,
-               const native::ClientOptions& options, WatchSink& sink)
-      : sink_(sink),
+  NativeSource(const WatchContext& context, std::unique_ptr<io::UdpSocket> socket, const Endpoint& server,
+               const native::ClientOptions& options)
+      : context_(context),
         server_(server),
         socket_(std::move(socket)),
         client_(server, options),
-        runner_(loop, *socket_, *this) {}
+        runner_(context.loop, *socket_, *this) {}
 
   Result<> finish() override {
     const bool connecting = client_.status() == native::Client::Status::connecting;
@@ -48,19 +48,22 @@ class NativeSource final : public WatchSource, private Node {
       const auto key = static_cast<std::uint64_t>(event->entity);
       const native::Entity* entity = client_.find(event->entity);
       if (event->kind == Kind::connected) {
-        sink_.note(fmt::format("watching {}, key {}", to_string(server_), native::key_text(client_.server().key)));
+        context_.note(fmt::format("watching {}, key {}", to_string(server_), native::key_text(client_.server().key)));
       } else if (event->kind == Kind::disconnected) {
-        sink_.fail({event->reason});
+        context_.fail({event->reason});
       } else if (event->kind == Kind::vanished) {
-        sink_.remove(key);
+        context_.gateway.withdraw(key);
       } else if (entity != nullptr && (event->kind == Kind::appeared || event->kind == Kind::updated)) {
-        sink_.update({key, event->name.empty() ? std::to_string(key) : event->name, entity->identity, event->state,
-                      event->sampled_at, entity->controls, client_.server().on_globe});
+        const auto& [name, model, type, airline] = entity->identity;
+        const std::string handle = event->name.empty() ? std::to_string(key) : event->name;
+        context_.gateway.publish(
+            key, {name, model, type, airline, {}, false, handle, {client_.server().on_globe}},
+            {{event->sampled_at.time_since_epoch(), event->state}, event->sampled_at, entity->controls}, io::now());
       }
     }
   }
 
-  WatchSink& sink_;
+  WatchContext context_;
   Endpoint server_;
   std::unique_ptr<io::UdpSocket> socket_;
   native::Client client_;
@@ -70,18 +73,18 @@ class NativeSource final : public WatchSource, private Node {
 
 /// With no name: this machine's server, else the LAN's first, else this machine's in case it keeps quiet or is
 /// starting.
-Result<Endpoint> choose_server(const std::string& name, WatchSink& sink) {
+Result<Endpoint> choose_server(const std::string& name, const WatchContext& context) {
   if (!name.empty()) return io::resolve(name, session::default_port);
   const Endpoint local{Address::loopback(), session::default_port};
   if (session::server_answers_at(local, std::chrono::milliseconds{300})) return local;
   const auto found = session::find_servers();
   if (!found || found->empty()) {
-    sink.note(fmt::format("no server answered on the LAN; trying {}", to_string(local)));
+    context.note(fmt::format("no server answered on the LAN; trying {}", to_string(local)));
     return local;
   }
   for (const session::FoundServer& server : *found) {
-    sink.note(fmt::format("found '{}' at {}, with {} of {} clients", server.name, to_string(server.address),
-                          server.clients, server.max_clients));
+    context.note(fmt::format("found '{}' at {}, with {} of {} clients", server.name, to_string(server.address),
+                             server.clients, server.max_clients));
   }
   return found->front().address;
 }
@@ -100,17 +103,18 @@ Result<native::ClientOptions> client_options(const WatchOptions& given) {
 
 }  // namespace
 
-Result<std::unique_ptr<WatchSource>> open_native_source(io::EventLoop& loop, const WatchOptions& given,
-                                                        WatchSink& sink) {
+Result<std::unique_ptr<WatchSource>> open_native_source(const WatchContext& context) {
+  const WatchOptions& given = context.options;
   if (given.xpmp2 && given.server.empty()) return std::unique_ptr<WatchSource>();
   auto options = client_options(given);
   if (!options) return options.error();
-  const auto server = choose_server(given.server, sink);
+  const auto server = choose_server(given.server, context);
   if (!server) return server.error();
-  session::trust_by_default(*options, given.server, *server, [&sink](const Error& error) { sink.note(error.message); });
-  auto socket = session::open_client_socket(loop, *server);
+  session::trust_by_default(*options, given.server, *server,
+                            [note = context.note](const Error& error) { note(error.message); });
+  auto socket = session::open_client_socket(context.loop, *server);
   if (!socket) return socket.error();
-  return {std::make_unique<NativeSource>(loop, std::move(*socket), *server, *options, sink)};
+  return {std::make_unique<NativeSource>(context, std::move(*socket), *server, *options)};
 }
 
 }  // namespace flockwire::tools

@@ -4,7 +4,6 @@
 
 namespace flockwire::tools {
 
-Result<std::unique_ptr<WatchSource>> open_native_source(io::EventLoop& loop, const WatchOptions& given,
-                                                        WatchSink& sink);
+Result<std::unique_ptr<WatchSource>> open_native_source(const WatchContext& context);
 
 }  // namespace flockwire::tools

@@ -25,72 +25,65 @@ struct BridgeOptions {
   std::function<bool(std::string_view)> is_banned;
 };
 
-/// Shows a World's entities to the LAN ("pilots" here), and the LAN's aircraft to the World ("guests").
+/// XPMP2's gateway: it shows the world's visitors to the LAN, and publishes the LAN's aircraft.
 ///
-/// Guests never go back to the LAN. Where a relay brings one aircraft by a second way, it is recognised as a twin by
-/// its callsign and place, and appears once on each side.
-class Bridge final : public Node, private world::Observer {
+/// Where a relay brings one aircraft by a second way, it is recognised as a twin by its callsign and place, and appears
+/// once on each side.
+class Bridge final : public Node, private world::Gateway {
  public:
   Bridge(world::World& world, BridgeOptions options);
-  ~Bridge() override;
-  Bridge(const Bridge&) = delete;
-  Bridge& operator=(const Bridge&) = delete;
 
   void receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) override;
   void advance(Time now, DatagramSink& out) override;
   Time next_deadline() const override;
-  /// Takes the pilots off the LAN.
+  /// Takes the visitors off the LAN.
   void leave(Time now, DatagramSink& out) { sender_.leave(now, out); }
 
-  std::size_t guests() const { return guests_.size(); }
+  std::size_t lan_aircraft() const { return lan_.size(); }
   const Sender& sender() const { return sender_; }
   const Receiver& receiver() const { return receiver_; }
 
  private:
-  struct Pilot {
-    world::EntityId entity{};
+  struct Visitor {
+    const world::Track* track = nullptr;
+    /// As the sender has it.
     world::Identity identity;
-    /// On the local clock.
-    motion::Tracker tracker;
-    world::Controls controls;
     /// The sender knows this too, but asking it for every update is a fifth of the bridge's work.
     bool is_sent = false;
   };
 
-  struct Guest {
+  struct LanAircraft {
     std::string callsign;
-    /// Absent while it is kept out of the World.
-    std::optional<world::EntityId> entity;
-    /// What its model was chosen by.
+    std::string source;
+    /// The FlightGear model, and what it was chosen by.
+    std::string model;
     Text<4> type;
     Text<4> airline;
-    /// A pilot is its twin. That lasts a while, so that a jump which reaches one of them first changes nothing.
+    /// A visitor is its twin. That lasts a while, so that a jump which reaches one of them first changes nothing.
     Time twin_until = Time::min();
   };
 
-  void on_update(const world::Entity& entity) override;
-  void on_remove(const world::Entity& entity) override;
-  AircraftId enrol(const world::Entity& entity);
-  bool is_on_lan_already(const world::Entity& entity);
+  void on_update(const world::Track& entity) override;
+  void on_remove(const world::Track& entity) override;
+  AircraftId add_visitor(const world::Track& entity);
+  bool is_on_lan_already(const world::Track& entity);
   void bring_up_to_date(Aircraft& aircraft, Time now);
 
-  void welcome(const RemoteAircraft& aircraft);
-  void choose_callsign(const RemoteAircraft& aircraft, Guest& guest);
-  bool clashes_with_pilot(const RemoteAircraft& aircraft, Guest& guest) const;
-  void publish(const RemoteAircraft& aircraft, Guest& guest);
-  void withdraw(Guest& guest);
-  void dismiss(const RemoteAircraft& aircraft);
+  void on_lan_update(const RemoteAircraft& aircraft);
+  void choose_callsign(const RemoteAircraft& aircraft, LanAircraft& local);
+  bool clashes_with_visitor(const RemoteAircraft& aircraft, LanAircraft& local) const;
+  void share(const RemoteAircraft& aircraft, LanAircraft& local);
+  void on_lan_remove(const RemoteAircraft& aircraft);
 
-  world::World& world_;
   BridgeOptions options_;
   Sender sender_;
   Receiver receiver_;
-  std::unordered_map<AircraftId, Pilot> pilots_;
-  std::unordered_map<world::EntityId, AircraftId> pilot_ids_;
-  std::unordered_multimap<std::string, world::EntityId> pilots_by_name_;
+  std::unordered_map<AircraftId, Visitor> visitors_;
+  std::unordered_map<world::EntityId, AircraftId> visitor_ids_;
+  std::unordered_multimap<std::string, const world::Track*> visitors_by_name_;
   /// By the receiver's local id.
-  std::unordered_map<AircraftId, Guest> guests_;
-  std::unordered_map<std::string, AircraftId> guests_by_callsign_;
+  std::unordered_map<AircraftId, LanAircraft> lan_;
+  std::unordered_map<std::string, AircraftId> lan_by_callsign_;
 };
 
 }  // namespace flockwire::xpmp2

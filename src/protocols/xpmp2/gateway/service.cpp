@@ -104,13 +104,13 @@ class Xpmp2Service final : public Service, private Node {
 
   std::string receiving_state() const {
     if (!settings_.from_lan || !bridge_) return "off";
-    return bridge_->guests() == 0 ? "calling for senders" : fmt::format("{} aircraft", bridge_->guests());
+    return bridge_->lan_aircraft() == 0 ? "calling for senders" : fmt::format("{} aircraft", bridge_->lan_aircraft());
   }
 
   static void report_metrics(const xpmp2::Bridge& bridge, Report& report) {
     const xpmp2::ReceiverCounters& heard = bridge.receiver().counters();
     report.gauge("xpmp2_aircraft", "Aircraft crossing the bridge", bridge.sender().size(), {{"direction", "to_lan"}});
-    report.gauge("xpmp2_aircraft", "Aircraft crossing the bridge", bridge.guests(), {{"direction", "from_lan"}});
+    report.gauge("xpmp2_aircraft", "Aircraft crossing the bridge", bridge.lan_aircraft(), {{"direction", "from_lan"}});
     report.counter("xpmp2_sent_total", "Datagrams sent to the LAN", bridge.sender().counters().datagrams);
     report.counter("xpmp2_received_total", "Datagrams heard on the LAN, our own included", heard.datagrams);
     report.counter("xpmp2_gaps_total", "Holes in LAN aircraft's updates that were filled", heard.gaps);

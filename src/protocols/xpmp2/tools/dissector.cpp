@@ -39,9 +39,8 @@ bool fits_exactly(const xpmp2::Header& header, ByteView datagram) {
 class Xpmp2Dissector final : public Dissector {
  public:
   Xpmp2Dissector() {
-    receiver_.on_update([this](const xpmp2::RemoteAircraft& aircraft) { sight(aircraft); });
-    receiver_.on_remove(
-        [this](const xpmp2::RemoteAircraft& aircraft) { entities_->remove(std::to_string(aircraft.local_id)); });
+    receiver_.on_update([this](const xpmp2::RemoteAircraft& aircraft) { publish(aircraft); });
+    receiver_.on_remove([this](const xpmp2::RemoteAircraft& aircraft) { gateway_->withdraw(aircraft.local_id); });
   }
 
   Match recognise(const capture::Datagram& datagram) const override {
@@ -61,8 +60,8 @@ class Xpmp2Dissector final : public Dissector {
     emit(decoded ? xpmp2_fields(message_) : Json::object({{"error", to_string(decoded.error())}}));
   }
 
-  void observe(const capture::Datagram& datagram, EntitySink& entities) override {
-    entities_ = &entities;
+  void observe(const capture::Datagram& datagram, world::Gateway& gateway) override {
+    gateway_ = &gateway;
     now_ = std::max(now_, datagram.time);
     NoDatagrams nowhere;
     receiver_.receive(datagram.from, datagram.bytes, now_, nowhere);
@@ -74,23 +73,22 @@ class Xpmp2Dissector final : public Dissector {
   std::string describe(const Json& fields) const override { return describe_xpmp2(fields); }
 
  private:
-  void sight(const xpmp2::RemoteAircraft& aircraft) {
-    const std::string id = std::to_string(aircraft.local_id);
+  void publish(const xpmp2::RemoteAircraft& aircraft) {
     const xpmp2::Description& description = aircraft.reported.description;
-    if (!description.visible) return entities_->remove(id);
-    entities_->update({.id = id,
-                       .label = description.label.view(),
+    if (!description.visible) return gateway_->withdraw(aircraft.local_id);
+    gateway_->publish(aircraft.local_id,
+                      {.name = description.label.view(),
                        .model = description.type.view(),
-                       .sample = aircraft.sample,
-                       .tracking = xpmp2::tracker_options,
-                       .lifetime = options_.stale_after});
+                       .handle = std::to_string(aircraft.local_id),
+                       .traits = {.tracking = xpmp2::tracker_options, .lifetime = options_.stale_after}},
+                      {aircraft.sample, aircraft.sampled_at}, now_);
   }
 
   const xpmp2::ReceiverOptions options_{.track_motion = false};
   xpmp2::Receiver receiver_{options_};
   Xpmp2Replayer replayer_;
   xpmp2::Message message_;
-  EntitySink* entities_ = nullptr;
+  world::Gateway* gateway_ = nullptr;
   Time now_{};
 };
 

@@ -7,13 +7,14 @@ namespace {
 
 class Xpmp2Source final : public WatchSource {
  public:
-  Xpmp2Source(std::unique_ptr<Xpmp2Lan> lan, WatchSink& sink) : lan_(std::move(lan)), sink_(sink) {
+  Xpmp2Source(std::unique_ptr<Xpmp2Lan> lan, const WatchContext& context) : lan_(std::move(lan)), context_(context) {
     lan_->receiver.on_update([this](const xpmp2::RemoteAircraft& aircraft) { show(aircraft); });
-    lan_->receiver.on_remove([this](const xpmp2::RemoteAircraft& aircraft) { sink_.remove(aircraft.local_id); });
+    lan_->receiver.on_remove(
+        [this](const xpmp2::RemoteAircraft& aircraft) { context_.gateway.withdraw(aircraft.local_id); });
   }
 
   Result<> finish() override {
-    if (!heard_aircraft_) sink_.note("no aircraft were heard; check the interfaces above, and the firewall for UDP");
+    if (!heard_aircraft_) context_.note("no aircraft were heard; check the interfaces above, and the firewall for UDP");
     return {};
   }
 
@@ -21,35 +22,31 @@ class Xpmp2Source final : public WatchSource {
   void show(const xpmp2::RemoteAircraft& aircraft) {
     heard_aircraft_ = true;
     const xpmp2::Description& description = aircraft.reported.description;
-    if (!description.visible) return sink_.remove(aircraft.local_id);
-    identity_.name = description.label.view();
-    identity_.model = description.model.short_id.view();
-    identity_.type = description.type.view();
-    identity_.airline = description.airline.view();
-    sink_.update({.key = aircraft.local_id,
-                  .id = std::to_string(aircraft.local_id),
-                  .identity = identity_,
-                  .state = aircraft.sample.state,
-                  .sampled_at = aircraft.sampled_at,
-                  .controls = xpmp2::to_controls(aircraft.reported)});
+    if (!description.visible) return context_.gateway.withdraw(aircraft.local_id);
+    context_.gateway.publish(aircraft.local_id,
+                             {.name = description.label.view(),
+                              .model = description.model.short_id.view(),
+                              .type = description.type.view(),
+                              .airline = description.airline.view(),
+                              .handle = std::to_string(aircraft.local_id)},
+                             xpmp2::to_update(aircraft), aircraft.heard_at);
   }
 
   std::unique_ptr<Xpmp2Lan> lan_;
-  WatchSink& sink_;
-  world::Identity identity_;
+  WatchContext context_;
   bool heard_aircraft_ = false;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<WatchSource>> open_xpmp2_source(io::EventLoop& loop, const WatchOptions& options,
-                                                       WatchSink& sink) {
+Result<std::unique_ptr<WatchSource>> open_xpmp2_source(const WatchContext& context) {
+  const WatchOptions& options = context.options;
   if (!options.xpmp2) return std::unique_ptr<WatchSource>();
-  auto lan = Xpmp2Lan::open(loop, {.interface_name = options.interface_name,
-                                   .preferences = options.xpmp2_preferences,
-                                   .say = [&sink](const std::string& line) { sink.note(line); }});
+  auto lan = Xpmp2Lan::open(
+      context.loop,
+      {.interface_name = options.interface_name, .preferences = options.xpmp2_preferences, .say = context.note});
   if (!lan) return lan.error();
-  return {std::make_unique<Xpmp2Source>(std::move(*lan), sink)};
+  return {std::make_unique<Xpmp2Source>(std::move(*lan), context)};
 }
 
 }  // namespace flockwire::tools

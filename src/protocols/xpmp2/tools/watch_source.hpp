@@ -4,7 +4,6 @@
 
 namespace flockwire::tools {
 
-Result<std::unique_ptr<WatchSource>> open_xpmp2_source(io::EventLoop& loop, const WatchOptions& options,
-                                                       WatchSink& sink);
+Result<std::unique_ptr<WatchSource>> open_xpmp2_source(const WatchContext& context);
 
 }  // namespace flockwire::tools

@@ -1,58 +1,22 @@
 #include "base/core/random.hpp"
 #include "protocols/flightgear/gateway/airfield.hpp"
 
-#include <set>
-
 namespace flockwire::server::fg {
 namespace {
-
-TEST(Neighbours, NeverMissAnyoneInRangeAndHoldFewOthers) {
-  struct Point {
-    Vec3 position_m;
-    double range_m;
-  };
-  Random random(1);
-  Neighbours neighbours;
-  std::map<Slot, Point> points;
-  const auto step = [&](double size_m) {
-    return Vec3{random.uniform(-size_m, size_m), random.uniform(-size_m, size_m), 0};
-  };
-  for (int round = 0; round < 5000; ++round) {
-    // Slots grow past the first size of the matrix as the rounds go by.
-    const auto slot = static_cast<Slot>(random.below(10 + static_cast<std::uint64_t>(round) / 60) * 13);
-    if (random.chance(0.05)) {
-      points.erase(slot);
-      neighbours.remove(slot);
-      continue;
-    }
-    Point& point = points[slot];
-    if (point.range_m == 0 || random.chance(0.1)) point = {step(1e5), random.chance(0.1) ? -1 : random.uniform(1, 1e5)};
-    point.position_m += step(3000);
-    neighbours.place(slot, point.position_m, point.range_m);
-
-    std::set<Slot> candidates;
-    neighbours.for_each_candidate(slot, [&](Slot found) { candidates.insert(found); });
-    for (const auto& [other, listener] : points) {
-      const double beyond_m = glm::distance(listener.position_m, point.position_m) - listener.range_m;
-      const bool listed = other != slot && candidates.erase(other) == 1;
-      ASSERT_TRUE(listed ? beyond_m < 4 * Neighbours::slack_m : beyond_m >= 0 || other == slot) << round;
-    }
-    ASSERT_THAT(candidates, IsEmpty());
-  }
-}
 
 /// Feeds an Outbox as a crowd of 100 does, and checks what comes out.
 class Batching : public testing::Test, public DatagramSink {
  protected:
-  static constexpr Slot receivers = 100;
+  static constexpr world::Slot receivers = 100;
 
   void run(int messages, Duration gap, bool may_pad = true) {
-    for (Slot slot = 0; slot < receivers; ++slot) outbox.set_receiver(slot, host(1, static_cast<std::uint16_t>(slot)));
+    for (world::Slot slot = 0; slot < receivers; ++slot)
+      outbox.set_receiver(slot, host(1, static_cast<std::uint16_t>(slot)));
     for (int i = 0; i < messages; ++i) {
       flightgear::Packet packet = Flyer{"A"}.message(now);
       packet.resize(400 + random.below(501));
       outbox.stage(packet, may_pad, now, *this);
-      for (Slot slot = 0; slot < receivers; ++slot) outbox.deliver(slot, *this);
+      for (world::Slot slot = 0; slot < receivers; ++slot) outbox.deliver(slot, *this);
       serve_until(now + gap);
     }
     serve_until(now + 1s);

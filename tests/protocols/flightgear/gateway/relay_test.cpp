@@ -142,7 +142,7 @@ TEST(FgmsText, TheTrackerGetsEachPilotsOwnAttitude) {
   const Quat attitude = geo::to_attitude(place, {70.0000005, 5.0000005, -20.0000005});
   const Pilot pilot{.callsign = "A",
                     .model = "Aircraft/ufo/Models/ufo.xml",
-                    .motion = {.ecef_m = geo::to_ecef(place), .orientation_rad = geo::to_rotation_vector(attitude)}};
+                    .latest = {.ecef_m = geo::to_ecef(place), .orientation_rad = geo::to_rotation_vector(attitude)}};
   EXPECT_EQ(tracker_position(pilot, 86401s),
             "POSITION A test 45.500000 -30.250000 1000.0 70.0 5.0 -20.0 1970-01-02 00:00:01");
   EXPECT_EQ(tracker_event(pilot, false, 86401s), "DISCONNECT A test ufo 1970-01-02 00:00:01");

@@ -26,11 +26,15 @@ world::Update flying(Time now, AircraftId place_on_circle) {
 struct Site final : Node {
   explicit Site(const BridgeOptions& options) : bridge(world, options) {}
 
-  world::EntityId join(const std::string& name, AircraftId place_on_circle, Time now) {
-    const auto id = world.add({.protocol = "flightgear"}, {.name = name, .model = "Aircraft/c172p/Models/c172p.xml"},
-                              flying(now, place_on_circle), now);
-    pilots[*id] = place_on_circle;
-    return *id;
+  world::Key join(const std::string& name, AircraftId place_on_circle, Time now) {
+    pilots[++last_key] = {name, place_on_circle};
+    report(last_key, now);
+    return last_key;
+  }
+
+  void report(world::Key key, Time now) {
+    const auto& [name, place] = pilots.at(key);
+    flightgear.publish(key, {name, "Aircraft/c172p/Models/c172p.xml"}, flying(now, place), now);
   }
 
   std::vector<std::string> names() const {
@@ -51,7 +55,7 @@ struct Site final : Node {
   }
   void advance(Time now, DatagramSink& out) override {
     if (now >= report_at) {
-      for (const auto& [id, place] : pilots) world.update(id, flying(now, place), now);
+      for (const auto& pilot : pilots) report(pilot.first, now);
       report_at = now + 97ms;
     }
     bridge.advance(now, out);
@@ -60,7 +64,9 @@ struct Site final : Node {
 
   world::World world;
   Bridge bridge;
-  std::map<world::EntityId, AircraftId> pilots;
+  world::Gateway flightgear{world, "flightgear"};
+  std::map<world::Key, std::pair<std::string, AircraftId>> pilots;
+  world::Key last_key = 0;
   Time report_at;
 };
 
@@ -93,7 +99,7 @@ struct BridgeOnLan : testing::Test {
 
 TEST_F(BridgeOnLan, APilotAppearsOnTheLanWhereItIsNow) {
   Site& site = add_site();
-  const world::EntityId pilot = site.join("DLH123", 1, network.now());
+  const world::Key pilot = site.join("DLH123", 1, network.now());
   network.run_for(5s);
   ASSERT_NE(screen.find(stable_id("DLH123")), nullptr);
   const RemoteAircraft& remote = *screen.find(stable_id("DLH123"));
@@ -104,7 +110,8 @@ TEST_F(BridgeOnLan, APilotAppearsOnTheLanWhereItIsNow) {
   EXPECT_EQ(remote.reported.description.type.view(), "C172");
   EXPECT_EQ(remote.reported.description.airline.view(), "DLH");
   EXPECT_EQ(to_controls(remote.reported), flying({}, 1).controls);
-  site.world.remove(pilot);
+  site.flightgear.withdraw(pilot);
+  site.pilots.erase(pilot);
   network.run_for(100ms);
   EXPECT_TRUE(labels().empty());
 }

@@ -15,12 +15,17 @@ class SharedWorld : public Airfield {
   world::Update visitor_now() const {
     const Duration stamp = now - Time{900s};
     return {.sample = {.stamp = stamp, .state = {{6.38e6, 50 * to_seconds(stamp), 0}}, .has_velocity = false},
+            .sampled_at = now,
             .controls = {.gear = 1, .flaps = 0.5, .nav_lights = true}};
   }
 
-  world::EntityId add_visitor(const std::string& name, const std::string& model = "B738", bool relayable = false) {
-    return *world.add({"other", "somewhere", relayable}, {name, model}, visitor_now(), now);
+  world::Key add_visitor(const std::string& name, const std::string& model = "B738", bool relayable = false) {
+    other.publish(++last_key, {.name = name, .model = model, .relayable = relayable}, visitor_now(), now);
+    return last_key;
   }
+
+  world::Gateway other{world, "other"};
+  world::Key last_key = 0;
 };
 
 TEST_F(SharedWorld, HoldsPilotsWithTheirControlsAndLink) {
@@ -61,8 +66,8 @@ TEST_F(SharedWorld, GetsFewerUpdatesOnlyWhileForwardingIsBehind) {
 
 TEST_F(SharedWorld, VisitorsComeAtASaneRateWithVelocityTimeAndControls) {
   fly({alpha});
-  const world::EntityId id = add_visitor("DLH 400 heavy");
-  for (int i = 0; i < 100; ++i, wait(20ms)) world.update(id, visitor_now(), now);
+  const world::Key id = add_visitor("DLH 400 heavy");
+  for (int i = 0; i < 100; ++i, wait(20ms)) other.publish(id, {"DLH 400 heavy"}, visitor_now(), now);
   EXPECT_EQ(copies("DLH400h", alpha.at), 25U);
   const flightgear::Message message = last_to(alpha.at);
   EXPECT_EQ(message.model.text(), Settings{}.fallback_model);
@@ -73,12 +78,12 @@ TEST_F(SharedWorld, VisitorsComeAtASaneRateWithVelocityTimeAndControls) {
 }
 
 TEST_F(SharedWorld, RestingVisitorsStayUntilTheyAreRemoved) {
-  const world::EntityId id = add_visitor("PARKED", "Aircraft/777/Models/777-200ER.xml");
+  const world::Key id = add_visitor("PARKED", "Aircraft/777/Models/777-200ER.xml");
   fly({alpha}, 30s);
   EXPECT_GE(copies("PARKED", alpha.at), 28U);
   EXPECT_EQ(last_to(alpha.at).model.text(), "Aircraft/777/Models/777-200ER.xml");
   EXPECT_GT(last_to(alpha.at).motion.time_s, 128);
-  world.remove(id);
+  other.withdraw(id);
   fly({alpha}, 3s);
   EXPECT_THAT(sent, IsEmpty());
   EXPECT_EQ(server.roster().size(), 1U);
@@ -110,13 +115,13 @@ TEST_F(SharedWorld, VisitorsGetCallsignsOfTheirOwnAndReachRelaysOnlyIfAllowed) {
 }
 
 TEST_F(SharedWorld, AVisitorGivesUpItsCallsignToAPilotAndFollowsItsOwnName) {
-  const world::EntityId id = add_visitor("ALPHA");
+  const world::Key id = add_visitor("ALPHA");
   wait(200ms);
   ASSERT_EQ(server.roster().find("ALPHA")->origin.presence, Presence::visitor);
   fly({alpha}, 2s);
   EXPECT_EQ(server.roster().find("ALPHA")->origin.presence, Presence::local);
   EXPECT_THAT(last_to(alpha.at).header.callsign.text(), testing::StartsWith("ALP-"));
-  world.redefine(id, {"other"}, {"RENAMED"});
+  other.publish(id, {"RENAMED"}, visitor_now(), now);
   fly({alpha}, 2s);
   EXPECT_EQ(last_to(alpha.at).header.callsign.text(), "RENAMED");
   EXPECT_EQ(server.roster().size(), 2U);
