@@ -78,10 +78,13 @@ struct FieldReader {
   }
 };
 
-/// For messages that fit one datagram.
+/// The longest message that encode_fields() takes, which is an entity's description. A larger scratch buffer at each
+/// spawn scatters the entities over the heap, and that slows every later update.
+inline constexpr std::size_t max_fields_bytes = 400;
+
 template <class Message>
 Bytes encode_fields(Message message) {
-  return make_bytes(max_datagram_bytes, [&](wire::ByteWriter& out) { message.fields(FieldWriter{out}); });
+  return make_bytes(max_fields_bytes, [&](wire::ByteWriter& out) { message.fields(FieldWriter{out}); });
 }
 
 /// Bytes after the last field are ignored, so that later versions can add fields.

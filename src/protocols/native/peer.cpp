@@ -12,6 +12,10 @@ constexpr std::size_t max_custom_bytes = 500;
 constexpr double settled_position_steps = 0.1;
 constexpr double settled_attitude_rad = 1e-4;
 
+Error unusable_state() {
+  return {"the state has a value that is not finite or is too large to send, or its attitude is all zeros"};
+}
+
 /// The server's time for one of ours. It is clamped, so that a caller's `never` cannot overflow.
 Duration to_stamp(Time time, Duration offset) {
   constexpr Duration limit = std::chrono::microseconds{Motion::max_stamp_us};
@@ -27,11 +31,6 @@ Result<Entry*> Peer::State::find_owned(EntityId id) {
   if (entry->entity.owner == self && entry->source) return entry;
   if (entry->entity.owner == ClientId::server) return Error{fmt::format("entity {} belongs to the server", number)};
   return Error{fmt::format("entity {} belongs to client {}", number, static_cast<std::uint32_t>(entry->entity.owner))};
-}
-
-Result<Motion> Peer::State::to_motion(const Kinematics& state, Time sampled_at) const {
-  if (const auto motion = quantise(state, to_stamp(sampled_at, clock_offset), position_step_m)) return *motion;
-  return Error{"the state has a value that is not finite or is too large to send, or its attitude is all zeros"};
 }
 
 void Peer::State::publish(Entry& entry, const Description& description, const Motion& motion) {
@@ -105,8 +104,8 @@ Result<EntityId> Peer::spawn(const world::Identity& identity, const Kinematics& 
   State& s = *state_;
   if (auto allowed = s.check_may_spawn(); !allowed) return allowed.error();
   if (auto fits = check_identity(identity); !fits) return fits.error();
-  const auto motion = s.to_motion(state, sampled_at);
-  if (!motion) return motion.error();
+  const auto motion = quantise(state, to_stamp(sampled_at, s.clock_offset), s.position_step_m);
+  if (!motion) return unusable_state();
   Entry& entry = s.table.insert(s.table.new_id(s.self));
   s.publish(entry, {.owner = s.self, .identity = identity}, *motion);
   return entry.entity.id;
@@ -115,8 +114,8 @@ Result<EntityId> Peer::spawn(const world::Identity& identity, const Kinematics& 
 Result<> Peer::update(EntityId id, const Kinematics& state, Time sampled_at) {
   const auto entry = state_->find_owned(id);
   if (!entry) return entry.error();
-  const auto motion = state_->to_motion(state, sampled_at);
-  if (!motion) return motion.error();
+  const auto motion = quantise(state, to_stamp(sampled_at, state_->clock_offset), state_->position_step_m);
+  if (!motion) return unusable_state();
   state_->set_motion(**entry, *motion);
   return {};
 }

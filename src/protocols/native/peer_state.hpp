@@ -23,8 +23,6 @@ struct Peer::State {
   virtual void remove(Entry& entry) = 0;
 
   Result<Entry*> find_owned(EntityId id);
-  /// The motion to send for a state that the user gives.
-  Result<Motion> to_motion(const Kinematics& state, Time sampled_at) const;
 
   /// Starts sending an entity that has no source, as owned by `description.owner`.
   void publish(Entry& entry, const Description& description, const Motion& motion);
