@@ -15,138 +15,73 @@ constexpr std::array<std::string_view, std::variant_size_v<AnyValue>> alternativ
     "a bool",     "an integer",   "an integer", "a float",       "a double", "a Vector3",    "a Vector4",
     "a Vector3d", "a Quaternion", "a UUID",     "an IP address", "a time",   "text or bytes"};
 
-class ValueAppender {
- public:
-  ValueAppender(const Variable& variable, const AnyValue& value, Bytes& out)
-      : variable_(variable), value_(value), out_(out) {}
+std::uint8_t* grow_by(Bytes& out, std::size_t size) {
+  out.resize(out.size() + size);
+  return out.data() + out.size() - size;
+}
 
-  Result<> append() {
-    switch (variable_.type) {
-      case Type::u8:
-      case Type::u16:
-      case Type::u32:
-      case Type::u64:
-      case Type::ip_port:
-        return integer(0, all_ones());
-      case Type::s8:
-      case Type::s16:
-      case Type::s32:
-      case Type::s64:
-        return integer(-1 - static_cast<std::int64_t>(all_ones() / 2), all_ones() / 2);
-      case Type::ranged:
-        return integer(variable_.min, variable_.max);
-      case Type::f32:
-        return std::holds_alternative<float>(value_) ? exactly<Type::f32, float>() : number<Type::f32, float>();
-      case Type::f64:
-        return number<Type::f64, double>();
-      case Type::quantised:
-        return number<Type::quantised, double>();
-      case Type::vector3:
-        return exactly<Type::vector3, Vector3>();
-      case Type::vector4:
-        return exactly<Type::vector4, Vector4>();
-      case Type::vector3d:
-        return exactly<Type::vector3d, Vector3d>();
-      case Type::quantised_vector3:
-        return exactly<Type::quantised_vector3, Vector3d>();
-      case Type::quaternion:
-        return exactly<Type::quaternion, Quaternion>();
-      case Type::uuid:
-        return exactly<Type::uuid, Uuid>();
-      case Type::boolean:
-        return exactly<Type::boolean, bool>();
-      case Type::ip_address:
-        return exactly<Type::ip_address, IpAddress>();
-      case Type::timestamp:
-        return exactly<Type::timestamp, Time>();
-      case Type::fixed:
-      case Type::variable:
-        break;
+/// Appends a value that already has the variable's own C++ type.
+template <Type Kind>
+Result<> append_exact(const Variable& variable, const ValueOf<Kind>& value, Bytes& out) {
+  if constexpr (Kind == Type::fixed) {
+    if (value.size() != variable.size)
+      return Error{fmt::format("{} needs exactly that many bytes, got {}", spell_type(variable), value.size())};
+    out.insert(out.end(), value.begin(), value.end());
+  } else if constexpr (Kind == Type::variable) {
+    if (value.size() > variable.max_length()) {
+      return Error{fmt::format("{} bytes are too long for {} (at most {})", value.size(), spell_type(variable),
+                               variable.max_length())};
     }
-    return bytes();
+    store_code(grow_by(out, variable.size), variable.size, value.size());
+    out.insert(out.end(), value.begin(), value.end());
+  } else {
+    store_value<Kind>(variable, grow_by(out, variable.size), value);
   }
+  return {};
+}
 
- private:
-  std::uint64_t all_ones() const { return std::numeric_limits<std::uint64_t>::max() >> (64 - 8 * variable_.size); }
+template <Type Kind, class T = ValueOf<Kind>>
+Result<> append_integer(const Variable& variable, std::integral auto value, Bytes& out) {
+  const T low = Kind == Type::ranged ? static_cast<T>(variable.min) : std::numeric_limits<T>::min();
+  const T high = Kind == Type::ranged ? static_cast<T>(variable.max) : std::numeric_limits<T>::max();
+  if (std::cmp_less(value, low) || std::cmp_greater(value, high))
+    return Error{fmt::format("{} does not fit {} ({} to {})", value, keyword(Kind), low, high)};
+  return append_exact<Kind>(variable, static_cast<T>(value), out);
+}
 
-  std::uint8_t* room() {
-    out_.resize(out_.size() + variable_.size);
-    return out_.data() + out_.size() - variable_.size;
+std::optional<double> as_double(const AnyValue& value) {
+  if (const auto* number = std::get_if<double>(&value)) return *number;
+  if (const auto* number = std::get_if<float>(&value)) return *number;
+  if (const auto* number = std::get_if<std::int64_t>(&value)) return static_cast<double>(*number);
+  if (const auto* number = std::get_if<std::uint64_t>(&value)) return static_cast<double>(*number);
+  return std::nullopt;
+}
+
+/// Any integer suits an integer variable that can hold it, and any number a floating-point one.
+template <Type Kind, class T = ValueOf<Kind>>
+Result<> append_as(const Variable& variable, const AnyValue& value, Bytes& out) {
+  if constexpr (IntegerValue<T>) {
+    if (const auto* given = std::get_if<std::int64_t>(&value)) return append_integer<Kind>(variable, *given, out);
+    if (const auto* given = std::get_if<std::uint64_t>(&value)) return append_integer<Kind>(variable, *given, out);
+  } else if (const T* given = std::get_if<T>(&value)) {
+    return append_exact<Kind>(variable, *given, out);
   }
-
-  Error wrong_type() const {
-    return {
-        fmt::format("wrong type: expected {}, got {}", spell_type(variable_), alternative_names.at(value_.index()))};
-  }
-
-  template <Type Kind, class T>
-  Result<> exactly() {
-    const T* value = std::get_if<T>(&value_);
-    if (value == nullptr) return wrong_type();
-    store_value<Kind>(variable_, room(), *value);
-    return {};
-  }
-
-  template <class High>
-  Result<> integer(std::int64_t low, High high) {
-    const auto store = [&](auto value) -> Result<> {
-      if (std::cmp_less(value, low) || std::cmp_greater(value, high))
-        return Error{fmt::format("{} does not fit {} ({} to {})", value, keyword(variable_.type), low, high)};
-      if (variable_.type == Type::ip_port) {
-        store_value<Type::ip_port>(variable_, room(), static_cast<std::uint16_t>(value));
-      } else {
-        // Outside Ranged `min` is zero, which leaves the two's complement.
-        store_value<Type::ranged>(variable_, room(), value);
-      }
-      return {};
-    };
-    if (const auto* value = std::get_if<std::int64_t>(&value_)) return store(*value);
-    if (const auto* value = std::get_if<std::uint64_t>(&value_)) return store(*value);
-    return wrong_type();
-  }
-
-  std::optional<double> as_double() const {
-    if (const auto* value = std::get_if<double>(&value_)) return *value;
-    if (const auto* value = std::get_if<float>(&value_)) return *value;
-    if (const auto* value = std::get_if<std::int64_t>(&value_)) return static_cast<double>(*value);
-    if (const auto* value = std::get_if<std::uint64_t>(&value_)) return static_cast<double>(*value);
-    return std::nullopt;
-  }
-
-  template <Type Kind, class T>
-  Result<> number() {
-    const std::optional<double> value = as_double();
-    if (!value) return wrong_type();
-    if (Kind == Type::f32 && !fits_float(*value)) return Error{fmt::format("{} does not fit F32", *value)};
-    store_value<Kind>(variable_, room(), static_cast<T>(*value));
-    return {};
-  }
-
-  Result<> bytes() {
-    const auto* data = std::get_if<ByteView>(&value_);
-    if (data == nullptr) return wrong_type();
-    if (variable_.type == Type::fixed) {
-      if (data->size() != variable_.size)
-        return Error{fmt::format("{} needs exactly that many bytes, got {}", spell_type(variable_), data->size())};
-    } else if (data->size() > variable_.max_length()) {
-      return Error{fmt::format("{} bytes are too long for {} (at most {})", data->size(), spell_type(variable_),
-                               variable_.max_length())};
-    } else {
-      store_code(room(), variable_.size, data->size());
+  if constexpr (std::is_floating_point_v<T>) {
+    if (const std::optional<double> number = as_double(value)) {
+      if (Kind == Type::f32 && !fits_float(*number)) return Error{fmt::format("{} does not fit F32", *number)};
+      return append_exact<Kind>(variable, static_cast<T>(*number), out);
     }
-    out_.insert(out_.end(), data->begin(), data->end());
-    return {};
   }
+  return Error{
+      fmt::format("wrong type: expected {}, got {}", spell_type(variable), alternative_names.at(value.index()))};
+}
 
-  const Variable& variable_;
-  const AnyValue& value_;
-  Bytes& out_;
-};
+constexpr auto appenders = table_by_type([](auto kind) { return &append_as<decltype(kind)::value>; });
 
 }  // namespace
 
 Result<> append_value(const Variable& variable, const AnyValue& value, Bytes& out) {
-  return ValueAppender(variable, value, out).append();
+  return appenders.at(static_cast<std::size_t>(variable.type))(variable, value, out);
 }
 
 }  // namespace flockwire::schema

@@ -15,15 +15,13 @@
 namespace flockwire::schema {
 namespace {
 
-// The names in description.hpp, in the order of each enum.
-constexpr std::array frequency_enumerators{"high", "medium", "low", "fixed"};
-constexpr std::array trust_enumerators{"not_trusted", "trusted"};
-constexpr std::array encoding_enumerators{"unencoded", "zerocoded"};
-constexpr std::array deprecation_enumerators{"none", "udp_deprecated", "udp_blacklisted", "deprecated"};
-constexpr std::array block_enumerators{"single", "multiple", "variable"};
+/// The name that description.hpp gives to a value, which is its keyword in snake case.
+std::string enumerator(auto value) {
+  return snake_case(keyword(value));
+}
 
-template <class Names, class Enum>
-const char* enumerator(const Names& names, Enum value) {
+std::string enumerator(Deprecation value) {
+  constexpr std::array names{"none", "udp_deprecated", "udp_blacklisted", "deprecated"};
   return names.at(static_cast<std::size_t>(value));
 }
 
@@ -99,16 +97,15 @@ class HeaderWriter {
     if (!message.blocks.empty()) line("inline constexpr schema::Block blocks[] = {{");
     for (std::size_t i = 0; i < message.blocks.size(); ++i) {
       const Block& block = message.blocks[i];
-      line("    {{\"{}\", schema::BlockKind::{}, {}, {}}},", block.name, enumerator(block_enumerators, block.kind),
-           block.count, block.variables.empty() ? "{}" : fmt::format("variables_{}", i));
+      line("    {{\"{}\", schema::BlockKind::{}, {}, {}}},", block.name, enumerator(block.kind), block.count,
+           block.variables.empty() ? "{}" : fmt::format("variables_{}", i));
     }
     if (!message.blocks.empty()) line("}};");
     line("inline constexpr schema::Message message{{");
     line("    \"{}\", schema::Frequency::{}, {}, {:#x}, {}, schema::Trust::{},", message.name,
-         enumerator(frequency_enumerators, message.frequency), message.number, message.wire_id, message.index,
-         enumerator(trust_enumerators, message.trust));
-    line("    schema::Encoding::{}, schema::Deprecation::{}, {}}};", enumerator(encoding_enumerators, message.encoding),
-         enumerator(deprecation_enumerators, message.deprecation), message.blocks.empty() ? "{}" : "blocks");
+         enumerator(message.frequency), message.number, message.wire_id, message.index, enumerator(message.trust));
+    line("    schema::Encoding::{}, schema::Deprecation::{}, {}}};", enumerator(message.encoding),
+         enumerator(message.deprecation), message.blocks.empty() ? "{}" : "blocks");
     line("}}  // namespace descriptions::{}\n", name);
   }
 
@@ -126,8 +123,8 @@ class HeaderWriter {
       if (block.kind == BlockKind::variable) type = fmt::format("schema::List<{}>", entry);
       const std::string member = scope.claim(snake_case(block.name));
       members += fmt::format("  {} {}{{}};\n", type, member);
-      visits += fmt::format("    visitor.{}(descriptions::{}::blocks[{}], self.{}...);\n",
-                            enumerator(block_enumerators, block.kind), name, i, member);
+      visits += fmt::format("    visitor.{}(descriptions::{}::blocks[{}], self.{}...);\n", enumerator(block.kind), name,
+                            i, member);
     }
     if (!members.empty()) line("{}", members);
     line("  static constexpr const schema::Message& description = descriptions::{}::message;", name);

@@ -5,7 +5,30 @@
 #include <flockwire/schema/generated.hpp>
 #include <flockwire/wire/bytes.hpp>
 
+#include <tuple>
+
 namespace flockwire::schema {
+
+/// The C++ type that load_value() and store_value() use for each Type, in the order of that enum.
+using ValueTypes = std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t, std::int8_t, std::int16_t,
+                              std::int32_t, std::int64_t, float, double, Vector3, Vector4, Vector3d, Quaternion, Uuid,
+                              bool, IpAddress, std::uint16_t, ByteView, ByteView, std::int64_t, double, Vector3d, Time>;
+
+template <Type Kind>
+using ValueOf = std::tuple_element_t<static_cast<std::size_t>(Kind), ValueTypes>;
+
+template <class T>
+concept IntegerValue = std::is_integral_v<T> && !std::is_same_v<T, bool>;
+
+/// An array of `make(std::integral_constant<Type, ...>)` for every Type. It leads from a Type that is known only at run
+/// time to the function compiled for it.
+template <class Make>
+constexpr auto table_by_type(Make make) {
+  return [make]<std::size_t... Index>(std::index_sequence<Index...>) {
+    return std::array{make(std::integral_constant<Type, static_cast<Type>(Index)>{})...};
+  }
+  (std::make_index_sequence<std::tuple_size_v<ValueTypes>>{});
+}
 
 /// A little-endian number of 1 to 8 bytes.
 inline std::uint64_t load_code(const std::uint8_t* from, std::size_t size) {

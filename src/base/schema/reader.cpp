@@ -7,63 +7,19 @@
 namespace flockwire::schema {
 namespace {
 
-template <Type Kind, class T, class Widened = T>
+template <Type Kind>
 AnyValue load_any(const Variable& variable, ByteView bytes) {
-  return AnyValue{std::in_place_type<Widened>, load_value<Kind, T>(variable, bytes.data())};
+  using T = ValueOf<Kind>;
+  if constexpr (std::is_same_v<T, ByteView>) {
+    return bytes;
+  } else {
+    using WideInteger = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
+    using Held = std::conditional_t<IntegerValue<T>, WideInteger, T>;
+    return AnyValue{std::in_place_type<Held>, load_value<Kind, T>(variable, bytes.data())};
+  }
 }
 
-AnyValue interpret(const Variable& variable, ByteView bytes) {
-  switch (variable.type) {
-    case Type::u8:
-      return load_any<Type::u8, std::uint8_t, std::uint64_t>(variable, bytes);
-    case Type::u16:
-      return load_any<Type::u16, std::uint16_t, std::uint64_t>(variable, bytes);
-    case Type::u32:
-      return load_any<Type::u32, std::uint32_t, std::uint64_t>(variable, bytes);
-    case Type::u64:
-      return load_any<Type::u64, std::uint64_t>(variable, bytes);
-    case Type::s8:
-      return load_any<Type::s8, std::int8_t, std::int64_t>(variable, bytes);
-    case Type::s16:
-      return load_any<Type::s16, std::int16_t, std::int64_t>(variable, bytes);
-    case Type::s32:
-      return load_any<Type::s32, std::int32_t, std::int64_t>(variable, bytes);
-    case Type::s64:
-      return load_any<Type::s64, std::int64_t>(variable, bytes);
-    case Type::f32:
-      return load_any<Type::f32, float>(variable, bytes);
-    case Type::f64:
-      return load_any<Type::f64, double>(variable, bytes);
-    case Type::vector3:
-      return load_any<Type::vector3, Vector3>(variable, bytes);
-    case Type::vector4:
-      return load_any<Type::vector4, Vector4>(variable, bytes);
-    case Type::vector3d:
-      return load_any<Type::vector3d, Vector3d>(variable, bytes);
-    case Type::quaternion:
-      return load_any<Type::quaternion, Quaternion>(variable, bytes);
-    case Type::uuid:
-      return load_any<Type::uuid, Uuid>(variable, bytes);
-    case Type::boolean:
-      return load_any<Type::boolean, bool>(variable, bytes);
-    case Type::ip_address:
-      return load_any<Type::ip_address, IpAddress>(variable, bytes);
-    case Type::ip_port:
-      return load_any<Type::ip_port, std::uint16_t, std::uint64_t>(variable, bytes);
-    case Type::ranged:
-      return load_any<Type::ranged, std::int64_t>(variable, bytes);
-    case Type::quantised:
-      return load_any<Type::quantised, double>(variable, bytes);
-    case Type::quantised_vector3:
-      return load_any<Type::quantised_vector3, Vector3d>(variable, bytes);
-    case Type::timestamp:
-      return load_any<Type::timestamp, Time>(variable, bytes);
-    case Type::fixed:
-    case Type::variable:
-      break;
-  }
-  return bytes;
-}
+constexpr auto loaders = table_by_type([](auto kind) { return &load_any<decltype(kind)::value>; });
 
 }  // namespace
 
@@ -106,7 +62,8 @@ AnyValue Reader::value(std::size_t block, std::size_t variable, std::size_t entr
     throw std::out_of_range("schema::Reader::value: the message has no such value");
   const BlockPlace& place = blocks_[block];
   const std::span<const Variable> variables = place.block->variables;
-  return interpret(variables[variable], values_[place.first_value + entry * variables.size() + variable]);
+  const ByteView bytes = values_[place.first_value + entry * variables.size() + variable];
+  return loaders[static_cast<std::size_t>(variables[variable].type)](variables[variable], bytes);
 }
 
 }  // namespace flockwire::schema
