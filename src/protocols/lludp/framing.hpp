@@ -2,7 +2,14 @@
 
 #include <flockwire/lludp/packet.hpp>
 
+#include "base/reliability/sequence.hpp"
+
 namespace flockwire::lludp {
+
+using reliability::Serial;
+
+/// The viewer's sequence numbers wrap at 2^24. So do the low bits of a peer that uses all 32.
+using WireSequence = reliability::Sequence<24>;
 
 /// Flags, sequence number and the length of the extra header.
 inline constexpr std::size_t header_bytes = 6;

@@ -63,10 +63,7 @@ std::optional<Packet> Outbox::pop(Time now) {
     return launch(application_, now);
   if (unreliable == nullptr) return std::nullopt;
   unreliable_.erase(unreliable_.first());
-  return Packet{.sequence = take_sequence(),
-                .zerocoded = unreliable->zerocoded,
-                .wire_id = unreliable->wire_id,
-                .body = unreliable->body};
+  return unreliable->packet(take_sequence(), /*reliable=*/false);
 }
 
 Packet Outbox::launch(Lane& from, Time now) {
@@ -80,11 +77,7 @@ Packet Outbox::launch(Lane& from, Time now) {
                                                       .due = now + resend_timeout(0)});
   window_.on_sent(flight.cost);
   next_resend_ = std::min(next_resend_, flight.due);
-  return {.sequence = take_sequence(),
-          .zerocoded = message.zerocoded,
-          .reliable = true,
-          .wire_id = message.wire_id,
-          .body = message.body};
+  return message.packet(take_sequence(), /*reliable=*/true);
 }
 
 std::optional<Packet> Outbox::resend(Time now) {
@@ -105,12 +98,9 @@ std::optional<Packet> Outbox::resend(Time now) {
     flight->sent = now;
     flight->due = now + resend_timeout(++flight->resends);
     const Queued& message = *lane(flight->origin).messages.find(flight->id);
-    return Packet{.sequence = WireSequence::wrap(flight->sequence),
-                  .zerocoded = message.zerocoded,
-                  .reliable = true,
-                  .resent = true,
-                  .wire_id = message.wire_id,
-                  .body = message.body};
+    Packet again = message.packet(WireSequence::wrap(flight->sequence), /*reliable=*/true);
+    again.resent = true;
+    return again;
   }
   next_resend_ = earliest;
   return std::nullopt;

@@ -3,7 +3,7 @@
 #include "base/reliability/congestion_window.hpp"
 #include "base/reliability/round_trip.hpp"
 #include "base/reliability/sent_ring.hpp"
-#include "protocols/lludp/sequence.hpp"
+#include "protocols/lludp/framing.hpp"
 
 #include <flockwire/lludp/host.hpp>
 
@@ -56,6 +56,10 @@ class Outbox {
     /// Among all the messages of this outbox.
     std::uint64_t order = 0;
     Bytes body;
+
+    Packet packet(std::uint32_t sequence, bool reliable) const {
+      return {.sequence = sequence, .zerocoded = zerocoded, .reliable = reliable, .wire_id = wire_id, .body = body};
+    }
   };
   /// Reliable messages from one origin, under their ids. Those before `next_unsent` have been sent.
   struct Lane {

@@ -2,7 +2,7 @@
 
 #include "protocols/lludp/compressed_update.hpp"
 #include "protocols/lludp/dead_reckoning.hpp"
-#include "protocols/lludp/sequence.hpp"
+#include "protocols/lludp/framing.hpp"
 
 #include <lludp_builtin.hpp>
 

@@ -123,10 +123,7 @@ template <Real T>
 void BitStreamReader::orth_matrix(std::array<T, 9>& matrix) {
   std::array<float, 4> q{};
   norm_quat(q[0], q[1], q[2], q[3]);
-  const double w = q[0];
-  const double x = q[1];
-  const double y = q[2];
-  const double z = q[3];
+  const auto [w, x, y, z] = std::array<double, 4>{q[0], q[1], q[2], q[3]};
   // clang-format off
   const std::array rotation{
       x * x - y * y - z * z + w * w, 2 * (x * y - z * w),            2 * (x * z + y * w),

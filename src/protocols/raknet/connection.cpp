@@ -26,18 +26,11 @@ bool says_goodbye(ByteView datagram) {
   return false;
 }
 
-void count(Intake intake, PeerCounters& counters) {
-  if (intake == Intake::duplicate) ++counters.duplicate_datagrams;
-  if (intake == Intake::malformed) ++counters.malformed_datagrams;
-  if (intake == Intake::out_of_window) ++counters.out_of_window_datagrams;
-}
-
 }  // namespace
 
 Connection::Connection(ConnectionHost& host, const ConnectionSetup& setup, Time now)
     : host_(host),
       info_(setup.info),
-      is_client_(setup.is_client),
       now_(now),
       last_heard_(now),
       handshake_sent_(now),
@@ -46,8 +39,8 @@ Connection::Connection(ConnectionHost& host, const ConnectionSetup& setup, Time 
               host.options.repeat_when_lossy),
       receiver_({host.options.max_message_bytes, host.options.max_held_bytes}, setup.first_serial),
       acks_(setup.first_serial) {
-  enter(is_client_ ? State::requesting : State::awaiting_request, host.options.timeout);
-  if (!is_client_) return;
+  enter(setup.is_client ? State::requesting : State::awaiting_request, host.options.timeout);
+  if (!setup.is_client) return;
   send_control(
       {.id = Id::connection_request, .time_ms = wire_ms(now), .guid = host.guid, .password = bytes_of(setup.password)},
       Reliability::reliable);
@@ -74,7 +67,9 @@ void Connection::receive_data(ByteView datagram, DatagramSink& out) {
     if (!says_goodbye(datagram)) return;
   } else {
     const Intake intake = receiver_.receive(datagram, now_, *this);
-    count(intake, host_.counters);
+    if (intake == Intake::duplicate) ++host_.counters.duplicate_datagrams;
+    if (intake == Intake::malformed) ++host_.counters.malformed_datagrams;
+    if (intake == Intake::out_of_window) ++host_.counters.out_of_window_datagrams;
     if (intake == Intake::overloaded) abort(DisconnectReason::overloaded);
     // Nothing is stored for a client that has not given the password.
     if (!is_admitted() && receiver_.held_bytes() != 0) abort(DisconnectReason::protocol_violation);

@@ -55,7 +55,6 @@ class Connection final : DeliverySink {
 
   const ConnectionInfo& info() const { return info_; }
   ConnectionStats stats() const;
-  bool is_client() const { return is_client_; }
   bool awaits_request() const { return state_ == State::awaiting_request; }
   /// Between the host's connected() and ended().
   bool is_connected() const { return announced_ && !has_ended(); }
@@ -100,7 +99,6 @@ class Connection final : DeliverySink {
 
   ConnectionHost& host_;
   ConnectionInfo info_;
-  bool is_client_;
   State state_ = State::awaiting_request;
   bool announced_ = false;
   std::optional<DisconnectReason> abort_reason_;

@@ -31,8 +31,7 @@ class Receipts {
   }
 
   /// Outcomes wait here, so that the application is not called in the middle of the sender's work.
-  template <class Report>
-  void report(Report&& report_one) {
+  void report(auto&& report_one) {
     for (std::size_t i = 0; i < settled_.size(); ++i) report_one(Outcome{settled_[i]});
     settled_.clear();
   }

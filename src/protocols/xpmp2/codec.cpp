@@ -94,13 +94,7 @@ void attitude_layout(auto& field, auto& attitude) {
 }
 
 void info_layout(auto& field, auto& info) {
-  field(info.registration.bytes);
-  field(info.manufacturer.bytes);
-  field(info.model_name.bytes);
-  field(info.airline_name.bytes);
-  field(info.flight_number.bytes);
-  field(info.origin.bytes);
-  field(info.destination.bytes);
+  for_each_text(info, [&](auto& text) { field(text.bytes); });
 }
 
 void details_layout(auto& field, auto& details, std::uint8_t version) {

@@ -9,14 +9,7 @@ namespace {
 
 /// Stock receivers read these as C strings.
 void terminate_texts(FlightInfo& info) {
-  const auto shorten = []<std::size_t Width>(Text<Width>& text) { text = Text<Width - 1>(text.view()).view(); };
-  shorten(info.registration);
-  shorten(info.manufacturer);
-  shorten(info.model_name);
-  shorten(info.airline_name);
-  shorten(info.flight_number);
-  shorten(info.origin);
-  shorten(info.destination);
+  for_each_text(info, []<std::size_t Width>(Text<Width>& text) { text = Text<Width - 1>(text.view()).view(); });
 }
 
 /// Labels may show height or speed and change in every frame, so they and the other texts wait for the next refresh.

@@ -2,10 +2,10 @@
 
 #include "protocols/xpmp2/beacon.hpp"
 #include "protocols/xpmp2/incoming.hpp"
-#include "protocols/xpmp2/merge_settings.hpp"
 #include "protocols/xpmp2/records.hpp"
 
 #include <map>
+#include <tuple>
 #include <unordered_map>
 
 namespace flockwire::xpmp2 {
@@ -32,6 +32,34 @@ using PeerKey = std::pair<Address, SenderId>;
 PeerKey peer_key(const Address& address, const SenderId& id) {
   if (id.is_extended()) return {Address{}, id};
   return {Address::v6(address.v6_bytes()), SenderId{id.plugin_id}};
+}
+
+/// Merges by the stock receiver's rules. `senders` are in the order first heard.
+Settings merge_settings(std::span<const RemoteSender* const> senders) {
+  // The stock receiver compares the bytes in memory, low byte first.
+  const auto rank = [](const RemoteSender& sender) {
+    return std::tuple(sender.id.plugin_id & 0xff, sender.id.plugin_id >> 8, sender.address);
+  };
+  Settings merged;
+  const RemoteSender* range_from = nullptr;
+  for (const RemoteSender* sender : senders) {
+    if (!sender->settings) continue;
+    const Settings& own = *sender->settings;
+    if (range_from == nullptr) merged = own;
+    if (range_from == nullptr || rank(*sender) < rank(*range_from)) {
+      range_from = sender;
+      constexpr auto least_range_m = static_cast<float>(geo::metres_per_nautical_mile);
+      merged.label_range_m = own.label_range_m > least_range_m ? own.label_range_m : least_range_m;
+    }
+    merged.log_level = std::min(merged.log_level, own.log_level);
+    merged.cut_labels_at_visibility = merged.cut_labels_at_visibility && own.cut_labels_at_visibility;
+    for (const auto flag : {&Settings::log_model_matching, &Settings::replace_datarefs, &Settings::replace_textures,
+                            &Settings::map_layer, &Settings::map_labels, &Settings::holds_tcas}) {
+      merged.*flag = merged.*flag || own.*flag;
+    }
+  }
+  merged.name = {};
+  return merged;
 }
 
 }  // namespace

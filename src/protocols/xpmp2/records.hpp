@@ -20,6 +20,13 @@ constexpr std::size_t animation_size(std::size_t values) {
   return 6 + 2 * values;
 }
 
+/// Calls `visit` with each text of a FlightInfo, in the order of the wire.
+void for_each_text(auto& info, auto visit) {
+  const auto visit_all = [&](auto&... texts) { (visit(texts), ...); };
+  visit_all(info.registration, info.manufacturer, info.model_name, info.airline_name, info.flight_number, info.origin,
+            info.destination);
+}
+
 /// Finite, and no further out than the Moon.
 bool is_on_globe(const geo::Geodetic& place);
 
