@@ -14,12 +14,12 @@ constexpr std::size_t ack_batch = 32;
 }  // namespace
 
 Circuit::Circuit(const Endpoint& peer, const HostOptions& options, HostCounters& counters, Time now)
-    : peer_(peer), options_(options), counters_(counters), outbox_(options), heard_at_(now) {}
+    : peer_(peer), options_(options), counters_(counters), sender_(options), heard_at_(now) {}
 
-void Circuit::hear(const Packet& packet, Time now) {
+void Circuit::on_packet(const Packet& packet, Time now) {
   heard_at_ = now;
   latest_ = WireSequence::unwrap(packet.sequence, latest_);
-  for (const std::uint32_t ack : packet.acks) outbox_.acknowledge(ack, now);
+  for (const std::uint32_t ack : packet.acks) sender_.acknowledge(ack, now);
 }
 
 bool Circuit::accept(const Packet& packet, Time now, DatagramSink& out) {
@@ -41,7 +41,7 @@ bool Circuit::handle_own(const Packet& packet, const schema::Reader& values, Tim
   switch (packet.wire_id) {
     case builtin::PacketAck::description.wire_id:
       for (std::size_t entry = 0; entry < values.count(std::size_t{0}); ++entry)
-        outbox_.acknowledge(static_cast<std::uint32_t>(std::get<std::uint64_t>(values.value(0, 0, entry))), now);
+        sender_.acknowledge(static_cast<std::uint32_t>(std::get<std::uint64_t>(values.value(0, 0, entry))), now);
       return true;
     case builtin::StartPingCheck::description.wire_id:
       if (const auto id = values.get<std::uint8_t>("PingID", "PingID"))
@@ -50,7 +50,7 @@ bool Circuit::handle_own(const Packet& packet, const schema::Reader& values, Tim
     case builtin::CompletePingCheck::description.wire_id:
       if (const auto id = values.get<std::uint8_t>("PingID", "PingID")) {
         SentPing& ping = pings_.at(*id % pings_.size());
-        if (ping.id == *id && ping.at != never) outbox_.observe_ping(now - std::exchange(ping.at, never));
+        if (ping.id == *id && ping.at != never) sender_.observe_ping(now - std::exchange(ping.at, never));
       }
       return true;
     default:
@@ -66,16 +66,16 @@ void Circuit::deny_trust(Time now, DatagramSink& out) {
 
 void Circuit::open(Time now) {
   next_ping_ = now;
-  outbox_.release();
+  sender_.release();
 }
 
 void Circuit::advance(Time now, DatagramSink& out) {
-  while (const std::optional<Packet> packet = outbox_.pop(now)) transmit(*packet, out);
+  while (const std::optional<Packet> packet = sender_.pop(now)) transmit(*packet, out);
   if (now >= next_ping_) {
     next_ping_ = now + options_.ping_interval;
     ++ping_id_;
     pings_.at(ping_id_ % pings_.size()) = {ping_id_, now};
-    send_now(builtin::StartPingCheck{{ping_id_, outbox_.oldest_unacknowledged()}}, out);
+    send_now(builtin::StartPingCheck{{ping_id_, sender_.oldest_unacknowledged()}}, out);
   }
   if (now >= acks_due_) flush_acks(out);
 }
@@ -88,19 +88,19 @@ void Circuit::flush_acks(DatagramSink& out) {
   for (const std::uint32_t ack : owed_acks_) body.le(ack);
   owed_acks_.clear();
   transmit(
-      {.sequence = outbox_.take_sequence(), .wire_id = builtin::PacketAck::description.wire_id, .body = body.written()},
+      {.sequence = sender_.take_sequence(), .wire_id = builtin::PacketAck::description.wire_id, .body = body.written()},
       out);
 }
 
 Time Circuit::next_deadline() const {
-  return std::min({outbox_.next_deadline(), acks_due_, next_ping_});
+  return std::min({sender_.next_deadline(), acks_due_, next_ping_});
 }
 
 template <class Message>
 void Circuit::send_now(const Message& message, DatagramSink& out) {
   std::array<std::uint8_t, sizeof message> room{};
   const std::size_t size = *schema::encode(message, room);
-  transmit({.sequence = outbox_.take_sequence(),
+  transmit({.sequence = sender_.take_sequence(),
             .wire_id = Message::description.wire_id,
             .body = ByteView(room).first(size)},
            out);

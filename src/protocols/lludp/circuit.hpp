@@ -1,18 +1,18 @@
 #pragma once
 
 #include "base/reliability/replay_window.hpp"
-#include "protocols/lludp/outbox.hpp"
+#include "protocols/lludp/sender.hpp"
 
 namespace flockwire::lludp {
 
-/// The transport to one peer: acknowledgements, duplicates and pings around an Outbox.
+/// The transport to one peer: acknowledgements, duplicates and pings around an Sender.
 class Circuit {
  public:
   /// The options and counters must outlive it.
   Circuit(const Endpoint& peer, const HostOptions& options, HostCounters& counters, Time now);
 
   /// For every packet from the peer, whatever becomes of its message.
-  void hear(const Packet& packet, Time now);
+  void on_packet(const Packet& packet, Time now);
   /// Acknowledges the packet that was last heard, if it asks for that. Returns whether its message is new.
   bool accept(const Packet& packet, Time now, DatagramSink& out);
   /// Handles acks and pings, and returns false for any other message.
@@ -27,8 +27,8 @@ class Circuit {
   Time next_deadline() const;
 
   Time heard_at() const { return heard_at_; }
-  Outbox& outbox() { return outbox_; }
-  const Outbox& outbox() const { return outbox_; }
+  Sender& sender() { return sender_; }
+  const Sender& sender() const { return sender_; }
 
  private:
   template <class Message>
@@ -38,7 +38,7 @@ class Circuit {
   Endpoint peer_;
   const HostOptions& options_;
   HostCounters& counters_;
-  Outbox outbox_;
+  Sender sender_;
   Time heard_at_;
 
   /// The peer's latest sequence number. It starts a whole period up, so that no early one unwraps below zero.

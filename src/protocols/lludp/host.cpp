@@ -204,7 +204,7 @@ Result<MessageId> Host::send(const Endpoint& to, const schema::Message& message,
   if (is_retired(message)) return refuse(fmt::format("it is {}", keyword(message.deprecation)));
   if (const std::size_t size = packet_size(message.wire_id, body, false); size > max_send_bytes)
     return refuse(fmt::format("its {} bytes are over the limit of {}; split it", size, max_send_bytes));
-  const std::optional<MessageId> id = session->circuit().outbox().push(message, body, delivery, Origin::application);
+  const std::optional<MessageId> id = session->circuit().sender().push(message, body, delivery, Origin::application);
   if (!id) return refuse(fmt::format("the queue of {} messages is full", state_->options.max_queued_messages));
   return *id;
 }
@@ -231,7 +231,7 @@ void Host::receive(const Endpoint& from, ByteView datagram, Time now, DatagramSi
     ++(packet ? s.counters.from_strangers : s.counters.malformed);
     return;
   }
-  session->circuit().hear(*packet, now);
+  session->circuit().on_packet(*packet, now);
   // Before the message too, so that `opened` comes first when the ack of UseCircuitCode rides on it.
   session->report_settled(now);
   s.take(*session, from, *packet, now, out);

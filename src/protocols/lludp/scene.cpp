@@ -114,9 +114,9 @@ struct Scene::State {
 
   void apply(const FullUpdate& update) {
     const std::uint32_t id = update.local_id;
-    if (const auto grave = killed.find(id); grave != killed.end()) {
-      if (was_overtaken(sequence, grave->second)) return;
-      killed.erase(grave);
+    if (const auto killed_by = killed.find(id); killed_by != killed.end()) {
+      if (was_overtaken(sequence, killed_by->second)) return;
+      killed.erase(killed_by);
     }
     Object* object = find_or_add(id);
     if (object == nullptr || was_overtaken(sequence, object->described_by)) return;

@@ -42,7 +42,7 @@ void Session::send(const Message& message) {
   std::array<std::uint8_t, max_send_body_bytes> room{};
   const ByteView body = ByteView(room).first(*schema::encode(message, room));
   // Only a peer that asks again and again without acknowledging can fill this queue, and then its answer is in it.
-  circuit_.outbox().push(Message::description, body, Delivery::reliable, Origin::circuit);
+  circuit_.sender().push(Message::description, body, Delivery::reliable, Origin::circuit);
 }
 
 void Session::open(Time now) {
@@ -124,7 +124,7 @@ void Session::handle_as_server(const Packet& packet) {
 
 void Session::report_settled(Time now) {
   // An event may queue more, but only acks and timers settle anything, so the list holds still.
-  std::vector<Settled>& all = circuit_.outbox().settled();
+  std::vector<Settled>& all = circuit_.sender().settled();
   for (const Settled& settled : all) {
     if (!settled.acknowledged) ++counters_.failed;
     if (settled.origin == Origin::circuit) {
@@ -175,7 +175,7 @@ void Session::advance(Time now, DatagramSink& out) {
   if (leaving_) {
     leave_deadline_ = std::min(leave_deadline_, now + longest_goodbye);
     if (now >= leave_deadline_ || !open_) end(*leaving_);
-    if (!said_goodbye_ && circuit_.outbox().idle()) say_goodbye();
+    if (!said_goodbye_ && circuit_.sender().idle()) say_goodbye();
   }
   if (now >= goal_deadline_) end(missing_step());
   if (now >= circuit_.heard_at() + options_.timeout) end(CloseReason::timed_out);
@@ -185,7 +185,7 @@ void Session::advance(Time now, DatagramSink& out) {
 }
 
 Time Session::next_deadline() const {
-  const bool goodbye_is_due = leaving_ && (leave_deadline_ == never || (!said_goodbye_ && circuit_.outbox().idle()));
+  const bool goodbye_is_due = leaving_ && (leave_deadline_ == never || (!said_goodbye_ && circuit_.sender().idle()));
   if (ended_ || goodbye_is_due) return Time::min();
   return std::min({circuit_.next_deadline(), goal_deadline_, leave_deadline_, circuit_.heard_at() + options_.timeout});
 }
@@ -200,7 +200,7 @@ void Session::end(CloseReason reason) {
 
 void Session::finish(Time now, DatagramSink& out) {
   circuit_.flush_acks(out);
-  circuit_.outbox().abandon();
+  circuit_.sender().abandon();
   report_settled(now);
 }
 
@@ -209,8 +209,8 @@ CircuitStatus Session::status() const {
           .open = open_,
           .joined = joined_,
           .trusted = setup_.trusts_peer,
-          .ping = circuit_.outbox().ping(),
-          .unsettled = circuit_.outbox().unsettled()};
+          .ping = circuit_.sender().ping(),
+          .unsettled = circuit_.sender().unsettled()};
 }
 
 std::string_view to_string(CloseReason reason) {

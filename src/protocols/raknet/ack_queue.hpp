@@ -17,7 +17,7 @@ class AckQueue {
   void add(Serial number);
   bool pending() const { return !generations_[0].empty(); }
   /// It must be flushed before the next add(), so that one small datagram holds it.
-  bool crowded() const { return generations_[0].size() >= max_fresh_ranges || missing_.size() >= max_fresh_ranges; }
+  bool full() const { return generations_[0].size() >= max_fresh_ranges || missing_.size() >= max_fresh_ranges; }
   void flush(const Endpoint& to, DatagramSink& out);
 
  private:

@@ -11,18 +11,18 @@ void Channels::accept(const Frame& frame, DeliverySink& sink) {
   if (!waits_) return sink.deliver(delivery);
   const Serial expected = channels_[frame.channel].next_order;
   const Serial order = Sequence24::unwrap(frame.order_index, expected);
-  const Place place{frame.channel, order, is_sequenced(frame.reliability) ? frame.sequence_index : after_sequenced};
+  const OrderKey key{frame.channel, order, is_sequenced(frame.reliability) ? frame.sequence_index : after_sequenced};
   if (order == expected) {
-    take_turn(place, delivery, sink);
+    deliver_in_order(key, delivery, sink);
     if (!held_.empty()) release(frame.channel, sink);
   } else if (order > expected) {
-    const auto [entry, added] = held_.try_emplace(place, delivery);
+    const auto [entry, added] = held_.try_emplace(key, delivery);
     if (added) held_bytes_ += entry->second.cost();
   }
 }
 
-void Channels::take_turn(const Place& place, const Delivery& delivery, DeliverySink& sink) {
-  const auto [number, order, sequence_index] = place;
+void Channels::deliver_in_order(const OrderKey& key, const Delivery& delivery, DeliverySink& sink) {
+  const auto [number, order, sequence_index] = key;
   Channel& channel = channels_[number];
   if (sequence_index == after_sequenced) {
     channel = {order + 1, 0};
@@ -40,7 +40,7 @@ void Channels::release(std::uint8_t channel, DeliverySink& sink) {
          std::get<1>(next->first) == channels_[channel].next_order) {
     const auto entry = held_.extract(next++);
     held_bytes_ -= entry.mapped().cost();
-    take_turn(entry.key(), entry.mapped().view(), sink);
+    deliver_in_order(entry.key(), entry.mapped().view(), sink);
   }
 }
 

@@ -52,14 +52,14 @@ class Channels {
     Serial lowest_sequence = 0;
   };
   /// Channel, order index, and the sequence index or `after_sequenced`: the order of release.
-  using Place = std::tuple<std::uint8_t, Serial, std::uint32_t>;
+  using OrderKey = std::tuple<std::uint8_t, Serial, std::uint32_t>;
   static constexpr std::uint32_t after_sequenced = Sequence24::period;
 
-  void take_turn(const Place& place, const Delivery& delivery, DeliverySink& sink);
+  void deliver_in_order(const OrderKey& key, const Delivery& delivery, DeliverySink& sink);
   void release(std::uint8_t channel, DeliverySink& sink);
 
   std::array<Channel, channel_count> channels_;
-  std::map<Place, StoredDelivery> held_;
+  std::map<OrderKey, StoredDelivery> held_;
   std::size_t held_bytes_ = 0;
   bool waits_ = true;
 };

@@ -27,10 +27,10 @@ void ClockSync::ping(Time now) {
   next_ping_ = now + pause;
 }
 
-std::optional<std::uint64_t> ClockSync::unasked_echo(Time now) {
-  if (samples_ == 0 || !settled(now) || now < next_unasked_pong_) return std::nullopt;
+std::optional<std::uint64_t> ClockSync::unsolicited_echo(Time now) {
+  if (samples_ == 0 || !settled(now) || now < next_unsolicited_pong_) return std::nullopt;
   // It uses the best of its last five samples, so five displace whatever it had.
-  next_unasked_pong_ = now + (++unasked_pongs_ < 5 ? 0s : 5s);
+  next_unsolicited_pong_ = now + (++unsolicited_pongs_ < 5 ? 0s : 5s);
   const Duration one_way = estimator_.estimate().one_way_delay.value_or(Duration{});
   return origin_ms_.value_or(0) + wire_ms(Time{estimator_.to_remote(now - one_way)});
 }
@@ -65,7 +65,7 @@ bool ClockSync::settled(Time now) const {
   return now >= settles_at_;
 }
 
-void ClockSync::make_do() {
+void ClockSync::stop_waiting() {
   if (samples_ == 0 && handshake_) observe(*handshake_);
   settles_at_ = Time::min();
 }

@@ -21,7 +21,7 @@ class ClockSync {
   /// A stock peer learns our clock only from pongs, and may never ping after a poor first sample. So now and then it
   /// gets a pong that it did not ask for. If one is due, this is the reading of its clock for that pong to echo: the
   /// one at which a ping would have left it to arrive now.
-  std::optional<std::uint64_t> unasked_echo(Time now);
+  std::optional<std::uint64_t> unsolicited_echo(Time now);
 
   void on_ping(std::uint64_t remote_ms, Time now);
   /// Ignored unless it answers a recent ping, for the first time.
@@ -31,7 +31,7 @@ class ClockSync {
   /// Whether enough pongs have come that to_local() is worth waiting for no longer.
   bool settled(Time now) const;
   /// Stops waiting for pongs.
-  void make_do();
+  void stop_waiting();
 
   /// Nothing if the clock is unknown, or the stamp is decades from it.
   std::optional<Time> to_local(std::uint64_t remote_ms) const;
@@ -57,8 +57,8 @@ class ClockSync {
   Time started_ = never;
   Time next_ping_ = never;
   Time settles_at_ = never;
-  std::uint64_t unasked_pongs_ = 0;
-  Time next_unasked_pong_ = Time::min();
+  std::uint64_t unsolicited_pongs_ = 0;
+  Time next_unsolicited_pong_ = Time::min();
 };
 
 }  // namespace flockwire::raknet

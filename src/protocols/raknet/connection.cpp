@@ -66,19 +66,19 @@ void Connection::receive_data(ByteView datagram, DatagramSink& out) {
     // An ACK promises delivery, so it is now due only for a repeated goodbye.
     if (!says_goodbye(datagram)) return;
   } else {
-    const Intake intake = receiver_.receive(datagram, now_, *this);
-    if (intake == Intake::duplicate) ++host_.counters.duplicate_datagrams;
-    if (intake == Intake::malformed) ++host_.counters.malformed_datagrams;
-    if (intake == Intake::out_of_window) ++host_.counters.out_of_window_datagrams;
-    if (intake == Intake::overloaded) abort(DisconnectReason::overloaded);
+    const ReceiveStatus status = receiver_.receive(datagram, now_, *this);
+    if (status == ReceiveStatus::duplicate) ++host_.counters.duplicate_datagrams;
+    if (status == ReceiveStatus::malformed) ++host_.counters.malformed_datagrams;
+    if (status == ReceiveStatus::out_of_window) ++host_.counters.out_of_window_datagrams;
+    if (status == ReceiveStatus::overloaded) abort(DisconnectReason::overloaded);
     // Nothing is stored for a client that has not given the password.
     if (!is_admitted() && receiver_.held_bytes() != 0) abort(DisconnectReason::protocol_violation);
     if (abort_reason_) return end(*abort_reason_);
-    if (intake == Intake::out_of_window) return;
+    if (status == ReceiveStatus::out_of_window) return;
     last_heard_ = now_;
   }
   acks_.add(number);
-  if (acks_.crowded()) acks_.flush(info_.endpoint, out);
+  if (acks_.full()) acks_.flush(info_.endpoint, out);
 }
 
 void Connection::deliver(const Delivery& delivery) {
@@ -87,7 +87,7 @@ void Connection::deliver(const Delivery& delivery) {
     if (const auto control = read_control(delivery.data.bytes)) return handle(*control);
     ++host_.counters.ignored_messages;
   } else if (held_.empty() && is_deliverable(delivery.data)) {
-    hand_over(delivery);
+    deliver_to_host(delivery);
   } else if (!is_admitted()) {
     abort(DisconnectReason::protocol_violation);
   } else {
@@ -105,7 +105,7 @@ bool Connection::is_deliverable(BitView message) const {
   return announced_ && (Id{message.bytes[0]} != Id::timestamp || clock_.settled(now_));
 }
 
-void Connection::hand_over(const Delivery& delivery) {
+void Connection::deliver_to_host(const Delivery& delivery) {
   const auto [data, stamp_ms] = split_timestamp(delivery.data);
   host_.deliver({info_.id,
                  info_.player,
@@ -119,7 +119,7 @@ void Connection::release_held() {
     const StoredDelivery next = std::move(held_.front());
     held_.pop_front();
     held_bytes_ -= next.cost();
-    hand_over(next.view());
+    deliver_to_host(next.view());
   }
   if (held_.empty()) held_since_ = never;
 }
@@ -200,7 +200,7 @@ void Connection::send_pings_and_pongs() {
   }
   pongs_owed_.clear();
   if (now_ < clock_.next_ping()) return;
-  if (const auto echo = is_flockwire_guid(info_.guid) ? std::nullopt : clock_.unasked_echo(now_)) {
+  if (const auto echo = is_flockwire_guid(info_.guid) ? std::nullopt : clock_.unsolicited_echo(now_)) {
     send_control({.id = Id::connected_pong, .time_ms = wire_ms(now_), .echoed_ms = *echo}, Reliability::unreliable);
   }
   clock_.ping(now_);
@@ -244,7 +244,7 @@ void Connection::check_timers() {
     next_sweep_ = now_ + sweep_interval;
     if (!receiver_.expire(now_)) abort(DisconnectReason::overloaded);
   }
-  if (held_since_ <= now_ - timeout / 2 && announced_) clock_.make_do();
+  if (held_since_ <= now_ - timeout / 2 && announced_) clock_.stop_waiting();
   if (abort_reason_) {
     end(*abort_reason_);
   } else if (now_ >= state_expires_ || std::min(last_heard_, sender_.stalled_since()) <= now_ - timeout) {
@@ -283,7 +283,7 @@ void Connection::end(DisconnectReason reason) {
   const bool left_first = state_ == State::leaving && reason == DisconnectReason::closed_by_peer;
   const DisconnectReason reported = left_first ? leaving_reason_ : reason;
   enter(State::lingering, reason == DisconnectReason::closed_by_peer ? goodbye_limit : Duration{});
-  clock_.make_do();
+  clock_.stop_waiting();
   release_held();
   sender_.receipts().lose_all();
   report_receipts();

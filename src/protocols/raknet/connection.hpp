@@ -81,7 +81,7 @@ class Connection final : DeliverySink {
   void deliver(const Delivery& delivery) override;
   bool is_admitted() const;
   bool is_deliverable(BitView message) const;
-  void hand_over(const Delivery& delivery);
+  void deliver_to_host(const Delivery& delivery);
   void release_held();
 
   void handle(const ControlMessage& message);

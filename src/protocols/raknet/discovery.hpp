@@ -8,7 +8,7 @@
 
 namespace flockwire::raknet {
 
-/// Unconnected pings, asked and answered.
+/// Unconnected pings, sent_at and answered.
 class Discoverer {
  public:
   explicit Discoverer(ConnectionHost& host) : host_(host) {}
@@ -16,11 +16,11 @@ class Discoverer {
   Result<> set_advertisement(ByteView advertisement);
   void answer(const Endpoint& from, const OfflineMessage& ping, Time now, DatagramSink& out);
 
-  void ask(const Endpoint& where) { to_ask_.push_back(where); }
-  bool has_questions() const { return !to_ask_.empty(); }
-  void send_questions(Time now, DatagramSink& out);
+  void ping(const Endpoint& where) { to_ping_.push_back(where); }
+  bool has_pings_to_send() const { return !to_ping_.empty(); }
+  void send_pings(Time now, DatagramSink& out);
   /// Nothing unless it answers a recent question.
-  std::optional<Discovery> read_answer(const Endpoint& from, const OfflineMessage& pong, Time now) const;
+  std::optional<Discovery> read_pong(const Endpoint& from, const OfflineMessage& pong, Time now) const;
 
  private:
   /// Minecraft puts a length before its advertisement.
@@ -29,9 +29,9 @@ class Discoverer {
   ConnectionHost& host_;
   Bytes advertisement_;
   /// A pong is larger than its ping and goes to an unproven address, so it must be of little use as a reflector.
-  TokenBucket answers_{500, 500};
-  std::vector<Endpoint> to_ask_;
-  std::deque<Time> asked_;
+  TokenBucket pong_budget_{500, 500};
+  std::vector<Endpoint> to_ping_;
+  std::deque<Time> ping_times_;
 };
 
 }  // namespace flockwire::raknet

@@ -1,7 +1,7 @@
 #include <flockwire/raknet/peer.hpp>
 
+#include "protocols/raknet/connection_attempt.hpp"
 #include "protocols/raknet/connection_table.hpp"
-#include "protocols/raknet/dialler.hpp"
 #include "protocols/raknet/discovery.hpp"
 #include "protocols/raknet/identity.hpp"
 
@@ -82,15 +82,15 @@ struct Peer::State final : ConnectionHost {
       const std::size_t taken = message.id == Id::unconnected_ping ? 0 : table.client_count();
       if (taken < options.max_clients && !banned.contains(from.address)) discoverer.answer(from, message, now, out);
     } else if (message.id == Id::unconnected_pong) {
-      if (const auto found = discoverer.read_answer(from, message, now)) notify(on_discovery, *found);
+      if (const auto found = discoverer.read_pong(from, message, now)) notify(on_discovery, *found);
     } else if (message.id == Id::open_request_1 || message.id == Id::open_request_2) {
       DatagramBuffer buffer;
       if (const auto reply = answer_request(from, message, now)) out.send(from, write_offline(*reply, buffer));
-    } else if (const auto dialler = diallers.find(from); dialler == diallers.end()) {
+    } else if (const auto attempt = attempts.find(from); attempt == attempts.end()) {
       ++counters.stray_datagrams;
-    } else if (dialler->second.receive(message, now, out)) {
-      open(dialler->second.setup(), now);
-      diallers.erase(dialler);
+    } else if (attempt->second.receive(message, now, out)) {
+      open(attempt->second.setup(), now);
+      attempts.erase(attempt);
     }
   }
 
@@ -133,7 +133,7 @@ struct Peer::State final : ConnectionHost {
     } else {
       if (table.has_client(client.guid)) return refuse(Id::already_connected);
       if (table.client_count() >= options.max_clients) return refuse(Id::no_free_connections);
-      if (const auto ours = diallers.find(client.endpoint); ours != diallers.end()) {
+      if (const auto ours = attempts.find(client.endpoint); ours != attempts.end()) {
         // Each is calling the other. The one with the lower guid stays the client.
         if (guid < client.guid) return std::nullopt;
         ours->second.fail(DisconnectReason::already_connected);
@@ -145,20 +145,20 @@ struct Peer::State final : ConnectionHost {
     return OfflineMessage{.id = Id::open_reply_2, .guid = guid, .mtu = client.mtu, .address = client.endpoint};
   }
 
-  void advance_diallers(Time now, DatagramSink& out) {
-    for (auto next = diallers.begin(); next != diallers.end();) {
-      const auto dialler = next++;
-      dialler->second.advance(now, out);
-      const auto reason = dialler->second.failure();
+  void advance_attempts(Time now, DatagramSink& out) {
+    for (auto next = attempts.begin(); next != attempts.end();) {
+      const auto attempt = next++;
+      attempt->second.advance(now, out);
+      const auto reason = attempt->second.failure();
       if (!reason) continue;
-      const ConnectionInfo attempt = dialler->second.setup().info;
-      diallers.erase(dialler);
-      notify(on_connect_failed, attempt, *reason);
+      const ConnectionInfo info = attempt->second.setup().info;
+      attempts.erase(attempt);
+      notify(on_connect_failed, info, *reason);
     }
   }
 
   ConnectionTable table;
-  std::map<Endpoint, Dialler> diallers;
+  std::map<Endpoint, ConnectionAttempt> attempts;
   std::uint64_t last_connection = 0;
   Discoverer discoverer{*this};
   Cookies cookies;
@@ -188,24 +188,24 @@ Result<ConnectionId> Peer::connect(const Endpoint& server, std::string_view pass
   if (server.port == 0 || server.address.is_any() || server.address.is_multicast()) {
     return Error{fmt::format("{} is not the address and port of one server", to_string(server))};
   }
-  if (state_->live_connection(server) != nullptr || state_->diallers.contains(server)) {
+  if (state_->live_connection(server) != nullptr || state_->attempts.contains(server)) {
     return Error{fmt::format("already connected or connecting to {}", to_string(server))};
   }
   const ConnectionId id{++state_->last_connection};
-  state_->diallers.try_emplace(server, *state_, id, server, password);
+  state_->attempts.try_emplace(server, *state_, id, server, password);
   return id;
 }
 
 void Peer::disconnect(ConnectionId connection) {
   if (Connection* found = state_->table.touch(connection)) return found->close();
-  for (auto& entry : state_->diallers) {
+  for (auto& entry : state_->attempts) {
     if (entry.second.setup().info.id == connection) entry.second.fail(DisconnectReason::closed_locally);
   }
 }
 
 void Peer::disconnect_all() {
   state_->table.touch_all([](Connection& connection) { connection.close(); });
-  for (auto& entry : state_->diallers) entry.second.fail(DisconnectReason::closed_locally);
+  for (auto& entry : state_->attempts) entry.second.fail(DisconnectReason::closed_locally);
 }
 
 void Peer::set_banned(const Address& address, bool banned) {
@@ -217,7 +217,7 @@ void Peer::set_banned(const Address& address, bool banned) {
 }
 
 void Peer::discover(const Endpoint& where) {
-  state_->discoverer.ask(where);
+  state_->discoverer.ping(where);
 }
 
 Result<> Peer::set_advertisement(ByteView advertisement) {
@@ -302,14 +302,14 @@ void Peer::receive(const Endpoint& from, ByteView datagram, Time now, DatagramSi
 }
 
 void Peer::advance(Time now, DatagramSink& out) {
-  state_->discoverer.send_questions(now, out);
-  state_->advance_diallers(now, out);
+  state_->discoverer.send_pings(now, out);
+  state_->advance_attempts(now, out);
   state_->table.advance(now, out);
 }
 
 Time Peer::next_deadline() const {
-  Time deadline = state_->discoverer.has_questions() ? Time::min() : state_->table.next_deadline();
-  for (const auto& entry : state_->diallers) deadline = std::min(deadline, entry.second.next_deadline());
+  Time deadline = state_->discoverer.has_pings_to_send() ? Time::min() : state_->table.next_deadline();
+  for (const auto& entry : state_->attempts) deadline = std::min(deadline, entry.second.next_deadline());
   return deadline;
 }
 

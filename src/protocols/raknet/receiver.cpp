@@ -27,56 +27,58 @@ Receiver::Receiver(const ReceiverLimits& limits, Serial first)
       datagrams_(first),
       reliables_(first),
       fragments_(reassembly_limits(limits, std::chrono::seconds{60})),
-      loose_(reassembly_limits({limits.max_message_bytes, limits.max_held_bytes / 8}, std::chrono::seconds{5})),
+      unreliable_fragments_(
+          reassembly_limits({limits.max_message_bytes, limits.max_held_bytes / 8}, std::chrono::seconds{5})),
       channels_(first) {}
 
 Serial Receiver::number_of(ByteView datagram) const {
   return Sequence24::unwrap(datagram_number(datagram), datagrams_.next());
 }
 
-Intake Receiver::receive(ByteView datagram, Time now, DeliverySink& sink) {
+ReceiveStatus Receiver::receive(ByteView datagram, Time now, DeliverySink& sink) {
   const Serial number = number_of(datagram);
   const Seen seen = datagrams_.check(number);
-  if (seen == Seen::duplicate) return Intake::duplicate;
+  if (seen == Seen::duplicate) return ReceiveStatus::duplicate;
   if (seen == Seen::too_old || number - datagrams_.next() > longest_datagram_jump) {
-    if (!tolerates_gaps_) return Intake::out_of_window;
+    if (!tolerates_gaps_) return ReceiveStatus::out_of_window;
     datagrams_ = decltype(datagrams_)(number - decltype(datagrams_)::size);
   }
 
-  Intake intake = Intake::accepted;
+  ReceiveStatus status = ReceiveStatus::accepted;
   wire::ByteReader in(datagram.subspan(data_header_bytes));
-  for (Frame frame; in.remaining() > 0 && intake == Intake::accepted;) {
+  for (Frame frame; in.remaining() > 0 && status == ReceiveStatus::accepted;) {
     const ByteView rest = in.rest();
     if (read_frame(in, frame)) {
-      intake = accept(frame, now, sink);
+      status = accept(frame, now, sink);
       continue;
     }
     // A packet pair is padded with zeros.
-    if (std::any_of(rest.begin(), rest.end(), [](std::uint8_t byte) { return byte != 0; })) intake = Intake::malformed;
+    if (std::any_of(rest.begin(), rest.end(), [](std::uint8_t byte) { return byte != 0; }))
+      status = ReceiveStatus::malformed;
     break;
   }
-  if (intake != Intake::out_of_window) datagrams_.insert(number);
-  return intake;
+  if (status != ReceiveStatus::out_of_window) datagrams_.insert(number);
+  return status;
 }
 
-Intake Receiver::accept(Frame& frame, Time now, DeliverySink& sink) {
+ReceiveStatus Receiver::accept(Frame& frame, Time now, DeliverySink& sink) {
   const bool reliable = is_reliable(frame.reliability);
   if (reliable) {
     const Seen seen = note_reliable(frame.reliable_number);
-    if (seen != Seen::fresh) return seen == Seen::duplicate ? Intake::accepted : Intake::out_of_window;
+    if (seen != Seen::fresh) return seen == Seen::duplicate ? ReceiveStatus::accepted : ReceiveStatus::out_of_window;
   }
   Bytes whole;
   const Assembly assembly = frame.fragment_count == 0 ? Assembly::complete : reassemble(frame, now, whole);
-  if (assembly == Assembly::inconsistent) return Intake::malformed;
+  if (assembly == Assembly::inconsistent) return ReceiveStatus::malformed;
   if (assembly == Assembly::too_large || assembly == Assembly::no_room) {
-    return reliable ? Intake::overloaded : Intake::accepted;
+    return reliable ? ReceiveStatus::overloaded : ReceiveStatus::accepted;
   }
   if (assembly == Assembly::complete && has_channel(frame.reliability)) {
     channels_.accept(frame, sink);
   } else if (assembly == Assembly::complete) {
     sink.deliver({frame.payload, frame.reliability, 0});
   }
-  return held_bytes() > max_held_bytes_ ? Intake::overloaded : Intake::accepted;
+  return held_bytes() > max_held_bytes_ ? ReceiveStatus::overloaded : ReceiveStatus::accepted;
 }
 
 /// Gives too_old for a number that lies outside the window.
@@ -102,14 +104,14 @@ Assembly Receiver::reassemble(Frame& frame, Time now, Bytes& whole) {
     last.push_back(static_cast<std::uint8_t>(piece.size() * 8 - frame.payload.size_bits));
     piece = last;
   }
-  reliability::Reassembler& pieces = is_reliable(frame.reliability) ? fragments_ : loose_;
+  reliability::Reassembler& pieces = is_reliable(frame.reliability) ? fragments_ : unreliable_fragments_;
   const Assembly assembly = pieces.add({frame.split_id, frame.fragment_index, frame.fragment_count, piece}, now, whole);
   if (assembly == Assembly::complete) frame.payload = {whole, (whole.size() - 1) * 8 - whole.back()};
   return assembly;
 }
 
 bool Receiver::expire(Time now) {
-  loose_.expire(now);
+  unreliable_fragments_.expire(now);
   return fragments_.expire(now) == 0;
 }
 

@@ -6,7 +6,7 @@
 
 namespace flockwire::raknet {
 
-enum class Intake : std::uint8_t {
+enum class ReceiveStatus : std::uint8_t {
   accepted,
   duplicate,
   /// The frames before the bad one stand.
@@ -30,7 +30,7 @@ class Receiver {
 
   /// The datagram's number, unwrapped.
   Serial number_of(ByteView datagram) const;
-  Intake receive(ByteView datagram, Time now, DeliverySink& sink);
+  ReceiveStatus receive(ByteView datagram, Time now, DeliverySink& sink);
 
   /// Forgets messages whose fragments have stopped coming. False if one of them was reliable.
   bool expire(Time now);
@@ -41,10 +41,12 @@ class Receiver {
   bool has_received(Range range) const;
   Serial next_number() const { return datagrams_.next(); }
 
-  std::size_t held_bytes() const { return channels_.held_bytes() + fragments_.held_bytes() + loose_.held_bytes(); }
+  std::size_t held_bytes() const {
+    return channels_.held_bytes() + fragments_.held_bytes() + unreliable_fragments_.held_bytes();
+  }
 
  private:
-  Intake accept(Frame& frame, Time now, DeliverySink& sink);
+  ReceiveStatus accept(Frame& frame, Time now, DeliverySink& sink);
   reliability::Seen note_reliable(std::uint32_t number);
   reliability::Assembly reassemble(Frame& frame, Time now, Bytes& whole);
 
@@ -54,7 +56,7 @@ class Receiver {
   reliability::ReplayWindow<32768> reliables_;
   reliability::Reassembler fragments_;
   /// Unreliable fragments, which RakNet never sends but other implementations do.
-  reliability::Reassembler loose_;
+  reliability::Reassembler unreliable_fragments_;
   Channels channels_;
 };
 

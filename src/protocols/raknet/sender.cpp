@@ -16,7 +16,7 @@ Sender::Sender(const SendQueueSetup& setup, bool repeats_when_lossy)
     : max_datagram_bytes_(setup.mtu - ip_udp_header_bytes),
       repeats_when_lossy_(repeats_when_lossy),
       queue_(setup),
-      flights_(setup.mtu, setup.first_serial, *this),
+      loss_detector_(setup.mtu, setup.first_serial, *this),
       unacknowledged_(max_reliable_span, setup.first_serial) {}
 
 void Sender::send_urgent(ByteView message) {
@@ -28,23 +28,23 @@ void Sender::send_urgent(ByteView message) {
 }
 
 void Sender::flush(Time now, const Endpoint& to, DatagramSink& out) {
-  flights_.detect_losses(now);
+  loss_detector_.detect_losses(now);
   queue_.start_sending(now, receipts_);
   while (true) {
-    const bool has_room = flights_.has_room();
+    const bool has_room = loss_detector_.has_room();
     if (urgent_.empty() && !(has_room && has_frames_to_send())) break;
     DatagramBuffer buffer;
     wire::ByteWriter datagram(ByteSpan(buffer).first(max_datagram_bytes_));
-    write_data_header(datagram, flights_.next_number());
-    Flight& flight = flights_.prepare(now);
+    write_data_header(datagram, loss_detector_.next_number());
+    SentDatagram& record = loss_detector_.prepare(now);
     datagram.bytes(urgent_);
     urgent_.clear();
     if (has_room) {
-      add_resends(datagram, flight);
-      add_new_frames(datagram, flight);
-      if (repeats_when_lossy_ && now < lossy_until_) add_repeats(datagram, flight);
+      add_resends(datagram, record);
+      add_new_frames(datagram, record);
+      if (repeats_when_lossy_ && now < lossy_until_) add_repeats(datagram, record);
     }
-    flights_.launch(flight, datagram.size());
+    loss_detector_.on_sent(record, datagram.size());
     ++totals_.datagrams_sent;
     out.send(to, datagram.written());
   }
@@ -56,17 +56,17 @@ bool Sender::has_frames_to_send() {
   return !resends_.empty() || queue_.peek(!unacknowledged_.full());
 }
 
-void Sender::add_resends(wire::ByteWriter& datagram, Flight& flight) {
+void Sender::add_resends(wire::ByteWriter& datagram, SentDatagram& record) {
   for (; !resends_.empty(); resends_.pop_front()) {
     ReliableFrame* frame = unacknowledged_.find(resends_.front());
     if (frame == nullptr) continue;
     if (frame->encoded.size() > datagram.remaining()) break;
-    add_copy(resends_.front(), *frame, datagram, flight);
+    add_copy(resends_.front(), *frame, datagram, record);
     ++totals_.frames_resent;
   }
 }
 
-void Sender::add_new_frames(wire::ByteWriter& datagram, Flight& flight) {
+void Sender::add_new_frames(wire::ByteWriter& datagram, SentDatagram& record) {
   while (const auto next = queue_.peek(!unacknowledged_.full())) {
     if (next->frame.size() > datagram.remaining()) break;
     if (is_reliable(next->header.reliability)) {
@@ -77,40 +77,40 @@ void Sender::add_new_frames(wire::ByteWriter& datagram, Flight& flight) {
       frame.receipt = next->header.receipt;
       frame.lane = next->lane;
       frame.copies_in_flight = 0;
-      add_copy(number, frame, datagram, flight);
+      add_copy(number, frame, datagram, record);
     } else {
       datagram.bytes(next->frame);
-      if (next->header.receipt != Receipts::none) flight.receipts.push_back(next->header.receipt);
+      if (next->header.receipt != Receipts::none) record.receipts.push_back(next->header.receipt);
     }
     queue_.pop(*next);
   }
 }
 
-void Sender::add_repeats(wire::ByteWriter& datagram, Flight& flight) {
+void Sender::add_repeats(wire::ByteWriter& datagram, SentDatagram& record) {
   const bool thin = datagram.size() <= max_repeated_datagram_bytes && queue_.empty();
-  const auto own_count = static_cast<std::ptrdiff_t>(thin ? flight.reliable_numbers.size() : 0);
+  const auto own_count = static_cast<std::ptrdiff_t>(thin ? record.reliable_numbers.size() : 0);
   for (const Serial number : repeats_) {
     ReliableFrame* frame = unacknowledged_.find(number);
-    const auto own_end = flight.reliable_numbers.begin() + own_count;
-    // One with no copy in flight is waiting to be resent, and one among our own just has been.
+    const auto own_end = record.reliable_numbers.begin() + own_count;
+    // One with no copy in record is waiting to be resent, and one among our own just has been.
     if (!thin || frame == nullptr || frame->copies_in_flight == 0 || frame->encoded.size() > datagram.remaining() ||
-        std::find(flight.reliable_numbers.begin(), own_end, number) != own_end) {
+        std::find(record.reliable_numbers.begin(), own_end, number) != own_end) {
       continue;
     }
-    add_copy(number, *frame, datagram, flight);
+    add_copy(number, *frame, datagram, record);
   }
-  repeats_.assign(flight.reliable_numbers.begin(), flight.reliable_numbers.begin() + own_count);
+  repeats_.assign(record.reliable_numbers.begin(), record.reliable_numbers.begin() + own_count);
 }
 
-void Sender::add_copy(Serial number, ReliableFrame& frame, wire::ByteWriter& datagram, Flight& flight) {
+void Sender::add_copy(Serial number, ReliableFrame& frame, wire::ByteWriter& datagram, SentDatagram& record) {
   datagram.bytes(frame.encoded);
   ++frame.copies_in_flight;
-  flight.reliable_numbers.push_back(number);
+  record.reliable_numbers.push_back(number);
 }
 
-void Sender::on_arrived(const Flight& flight, Time now) {
-  for (const Serial receipt : flight.receipts) receipts_.acknowledge_frame(receipt);
-  for (const Serial number : flight.reliable_numbers) {
+void Sender::on_arrived(const SentDatagram& record, Time now) {
+  for (const Serial receipt : record.receipts) receipts_.acknowledge_frame(receipt);
+  for (const Serial number : record.reliable_numbers) {
     const ReliableFrame* frame = unacknowledged_.find(number);
     if (frame == nullptr) continue;
     receipts_.acknowledge_frame(frame->receipt);
@@ -120,11 +120,11 @@ void Sender::on_arrived(const Flight& flight, Time now) {
   }
 }
 
-void Sender::on_lost(const Flight& flight, Time now) {
+void Sender::on_lost(const SentDatagram& record, Time now) {
   ++totals_.datagrams_lost;
   lossy_until_ = now + loss_memory;
-  for (const Serial receipt : flight.receipts) receipts_.lose(receipt);
-  for (const Serial number : flight.reliable_numbers) {
+  for (const Serial receipt : record.receipts) receipts_.lose(receipt);
+  for (const Serial number : record.reliable_numbers) {
     ReliableFrame* frame = unacknowledged_.find(number);
     if (frame != nullptr && --frame->copies_in_flight == 0) resends_.push_back(number);
   }
@@ -132,10 +132,10 @@ void Sender::on_lost(const Flight& flight, Time now) {
 
 ConnectionStats Sender::stats() const {
   ConnectionStats stats = totals_;
-  stats.round_trip = flights_.round_trip().smoothed();
+  stats.round_trip = loss_detector_.round_trip().smoothed();
   stats.queued_bytes = queue_.size_bytes();
-  stats.in_flight_bytes = flights_.window().in_flight();
-  stats.window_bytes = flights_.window().window();
+  stats.in_flight_bytes = loss_detector_.window().in_flight();
+  stats.window_bytes = loss_detector_.window().window();
   return stats;
 }
 

@@ -2,7 +2,7 @@
 
 #include <flockwire/core/node.hpp>
 
-#include "protocols/raknet/flight_log.hpp"
+#include "protocols/raknet/loss_detector.hpp"
 #include "protocols/raknet/send_queue.hpp"
 
 #include <deque>
@@ -10,7 +10,7 @@
 namespace flockwire::raknet {
 
 /// One direction of a connection: packs frames into datagrams, and resends the reliable ones until they have arrived.
-class Sender final : FlightLog::Observer {
+class Sender final : LossDetector::Observer {
  public:
   /// Every counter starts at the queue's `first_serial`, which is zero on the wire.
   Sender(const SendQueueSetup& setup, bool repeats_when_lossy);
@@ -25,9 +25,9 @@ class Sender final : FlightLog::Observer {
   void send_urgent(ByteView message);
 
   /// An ACK or a NAK. False if it is malformed.
-  bool receive(ByteView datagram, Time now) { return flights_.receive(datagram, now); }
+  bool receive(ByteView datagram, Time now) { return loss_detector_.receive(datagram, now); }
   void flush(Time now, const Endpoint& to, DatagramSink& out);
-  Time next_deadline() const { return flights_.next_deadline(); }
+  Time next_deadline() const { return loss_detector_.next_deadline(); }
 
   /// Nothing is queued, and everything reliable has arrived.
   bool drained() const { return queue_.empty() && unacknowledged_.empty(); }
@@ -45,20 +45,20 @@ class Sender final : FlightLog::Observer {
     unsigned copies_in_flight = 0;
   };
 
-  void on_arrived(const Flight& flight, Time now) override;
-  void on_lost(const Flight& flight, Time now) override;
+  void on_arrived(const SentDatagram& record, Time now) override;
+  void on_lost(const SentDatagram& record, Time now) override;
 
   bool has_frames_to_send();
-  void add_resends(wire::ByteWriter& datagram, Flight& flight);
-  void add_new_frames(wire::ByteWriter& datagram, Flight& flight);
-  void add_repeats(wire::ByteWriter& datagram, Flight& flight);
-  static void add_copy(Serial number, ReliableFrame& frame, wire::ByteWriter& datagram, Flight& flight);
+  void add_resends(wire::ByteWriter& datagram, SentDatagram& record);
+  void add_new_frames(wire::ByteWriter& datagram, SentDatagram& record);
+  void add_repeats(wire::ByteWriter& datagram, SentDatagram& record);
+  static void add_copy(Serial number, ReliableFrame& frame, wire::ByteWriter& datagram, SentDatagram& record);
 
   std::size_t max_datagram_bytes_;
   bool repeats_when_lossy_;
   SendQueue queue_;
   Receipts receipts_;
-  FlightLog flights_;
+  LossDetector loss_detector_;
   reliability::SentRing<ReliableFrame> unacknowledged_;
   std::deque<Serial> resends_;
   /// The frames of the previous datagram, if that was a small one.

@@ -19,10 +19,10 @@ class BeaconTimer {
   /// A sender that answers beacons has aircraft that we lack. Asking again slows down, for it burdens the whole LAN.
   void ask(Time now) {
     if (!interval_ || asking_ || sent_ == 0) return;
-    if (now - sent_at_ > 2 * longest_patience) patience_ = first_patience;
+    if (now - sent_at_ > 2 * longest_retry_delay) retry_delay_ = first_retry_delay;
     asking_ = true;
-    due_ = sent_at_ + patience_;
-    patience_ = std::min(2 * patience_, longest_patience);
+    due_ = sent_at_ + retry_delay_;
+    retry_delay_ = std::min(2 * retry_delay_, longest_retry_delay);
   }
 
   /// Whether to send one now.
@@ -41,13 +41,13 @@ class BeaconTimer {
   static constexpr int quick_beacons = 4;
   static constexpr Duration first_pause = std::chrono::milliseconds{250};
   /// As long as the answer to a beacon can take.
-  static constexpr Duration first_patience = std::chrono::milliseconds{500};
-  static constexpr Duration longest_patience = std::chrono::seconds{4};
+  static constexpr Duration first_retry_delay = std::chrono::milliseconds{500};
+  static constexpr Duration longest_retry_delay = std::chrono::seconds{4};
 
   std::optional<Duration> interval_;
   Time due_;
   Time sent_at_{};
-  Duration patience_ = first_patience;
+  Duration retry_delay_ = first_retry_delay;
   int sent_ = 0;
   bool asking_ = false;
 };

@@ -2,32 +2,32 @@
 
 namespace flockwire::xpmp2 {
 
-Incoming::Incoming(const Details& first, const Arrival& arrival, const ReceiverOptions& options)
-    : reckoner(first, arrival), waiting(options.wait_for_velocity), lead_(options.lead) {
+IncomingAircraft::IncomingAircraft(const Details& first, const Arrival& arrival, const ReceiverOptions& options)
+    : estimator(first, arrival), waiting(options.wait_for_velocity), lead_(options.lead) {
   remote.reported.id = first.id;
   if (options.track_motion) tracker_.emplace(tracker_options);
 }
 
-void Incoming::describe(const Details& details) {
+void IncomingAircraft::describe(const Details& details) {
   remote.reported.description = details.description;
   animate({.present = std::bitset<part_count>().set(), .codes = details.animation});
 }
 
-void Incoming::animate(const AnimationChange& change) {
+void IncomingAircraft::animate(const AnimationChange& change) {
   const auto& table = parts();
   for (std::size_t index = 0; index < part_count; ++index) {
     if (change.present[index]) remote.reported.animation.values[index] = table[index].decode(change.codes[index]);
   }
 }
 
-void Incoming::moved(Time now, Duration least_spacing) {
+void IncomingAircraft::moved(Time now, Duration least_spacing) {
   present = !waiting;
-  remote.reported.pose = reckoner.pose();
-  remote.sample = reckoner.sample();
-  remote.sampled_at = reckoner.clock().sampled_at();
+  remote.reported.pose = estimator.pose();
+  remote.sample = estimator.sample();
+  remote.sampled_at = estimator.clock().sampled_at();
   remote.heard_at = now;
-  remote.jitter = from_seconds(reckoner.clock().jitter_s());
-  remote.loss = reckoner.loss();
+  remote.jitter = from_seconds(estimator.clock().jitter_s());
+  remote.loss = estimator.loss();
   if (!tracker_ || waiting || now < tracked_at_ + least_spacing) return;
   tracked_at_ = now;
   motion::Sample local = remote.sample;
@@ -35,7 +35,7 @@ void Incoming::moved(Time now, Duration least_spacing) {
   tracker_->push(local);
 }
 
-std::optional<ShownAircraft> Incoming::show(Time now) {
+std::optional<ShownAircraft> IncomingAircraft::show(Time now) {
   if (!present || !remote.reported.description.visible) return std::nullopt;
   ShownAircraft shown{.aircraft = &remote,
                       .pose = remote.reported.pose,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocols/xpmp2/reckoner.hpp"
+#include "protocols/xpmp2/motion_estimator.hpp"
 
 #include <flockwire/xpmp2/receiver.hpp>
 
@@ -10,26 +10,26 @@ namespace flockwire::xpmp2 {
 inline constexpr motion::TrackerOptions tracker_options{.history = 16};
 
 /// One aircraft of a Receiver.
-class Incoming {
+class IncomingAircraft {
  public:
-  Incoming(const Details& first, const Arrival& arrival, const ReceiverOptions& options);
+  IncomingAircraft(const Details& first, const Arrival& arrival, const ReceiverOptions& options);
 
   /// Takes the description and animation of a full record.
   void describe(const Details& details);
   void animate(const AnimationChange& change);
-  /// Takes the reckoner's newest sample. The tracker skips it if it had one within `least_spacing`.
+  /// Takes the estimator's newest sample. The tracker skips it if it had one within `least_spacing`.
   void moved(Time now, Duration least_spacing);
   std::optional<ShownAircraft> show(Time now);
 
   RemoteAircraft remote;
-  Reckoner reckoner;
+  MotionEstimator estimator;
   /// Whether the program has been told of it, and not since that it is gone.
   bool present = false;
   /// It is new, and its velocity is not known yet.
   bool waiting;
 
  private:
-  /// On the local clock, since the reckoner has related the two already.
+  /// On the local clock, since the estimator has related the two already.
   std::optional<motion::Tracker> tracker_;
   Duration lead_;
   Time tracked_at_ = Time::min();

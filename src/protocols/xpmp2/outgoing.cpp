@@ -20,7 +20,7 @@ bool differs_urgently(const Description& a, const Description& b) {
 
 }  // namespace
 
-void Outgoing::write(Time now, bool full, Packer& packer) {
+void OutgoingAircraft::write(Time now, bool full, Packer& packer) {
   const std::int64_t elapsed = announced_ ? clock_steps(now) - written_at_ : 0;
   written_at_ = clock_steps(now);
   note_speed(elapsed);
@@ -41,7 +41,7 @@ void Outgoing::write(Time now, bool full, Packer& packer) {
   }
 }
 
-void Outgoing::note_speed(std::int64_t elapsed_steps) {
+void OutgoingAircraft::note_speed(std::int64_t elapsed_steps) {
   if (elapsed_steps <= 0) return;
   const geo::Geodetic& place = aircraft.pose.place;
   const double steps = std::max({std::abs(place.lat_deg - held_place_.lat_deg) / degrees_per_step,
@@ -50,7 +50,7 @@ void Outgoing::note_speed(std::int64_t elapsed_steps) {
   range_per_s_ = steps / 32767 / (static_cast<double>(elapsed_steps) * seconds_per_step);
 }
 
-void Outgoing::note_animation() {
+void OutgoingAircraft::note_animation() {
   changed_ = {{{}, changed_[0], changed_[1]}};
   for (std::size_t index = 0; index < part_count; ++index) {
     const float value = aircraft.animation.values[index];
@@ -63,7 +63,7 @@ void Outgoing::note_animation() {
   noted_animation_ = aircraft.animation;
 }
 
-void Outgoing::write_details(std::uint16_t elapsed_steps, Packer& packer) {
+void OutgoingAircraft::write_details(std::uint16_t elapsed_steps, Packer& packer) {
   Details details{.id = aircraft.id,
                   .description = aircraft.description,
                   .attitude = Attitude::from(aircraft.pose.angles),

@@ -10,7 +10,7 @@ inline std::int64_t clock_steps(Time time) {
 }
 
 /// One aircraft of a Sender, and what the receivers hold of it.
-class Outgoing {
+class OutgoingAircraft {
  public:
   /// Adds this tick's records: a full one if it is asked for or needed, else differences.
   void write(Time now, bool full, Packer& packer);

@@ -23,7 +23,7 @@ void Packer::send_all(MessageType type, std::vector<Record> Message::*records, S
 }
 
 void Packer::send_records(std::uint16_t stamp, DatagramSink& out) {
-  address(stamp);
+  fill_header(stamp);
   const auto fixed = [](std::size_t size) { return [size](const auto& /*record*/) { return size; }; };
   const auto by_count = [](const AnimationChange& change) { return animation_size(change.present.count()); };
   send_all(MessageType::details, &Message::details, fixed(details_size(options_.details_version)), out);
@@ -34,12 +34,12 @@ void Packer::send_records(std::uint16_t stamp, DatagramSink& out) {
 }
 
 void Packer::send_settings(std::uint16_t stamp, DatagramSink& out) {
-  address(stamp);
+  fill_header(stamp);
   message_.settings = options_.settings;
   send(MessageType::settings, out);
 }
 
-void Packer::address(std::uint16_t stamp) {
+void Packer::fill_header(std::uint16_t stamp) {
   message_.header.sender = options_.id.value_or(SenderId{});
   message_.header.stamp = message_.header.sender.is_extended() ? stamp : 0;
 }

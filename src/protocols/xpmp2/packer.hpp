@@ -21,7 +21,7 @@ class Packer {
  private:
   template <class Record, class SizeOf>
   void send_all(MessageType type, std::vector<Record> Message::*records, SizeOf size_of, DatagramSink& out);
-  void address(std::uint16_t stamp);
+  void fill_header(std::uint16_t stamp);
   void send(MessageType type, DatagramSink& out);
 
   const SenderOptions& options_;

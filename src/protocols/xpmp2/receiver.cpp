@@ -23,7 +23,7 @@ struct Peer {
   /// Counts the senders heard before it.
   std::uint64_t number = 0;
   /// By the sender's own ids.
-  std::unordered_map<AircraftId, Incoming*> fleet;
+  std::unordered_map<AircraftId, IncomingAircraft*> fleet;
 };
 
 using PeerKey = std::pair<Address, SenderId>;
@@ -85,14 +85,14 @@ struct Receiver::State {
   void take_records(Peer& peer, const Arrival& arrival) {
     for (const Details& details : message.details) take(peer, details, arrival);
     for (const PositionChange& change : message.positions) {
-      if (Incoming* known = look_up(peer, change.id)) {
-        if (reckon(*known, change, arrival)) report(*known, arrival.time);
+      if (IncomingAircraft* known = look_up(peer, change.id)) {
+        if (estimate_motion(*known, change, arrival)) report(*known, arrival.time);
       } else if (peer.sender.id.is_extended() && aircraft.size() < options.max_aircraft) {
         beacon.ask(arrival.time);
       }
     }
     for (const AnimationChange& change : message.animations) {
-      if (Incoming* known = look_up(peer, change.id)) known->animate(change);
+      if (IncomingAircraft* known = look_up(peer, change.id)) known->animate(change);
     }
     for (const AircraftId id : message.removals) forget(peer, id);
   }
@@ -108,8 +108,8 @@ struct Receiver::State {
     }
     const auto found = peer.fleet.find(details.id);
     const bool is_new = found == peer.fleet.end();
-    Incoming* incoming = is_new ? create(peer, details, arrival) : found->second;
-    if (incoming == nullptr || (!is_new && !reckon(*incoming, details, arrival))) return;
+    IncomingAircraft* incoming = is_new ? create(peer, details, arrival) : found->second;
+    if (incoming == nullptr || (!is_new && !estimate_motion(*incoming, details, arrival))) return;
 
     const Description& before = incoming->remote.reported.description;
     const Description& after = details.description;
@@ -121,43 +121,43 @@ struct Receiver::State {
     report(*incoming, arrival.time);
   }
 
-  Incoming* create(Peer& peer, const Details& details, const Arrival& arrival) {
+  IncomingAircraft* create(Peer& peer, const Details& details, const Arrival& arrival) {
     if (aircraft.size() >= options.max_aircraft) {
       ++counters.over_limit;
       return nullptr;
     }
     AircraftId local_id = details.id;
     while (aircraft.contains(local_id)) local_id = spare_id = spare_id % max_aircraft_id + 1;
-    Incoming& incoming = aircraft.try_emplace(local_id, details, arrival, options).first->second;
+    IncomingAircraft& incoming = aircraft.try_emplace(local_id, details, arrival, options).first->second;
     incoming.remote.local_id = local_id;
     incoming.remote.sender = &peer.sender;
     ++peer.sender.aircraft;
     return peer.fleet[details.id] = &incoming;
   }
 
-  Incoming* look_up(const Peer& peer, AircraftId id) {
+  IncomingAircraft* look_up(const Peer& peer, AircraftId id) {
     const auto found = peer.fleet.find(id);
     if (found != peer.fleet.end()) return found->second;
     ++counters.unknown_aircraft;
     return nullptr;
   }
 
-  bool reckon(Incoming& incoming, const auto& record, const Arrival& arrival) {
-    if (!incoming.reckoner.apply(record, arrival)) {
+  bool estimate_motion(IncomingAircraft& incoming, const auto& record, const Arrival& arrival) {
+    if (!incoming.estimator.apply(record, arrival)) {
       ++counters.duplicates;
       return false;
     }
     incoming.waiting = false;
-    if (incoming.reckoner.bridged_gap()) ++counters.gaps;
+    if (incoming.estimator.bridged_gap()) ++counters.gaps;
     return true;
   }
 
-  void report(Incoming& incoming, Time now) const {
+  void report(IncomingAircraft& incoming, Time now) const {
     incoming.moved(now, std::min(tracking_cost * static_cast<Duration::rep>(aircraft.size()), most_tracking_spacing));
     if (incoming.present && updated) updated(incoming.remote);
   }
 
-  void hide(Incoming& incoming) const {
+  void hide(IncomingAircraft& incoming) const {
     if (std::exchange(incoming.present, false) && removed) removed(incoming.remote);
   }
 
@@ -173,7 +173,7 @@ struct Receiver::State {
     for (auto next = peers.begin(); next != peers.end();) {
       Peer& peer = next->second;
       for (auto entry = peer.fleet.begin(); entry != peer.fleet.end();) {
-        Incoming& incoming = *(entry++)->second;
+        IncomingAircraft& incoming = *(entry++)->second;
         const Duration silence = now - incoming.remote.heard_at;
         if (silence > velocity_wait && std::exchange(incoming.waiting, false))
           report(incoming, incoming.remote.heard_at);
@@ -208,7 +208,7 @@ struct Receiver::State {
   BeaconTimer beacon;
   std::map<PeerKey, Peer> peers;
   /// By local id.
-  std::unordered_map<AircraftId, Incoming> aircraft;
+  std::unordered_map<AircraftId, IncomingAircraft> aircraft;
   Callback updated;
   Callback removed;
   ModelFinder finder;

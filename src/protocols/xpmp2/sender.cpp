@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 constexpr Duration settings_interval = 20s;
 /// A tick has four slots. Fast aircraft use two or all of them, and large fleets are dealt over them to avoid bursts.
 constexpr std::uint64_t slots_per_tick = 4;
-constexpr std::uint64_t aircraft_per_hand = 60;
+constexpr std::uint64_t aircraft_per_batch = 60;
 constexpr int removal_repeats = 3;
 constexpr Duration removal_spacing = 100ms;
 /// A stock receiver needs over a second between the last removal and the id's return.
@@ -29,7 +29,7 @@ constexpr Duration longest_answer = 300ms;
 constexpr Duration stall = 700ms;
 
 struct Scheduled {
-  Outgoing outgoing;
+  OutgoingAircraft outgoing;
   /// Counts the aircraft added before it.
   std::uint64_t number = 0;
   std::uint64_t next_slot = 0;
@@ -81,7 +81,7 @@ struct Sender::State {
   }
 
   void tick(Scheduled& entry, Time now) {
-    Outgoing& outgoing = entry.outgoing;
+    OutgoingAircraft& outgoing = entry.outgoing;
     if (refresh) refresh(outgoing.aircraft, now);
     if (is_on_globe(outgoing.aircraft.pose.place)) {
       const bool refreshing = take_refresh(entry, now);
@@ -92,9 +92,9 @@ struct Sender::State {
     } else {
       ++counters.bad_poses;
     }
-    // The next slot of its own, so that aircraft of one hand keep sharing datagrams.
-    const std::uint64_t hand = entry.number / aircraft_per_hand;
-    entry.next_slot = slot + entry.period_slots - (slot + hand) % entry.period_slots;
+    // The next slot of its own, so that aircraft of one batch keep sharing datagrams.
+    const std::uint64_t batch = entry.number / aircraft_per_batch;
+    entry.next_slot = slot + entry.period_slots - (slot + batch) % entry.period_slots;
   }
 
   bool take_refresh(Scheduled& entry, Time now) const {

@@ -54,7 +54,7 @@ void replay_into_receiver(const CapturedSide& side) {
   Receiver receiver({1 << 20, 1 << 22});
   for (const auto& datagram : side.received) {
     if (kind_of(datagram.bytes) != DatagramKind::data) continue;
-    EXPECT_LE(receiver.receive(datagram.bytes, datagram.time, sink), Intake::duplicate);
+    EXPECT_LE(receiver.receive(datagram.bytes, datagram.time, sink), ReceiveStatus::duplicate);
   }
   EXPECT_EQ(sink.got, side.delivered);
 }

@@ -188,11 +188,11 @@ TEST(Timestamps, AStockPeerIsOfferedGoodSamples) {
   constexpr std::uint64_t ahead_ms = 1235;
   ClockSync clock;
   clock.start(Time{});
-  EXPECT_FALSE(clock.unasked_echo(Time{}));
+  EXPECT_FALSE(clock.unsolicited_echo(Time{}));
   std::vector<Time> offers;
   while (clock.next_ping() < Time{9s}) {
     const Time now = clock.next_ping();
-    if (const auto echo = clock.unasked_echo(now)) {
+    if (const auto echo = clock.unsolicited_echo(now)) {
       offers.push_back(now);
       // RakNet's formula, when the pong reaches it 5 ms later.
       const std::uint64_t differential = wire_ms(now) - (*echo + wire_ms(now + 5ms) + ahead_ms) / 2;

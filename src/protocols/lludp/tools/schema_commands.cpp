@@ -83,12 +83,12 @@ class LineEncoder {
     if (is_json) {
       const Result<Json> form = parse_bounded_json(line);
       emit(form ? lludp_from_json(messages_, *form) : form.error());
-    } else if (!spoilt_) {
+    } else if (!message_failed_) {
       text_bytes_ += line.size();
       const Result<> added = text_bytes_ > LineSource::max_line_bytes ? Error{"the message's text is over 1 MiB"}
                                                                       : add_lludp_text_line(line, form_);
       if (!added) output_.complain(fmt::format("{}: {}", source_.place(source_.line_number()), added.error().message));
-      spoilt_ = !added;
+      message_failed_ = !added;
     }
   }
 
@@ -99,9 +99,9 @@ class LineEncoder {
 
  private:
   void finish_message() {
-    if (!form_.is_null() && !spoilt_) emit(lludp_from_json(messages_, form_));
+    if (!form_.is_null() && !message_failed_) emit(lludp_from_json(messages_, form_));
     form_ = nullptr;
-    spoilt_ = false;
+    message_failed_ = false;
     text_bytes_ = 0;
   }
 
@@ -117,7 +117,7 @@ class LineEncoder {
   // The message in text form that is being read.
   Json form_;
   std::size_t text_bytes_ = 0;
-  bool spoilt_ = false;
+  bool message_failed_ = false;
 };
 
 }  // namespace

@@ -139,14 +139,14 @@ class RakNetDissector final : public Dissector {
       flow = &restart(direction);
       if (raknet::datagram_number(datagram.bytes) != 0) flow->receiver.tolerate_gaps(printer);
     }
-    raknet::Intake intake = flow->receiver.receive(datagram.bytes, datagram.time, printer);
-    if (intake == raknet::Intake::out_of_window) {
+    raknet::ReceiveStatus status = flow->receiver.receive(datagram.bytes, datagram.time, printer);
+    if (status == raknet::ReceiveStatus::out_of_window) {
       flow->receiver.tolerate_gaps(printer);
-      intake = flow->receiver.receive(datagram.bytes, datagram.time, printer);
+      status = flow->receiver.receive(datagram.bytes, datagram.time, printer);
     }
-    if (intake == raknet::Intake::malformed) printer.complain("malformed frame");
+    if (status == raknet::ReceiveStatus::malformed) printer.complain("malformed frame");
     held_bytes_ += flow->receiver.held_bytes() - std::exchange(flow->held_bytes, flow->receiver.held_bytes());
-    if (intake == raknet::Intake::overloaded || held_bytes_ > max_held_bytes) {
+    if (status == raknet::ReceiveStatus::overloaded || held_bytes_ > max_held_bytes) {
       flow->receiver.tolerate_gaps(printer);
       printer.complain("too many or too large split messages; the unfinished ones are left out");
       forget(direction);

@@ -18,9 +18,9 @@ struct Arrival {
 
 /// Turns one aircraft's records into samples: sums the differences, fills in those that were lost, and works out the
 /// velocity and rates that the wire lacks.
-class Reckoner {
+class MotionEstimator {
  public:
-  Reckoner(const Details& first, const Arrival& arrival);
+  MotionEstimator(const Details& first, const Arrival& arrival);
 
   /// These refuse a record that came twice or was overtaken.
   bool apply(const Details& details, const Arrival& arrival);
@@ -57,7 +57,7 @@ class Reckoner {
   double measured_age_s_ = 0;
   Vec3 acceleration_mps2_{0};
   int measurements_ = 0;
-  bool doubted_ = false;
+  bool just_jumped_ = false;
   /// How the position moves when the gaps since the last full record are revised.
   Vec3 gap_velocity_mps_{0};
   bool place_is_exact_ = true;

@@ -1,4 +1,4 @@
-#include "protocols/xpmp2/reckoner.hpp"
+#include "protocols/xpmp2/motion_estimator.hpp"
 
 namespace flockwire::xpmp2 {
 namespace {
@@ -34,14 +34,14 @@ std::optional<double> stamped_span_s(const Arrival& from, const Arrival& to) {
 
 }  // namespace
 
-Reckoner::Reckoner(const Details& first, const Arrival& arrival)
+MotionEstimator::MotionEstimator(const Details& first, const Arrival& arrival)
     : clock_(arrival.time), previous_(arrival), pose_{first.place(), first.attitude.angles()} {
   sample_.state.position_m = geo::to_ecef(pose_.place);
   sample_.state.attitude = geo::to_attitude(pose_.place, pose_.angles);
   sample_.has_velocity = sample_.has_body_rate = false;
 }
 
-bool Reckoner::apply(const Details& details, const Arrival& arrival) {
+bool MotionEstimator::apply(const Details& details, const Arrival& arrival) {
   auto timing = time_record(details.elapsed_steps, arrival);
   if (!timing) return false;
   pose_.place = details.place();
@@ -75,7 +75,7 @@ bool Reckoner::apply(const Details& details, const Arrival& arrival) {
   return true;
 }
 
-bool Reckoner::apply(const PositionChange& change, const Arrival& arrival) {
+bool MotionEstimator::apply(const PositionChange& change, const Arrival& arrival) {
   const auto timing = time_record(change.elapsed_steps, arrival);
   if (!timing) return false;
   pose_.place = change.applied_to(pose_.place);
@@ -98,7 +98,8 @@ bool Reckoner::apply(const PositionChange& change, const Arrival& arrival) {
   return true;
 }
 
-std::optional<Reckoner::Timing> Reckoner::time_record(std::uint16_t elapsed_steps, const Arrival& arrival) {
+std::optional<MotionEstimator::Timing> MotionEstimator::time_record(std::uint16_t elapsed_steps,
+                                                                    const Arrival& arrival) {
   const double waited_s = to_seconds(arrival.time - previous_.time);
   double interval_s = elapsed_steps * seconds_per_step;
   double known_gap_s = -1;
@@ -122,12 +123,12 @@ std::optional<Reckoner::Timing> Reckoner::time_record(std::uint16_t elapsed_step
   return Timing{interval_s, step.gap_s, step.revision_s};
 }
 
-Vec3 Reckoner::velocity_after(double seconds) const {
+Vec3 MotionEstimator::velocity_after(double seconds) const {
   return measured_mps_ + acceleration_mps2_ * std::min(measured_age_s_ + seconds, longest_measure_s);
 }
 
 /// The mean, by Simpson's rule, between the velocities measured on either side.
-Vec3 Reckoner::velocity_in_gap(const Vec3& next_mps, const Timing& timing) const {
+Vec3 MotionEstimator::velocity_in_gap(const Vec3& next_mps, const Timing& timing) const {
   if (measurements_ == 0) return next_mps;
   const double between_s = measured_age_s_ + timing.gap_s + timing.interval_s / 2;
   const auto at = [&](double share) {
@@ -137,12 +138,12 @@ Vec3 Reckoner::velocity_in_gap(const Vec3& next_mps, const Timing& timing) const
 }
 
 /// `mean_mps` held over the last `over_s` of the `span_s` since the previous sample. Returns false for a jump.
-bool Reckoner::learn_velocity(const Vec3& mean_mps, double over_s, double span_s) {
+bool MotionEstimator::learn_velocity(const Vec3& mean_mps, double over_s, double span_s) {
   const double between_s = std::max(measured_age_s_ + span_s - over_s / 2, shortest_measure_s);
   const Vec3 acceleration_mps2 = (mean_mps - measured_mps_) / between_s;
   if (measurements_ > 0 && glm::length(acceleration_mps2) > greatest_acceleration_mps2) {
     // Once is a jump. Twice in a row, the old velocity is what is wrong.
-    if (!std::exchange(doubted_, true)) return false;
+    if (!std::exchange(just_jumped_, true)) return false;
     measurements_ = 0;
   }
   if (measurements_ == 0) {
@@ -154,11 +155,11 @@ bool Reckoner::learn_velocity(const Vec3& mean_mps, double over_s, double span_s
   measurements_ = std::min(measurements_ + 1, 100);
   measured_mps_ = mean_mps;
   measured_age_s_ = over_s / 2;
-  doubted_ = false;
+  just_jumped_ = false;
   return true;
 }
 
-void Reckoner::finish(const Attitude& attitude, double span_s, bool continuous) {
+void MotionEstimator::finish(const Attitude& attitude, double span_s, bool continuous) {
   Kinematics& state = sample_.state;
   pose_.angles = attitude.angles();
   const Quat before = std::exchange(state.attitude, geo::to_attitude(pose_.place, pose_.angles));

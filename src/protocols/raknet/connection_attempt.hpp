@@ -8,9 +8,9 @@
 namespace flockwire::raknet {
 
 /// A client's offline half of the handshake: finds the MTU, and returns the server's cookie.
-class Dialler {
+class ConnectionAttempt {
  public:
-  Dialler(const ConnectionHost& host, ConnectionId id, const Endpoint& server, std::string_view password);
+  ConnectionAttempt(const ConnectionHost& host, ConnectionId id, const Endpoint& server, std::string_view password);
 
   /// True once setup() is complete.
   bool receive(const OfflineMessage& message, Time now, DatagramSink& out);

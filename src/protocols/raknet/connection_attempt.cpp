@@ -1,4 +1,4 @@
-#include "protocols/raknet/dialler.hpp"
+#include "protocols/raknet/connection_attempt.hpp"
 
 namespace flockwire::raknet {
 namespace {
@@ -26,12 +26,13 @@ std::optional<DisconnectReason> refusal_of(const OfflineMessage& message) {
 
 }  // namespace
 
-Dialler::Dialler(const ConnectionHost& host, ConnectionId id, const Endpoint& server, std::string_view password)
+ConnectionAttempt::ConnectionAttempt(const ConnectionHost& host, ConnectionId id, const Endpoint& server,
+                                     std::string_view password)
     : host_(host),
       setup_{.info = {.id = id, .endpoint = server}, .is_client = true, .password = std::string(password)},
       mtu_limit_(std::min(host.options.max_mtu, path_mtu_limit(server))) {}
 
-bool Dialler::receive(const OfflineMessage& message, Time now, DatagramSink& out) {
+bool ConnectionAttempt::receive(const OfflineMessage& message, Time now, DatagramSink& out) {
   if (const auto reason = refusal_of(message)) fail(*reason);
   if (failure_) return false;
   // A server that has become busy asks for a cookie in a second reply. Every request 2 names the first one's MTU.
@@ -46,13 +47,13 @@ bool Dialler::receive(const OfflineMessage& message, Time now, DatagramSink& out
   return true;
 }
 
-void Dialler::advance(Time now, DatagramSink& out) {
+void ConnectionAttempt::advance(Time now, DatagramSink& out) {
   give_up_at_ = std::min(give_up_at_, now + host_.options.timeout);
   if (now >= give_up_at_) fail(DisconnectReason::no_answer);
   if (!failure_ && now >= next_try_) send_request(now, out);
 }
 
-void Dialler::send_request(Time now, DatagramSink& out) {
+void ConnectionAttempt::send_request(Time now, DatagramSink& out) {
   OfflineMessage request{.id = Id::open_request_1, .guid = host_.guid, .version = host_.options.protocol_version};
   if (reply_1_) {
     request.id = Id::open_request_2;

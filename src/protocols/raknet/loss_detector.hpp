@@ -8,7 +8,7 @@
 namespace flockwire::raknet {
 
 /// What one data datagram carried.
-struct Flight {
+struct SentDatagram {
   Time sent{};
   std::size_t size = 0;
   bool lost = false;
@@ -17,27 +17,27 @@ struct Flight {
   std::vector<Serial> receipts;
 };
 
-/// Decides which sent datagrams have arrived and which are lost, and from that how much may be in flight.
+/// Decides which sent datagrams have arrived and which are lost, and from that how much may be in record.
 ///
 /// A datagram is lost when it is NAKed, when a later one is acknowledged, or at a timeout. Once the path has been seen
 /// to reorder, NAKs are ignored and an overtaken datagram gets that much longer (the idea of RFC 8985).
-class FlightLog {
+class LossDetector {
  public:
   class Observer {
    public:
     virtual ~Observer() = default;
-    /// It can follow on_lost, if that verdict was hasty.
-    virtual void on_arrived(const Flight& flight, Time now) = 0;
-    virtual void on_lost(const Flight& flight, Time now) = 0;
+    /// This can follow on_lost, if the datagram was only late.
+    virtual void on_arrived(const SentDatagram& record, Time now) = 0;
+    virtual void on_lost(const SentDatagram& record, Time now) = 0;
   };
 
-  FlightLog(std::size_t mtu, Serial first, Observer& observer);
+  LossDetector(std::size_t mtu, Serial first, Observer& observer);
 
   bool has_room() const;
-  Serial next_number() const { return flights_.next(); }
-  /// An empty record for datagram next_number(), to be filled and given to launch().
-  Flight& prepare(Time now);
-  void launch(Flight& flight, std::size_t size);
+  Serial next_number() const { return sent_.next(); }
+  /// An empty record for datagram next_number(), to be filled and given to on_sent().
+  SentDatagram& prepare(Time now);
+  void on_sent(SentDatagram& record, std::size_t size);
 
   /// An ACK or a NAK. False if it is malformed.
   bool receive(ByteView datagram, Time now);
@@ -49,14 +49,14 @@ class FlightLog {
 
  private:
   void acknowledge(Time now);
-  void lose(Flight& flight, Time now);
+  void lose(SentDatagram& record, Time now);
   void skip_settled();
-  Time verdict_due(const Flight& flight) const;
+  Time loss_deadline(const SentDatagram& record) const;
 
   Observer& observer_;
-  /// Lost flights stay for a while, so that a late acknowledgement is recognised.
-  reliability::SentRing<Flight> flights_;
-  /// The oldest flight with no verdict.
+  /// Lost datagrams stay for a while, so that a late acknowledgement is recognised.
+  reliability::SentRing<SentDatagram> sent_;
+  /// The oldest datagram that is neither acknowledged nor declared lost.
   Serial unsettled_;
   Serial newest_arrived_;
   reliability::RoundTrip round_trip_{std::chrono::milliseconds{100}};

@@ -21,9 +21,9 @@ struct Settled {
 };
 
 /// The sending half of a circuit: it numbers, paces and resends messages.
-class Outbox {
+class Sender {
  public:
-  explicit Outbox(const HostOptions& options);
+  explicit Sender(const HostOptions& options);
 
   /// Nothing if the queue is full.
   std::optional<MessageId> push(const schema::Message& message, ByteView body, Delivery delivery, Origin origin);
@@ -53,7 +53,7 @@ class Outbox {
   struct Queued {
     std::uint32_t wire_id = 0;
     bool zerocoded = false;
-    /// Among all the messages of this outbox.
+    /// Among all the messages of this sender.
     std::uint64_t order = 0;
     Bytes body;
 
@@ -67,7 +67,7 @@ class Outbox {
     reliability::SentRing<Queued> messages;
     Serial next_unsent = 1;
   };
-  struct Flight {
+  struct SentPacket {
     Serial sequence = 0;
     Origin origin = Origin::application;
     Serial id = 0;
@@ -76,13 +76,13 @@ class Outbox {
     Time sent{};
     Time due{};
   };
-  using Flights = std::vector<Flight>;
+  using SentPackets = std::vector<SentPacket>;
 
   Lane& lane(Origin origin) { return origin == Origin::circuit ? own_ : application_; }
   Duration resend_timeout(unsigned resends) const;
-  bool may_launch_application() const;
+  bool may_send_application() const;
   std::optional<Packet> resend(Time now);
-  Packet launch(Lane& from, Time now);
+  Packet send_next(Lane& from, Time now);
   void settle(Lane& from, Serial id, bool acknowledged);
 
   unsigned max_resends_;
@@ -94,7 +94,7 @@ class Outbox {
   reliability::SentRing<Queued> unreliable_;
   std::size_t unsettled_ = 0;
   /// By rising sequence.
-  Flights flights_;
+  SentPackets in_flight_;
   /// No flight is due before this.
   Time next_resend_ = never;
   std::vector<Settled> settled_;

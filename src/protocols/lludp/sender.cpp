@@ -1,4 +1,4 @@
-#include "protocols/lludp/outbox.hpp"
+#include "protocols/lludp/sender.hpp"
 
 namespace flockwire::lludp {
 namespace {
@@ -6,9 +6,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t max_own_messages = 16;
-constexpr std::size_t max_flights = 256;
+constexpr std::size_t max_in_flight = 256;
 /// OpenSimulator recognises a duplicate only among its latest 1024 reliable datagrams.
-constexpr Serial max_flight_span = 1000;
+constexpr Serial max_in_flight_span = 1000;
 /// What a datagram costs a receiver's socket buffer beyond its bytes, so that small ones cannot flood it either.
 constexpr std::size_t datagram_overhead = 256;
 /// The viewer holds an ack for this long.
@@ -19,7 +19,7 @@ constexpr Duration longest_timeout = 10s;
 
 }  // namespace
 
-Outbox::Outbox(const HostOptions& options)
+Sender::Sender(const HostOptions& options)
     : max_resends_(options.max_resends),
       next_sequence_(options.first_sequence),
       own_{Origin::circuit, reliability::SentRing<Queued>(max_own_messages, 1)},
@@ -27,7 +27,7 @@ Outbox::Outbox(const HostOptions& options)
       unreliable_(options.max_queued_messages),
       window_({.min_datagrams = 8}) {}
 
-std::optional<MessageId> Outbox::push(const schema::Message& message, ByteView body, Delivery delivery, Origin origin) {
+std::optional<MessageId> Sender::push(const schema::Message& message, ByteView body, Delivery delivery, Origin origin) {
   const bool reliable = delivery == Delivery::reliable;
   auto& queue = reliable ? lane(origin).messages : unreliable_;
   if (queue.full()) return std::nullopt;
@@ -41,64 +41,65 @@ std::optional<MessageId> Outbox::push(const schema::Message& message, ByteView b
   return id;
 }
 
-Duration Outbox::resend_timeout(unsigned resends) const {
+Duration Sender::resend_timeout(unsigned resends) const {
   Duration first = ack_time_.timeout(peer_ack_delay, 0, longest_timeout);
   if (ping_.measured()) first = std::max(first, ping_.timeout(peer_ack_delay, 0, longest_timeout));
   return std::min(first * (1 << std::min(resends + back_off_, 8U)), std::max(first, longest_back_off));
 }
 
-bool Outbox::may_launch_application() const {
+bool Sender::may_send_application() const {
   return released_ && application_.next_unsent < application_.messages.next() && window_.open() &&
-         flights_.size() < max_flights && application_.next_unsent - application_.messages.first() < max_flight_span;
+         in_flight_.size() < max_in_flight &&
+         application_.next_unsent - application_.messages.first() < max_in_flight_span;
 }
 
-std::optional<Packet> Outbox::pop(Time now) {
+std::optional<Packet> Sender::pop(Time now) {
   if (std::optional<Packet> again = resend(now)) return again;
-  if (own_.next_unsent < own_.messages.next()) return launch(own_, now);
+  if (own_.next_unsent < own_.messages.next()) return send_next(own_, now);
 
   // Messages leave in the order given, except that unreliable ones pass those that wait for the window.
   const Queued* unreliable = released_ ? unreliable_.find(unreliable_.first()) : nullptr;
-  if (may_launch_application() &&
+  if (may_send_application() &&
       (unreliable == nullptr || application_.messages.find(application_.next_unsent)->order < unreliable->order))
-    return launch(application_, now);
+    return send_next(application_, now);
   if (unreliable == nullptr) return std::nullopt;
   unreliable_.erase(unreliable_.first());
   return unreliable->packet(take_sequence(), /*reliable=*/false);
 }
 
-Packet Outbox::launch(Lane& from, Time now) {
+Packet Sender::send_next(Lane& from, Time now) {
   const Serial id = from.next_unsent++;
   const Queued& message = *from.messages.find(id);
-  const Flight& flight = flights_.emplace_back(Flight{.sequence = next_sequence_,
-                                                      .origin = from.origin,
-                                                      .id = id,
-                                                      .cost = message.body.size() + datagram_overhead,
-                                                      .sent = now,
-                                                      .due = now + resend_timeout(0)});
-  window_.on_sent(flight.cost);
-  next_resend_ = std::min(next_resend_, flight.due);
+  const SentPacket& pending = in_flight_.emplace_back(SentPacket{.sequence = next_sequence_,
+                                                                 .origin = from.origin,
+                                                                 .id = id,
+                                                                 .cost = message.body.size() + datagram_overhead,
+                                                                 .sent = now,
+                                                                 .due = now + resend_timeout(0)});
+  window_.on_sent(pending.cost);
+  next_resend_ = std::min(next_resend_, pending.due);
   return message.packet(take_sequence(), /*reliable=*/true);
 }
 
-std::optional<Packet> Outbox::resend(Time now) {
+std::optional<Packet> Sender::resend(Time now) {
   if (now < next_resend_) return std::nullopt;
   Time earliest = never;
-  for (auto flight = flights_.begin(); flight != flights_.end();) {
-    if (flight->due > now) {
-      earliest = std::min(earliest, flight++->due);
+  for (auto pending = in_flight_.begin(); pending != in_flight_.end();) {
+    if (pending->due > now) {
+      earliest = std::min(earliest, pending++->due);
       continue;
     }
-    window_.on_lost(flight->cost);
-    if (flight->resends >= max_resends_) {
-      settle(lane(flight->origin), flight->id, false);
-      flight = flights_.erase(flight);
+    window_.on_lost(pending->cost);
+    if (pending->resends >= max_resends_) {
+      settle(lane(pending->origin), pending->id, false);
+      pending = in_flight_.erase(pending);
       continue;
     }
-    window_.on_sent(flight->cost);
-    flight->sent = now;
-    flight->due = now + resend_timeout(++flight->resends);
-    const Queued& message = *lane(flight->origin).messages.find(flight->id);
-    Packet again = message.packet(WireSequence::wrap(flight->sequence), /*reliable=*/true);
+    window_.on_sent(pending->cost);
+    pending->sent = now;
+    pending->due = now + resend_timeout(++pending->resends);
+    const Queued& message = *lane(pending->origin).messages.find(pending->id);
+    Packet again = message.packet(WireSequence::wrap(pending->sequence), /*reliable=*/true);
     again.resent = true;
     return again;
   }
@@ -106,49 +107,49 @@ std::optional<Packet> Outbox::resend(Time now) {
   return std::nullopt;
 }
 
-void Outbox::acknowledge(std::uint32_t sequence, Time now) {
+void Sender::acknowledge(std::uint32_t sequence, Time now) {
   if (sequence >= WireSequence::period) return;
   const Serial serial = WireSequence::unwrap(sequence, next_sequence_);
-  const auto flight = std::lower_bound(flights_.begin(), flights_.end(), serial,
-                                       [](const Flight& one, Serial wanted) { return one.sequence < wanted; });
-  if (flight == flights_.end() || flight->sequence != serial) return;
-  if (flight->resends == 0) {
-    ack_time_.observe(now - flight->sent);
+  const auto pending = std::lower_bound(in_flight_.begin(), in_flight_.end(), serial,
+                                        [](const SentPacket& one, Serial wanted) { return one.sequence < wanted; });
+  if (pending == in_flight_.end() || pending->sequence != serial) return;
+  if (pending->resends == 0) {
+    ack_time_.observe(now - pending->sent);
     back_off_ = 0;
-    window_.on_acked(flight->cost, flight->sent, now);
+    window_.on_acked(pending->cost, pending->sent, now);
   } else {
     back_off_ = std::min(back_off_ + 1, 8U);
     // The ack may answer any of the copies, so it must not pass for a faster path than has been seen.
     const Duration least = ack_time_.measured() ? ack_time_.least() : ack_time_.smoothed();
-    window_.on_acked(flight->cost, std::min(flight->sent, now - least), now);
+    window_.on_acked(pending->cost, std::min(pending->sent, now - least), now);
   }
-  settle(lane(flight->origin), flight->id, true);
-  flights_.erase(flight);
-  if (flights_.empty()) next_resend_ = never;
+  settle(lane(pending->origin), pending->id, true);
+  in_flight_.erase(pending);
+  if (in_flight_.empty()) next_resend_ = never;
 }
 
-void Outbox::settle(Lane& from, Serial id, bool acknowledged) {
+void Sender::settle(Lane& from, Serial id, bool acknowledged) {
   settled_.push_back({static_cast<MessageId>(id), from.origin, from.messages.find(id)->wire_id, acknowledged});
   from.messages.erase(id);
   --unsettled_;
 }
 
-void Outbox::abandon() {
+void Sender::abandon() {
   for (Lane* from : {&own_, &application_}) {
     from->messages.for_each(0, from->messages.next(), [&](Serial id, const Queued&) { settle(*from, id, false); });
     from->next_unsent = from->messages.next();
   }
-  flights_.clear();
+  in_flight_.clear();
 }
 
-Time Outbox::next_deadline() const {
-  const bool ready = own_.next_unsent < own_.messages.next() || may_launch_application() ||
+Time Sender::next_deadline() const {
+  const bool ready = own_.next_unsent < own_.messages.next() || may_send_application() ||
                      (released_ && !unreliable_.empty()) || !settled_.empty();
   return ready ? Time::min() : next_resend_;
 }
 
-std::uint32_t Outbox::oldest_unacknowledged() const {
-  return WireSequence::wrap(flights_.empty() ? next_sequence_ : flights_.front().sequence);
+std::uint32_t Sender::oldest_unacknowledged() const {
+  return WireSequence::wrap(in_flight_.empty() ? next_sequence_ : in_flight_.front().sequence);
 }
 
 }  // namespace flockwire::lludp
