@@ -1,5 +1,7 @@
 #pragma once
 
+// The entry point for Second Life's UDP circuits, as client or server. docs/lludp.md is the guide.
+
 #include <flockwire/core/node.hpp>
 #include <flockwire/lludp/packet.hpp>
 #include <flockwire/schema/dispatcher.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads and writes single LLUDP datagrams, without a circuit or a template.
+
 #include <flockwire/core/bytes.hpp>
 #include <flockwire/core/result.hpp>
 #include <flockwire/schema/template.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Follows the objects and avatars of a region through the updates that its server sends.
+
 #include <flockwire/lludp/packet.hpp>
 #include <flockwire/motion/sample.hpp>
 #include <flockwire/schema/values.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The identifiers of peers, players, connections, shared objects and message types.
+
 #include <cstdint>
 #include <stdexcept>
 

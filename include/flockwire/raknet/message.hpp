@@ -1,5 +1,7 @@
 #pragma once
 
+// How an application declares a RakNet message, and how it asks for one to be sent.
+
 #include <flockwire/core/time.hpp>
 #include <flockwire/raknet/ids.hpp>
 #include <flockwire/raknet/packed.hpp>

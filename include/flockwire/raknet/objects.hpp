@@ -1,5 +1,7 @@
 #pragma once
 
+// A registry of the objects that the machines of a game share.
+
 #include <flockwire/core/result.hpp>
 #include <flockwire/raknet/ids.hpp>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The settings and limits of a Peer.
+
 #include <flockwire/core/time.hpp>
 
 #include <cstdint>

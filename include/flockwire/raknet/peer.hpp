@@ -1,5 +1,7 @@
 #pragma once
 
+// The entry point of the RakNet library. docs/raknet.md has a tutorial.
+
 #include <flockwire/core/node.hpp>
 #include <flockwire/raknet/events.hpp>
 #include <flockwire/raknet/message.hpp>

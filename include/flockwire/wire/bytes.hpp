@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads and writes numbers and text at byte boundaries, in either byte order.
+
 #include <flockwire/core/bytes.hpp>
 
 #include <algorithm>

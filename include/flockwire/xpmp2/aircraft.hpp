@@ -1,5 +1,7 @@
 #pragma once
 
+// An aircraft as XPMP2 shares it: its pose, its description and its animation values.
+
 #include <flockwire/geodesy/geodesy.hpp>
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The six messages of XPMP2 Remote, and their conversion to and from datagrams.
+
 #include <flockwire/core/address.hpp>
 #include <flockwire/core/bytes.hpp>
 #include <flockwire/xpmp2/aircraft.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Chooses which of the installed CSL models to draw for a remote aircraft.
+
 #include <flockwire/xpmp2/codec.hpp>
 
 #include <functional>

@@ -1,5 +1,7 @@
 #pragma once
 
+// XPMP2.prf, the settings file that all XPMP2 plugins of an X-Plane installation share.
+
 #include <flockwire/xpmp2/sender.hpp>
 
 #include <filesystem>

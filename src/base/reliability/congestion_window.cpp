@@ -7,6 +7,10 @@ namespace {
 
 /// Fewer datagrams than this cannot tell heavy loss from bad luck, so small rounds are pooled.
 constexpr double loss_sample = 64;
+/// On congestion the window keeps this many tenths of its size, as in CUBIC.
+constexpr std::size_t kept_tenths = 7;
+/// After slow start, a round without queueing grows the window by one part in this many.
+constexpr std::size_t growth_divisor = 16;
 /// A policer or a very short queue drops without delaying, so loss above this counts as congestion by itself.
 constexpr double heavy_loss = 0.12;
 /// Scheduling and held acknowledgements explain this much delay without any queue.
@@ -61,14 +65,14 @@ void CongestionWindow::finish_round(Time now) {
   if (!round.filled_window) return;
 
   if ((round.had_loss && (queueing || loss > heavy_loss)) || queue > std::max(empty_path_, long_queue)) {
-    resize(std::min(window_ * 7 / 10, round.acked_bytes));
+    resize(std::min(window_ * kept_tenths / 10, round.acked_bytes));
     slow_start_ = false;
     just_shrank_ = true;
   } else if (queueing) {
     slow_start_ = false;
     resize(window_ + limits_.datagram_bytes);
   } else {
-    resize(window_ + (slow_start_ ? window_ : std::max(limits_.datagram_bytes, window_ / 16)));
+    resize(window_ + (slow_start_ ? window_ : std::max(limits_.datagram_bytes, window_ / growth_divisor)));
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Detects duplicates among sequence numbers.
+
 #include "base/reliability/sequence.hpp"
 
 #include <array>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The ring buffer in which senders keep what has not been acknowledged.
+
 #include "base/reliability/sequence.hpp"
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Sequence numbers that wrap on the wire.
+
 #include <cstdint>
 
 namespace flockwire::reliability {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Checks and encodes the values that a Builder is given at run time.
+
 #include <flockwire/core/result.hpp>
 #include <flockwire/schema/any_value.hpp>
 #include <flockwire/schema/description.hpp>

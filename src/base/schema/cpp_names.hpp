@@ -1,5 +1,7 @@
 #pragma once
 
+// Turns a template's names into C++ names that compile beside any common header.
+
 #include <initializer_list>
 #include <set>
 #include <string>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Writes the C++ header for a template, for `flockwire schema generate` and flockwire_generate().
+
 #include <flockwire/schema/template.hpp>
 
 namespace flockwire::schema {

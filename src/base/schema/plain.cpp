@@ -1,3 +1,11 @@
+// The plain encoding, which is also the body of an LLUDP message. Values are little-endian and unpadded.
+//
+//   message         | block | block | ...                    in template order
+//   block           | entry | entry | ...                    Single or Multiple
+//                   | count u8 | entry | entry | ...         Variable
+//   entry           | value | value | ...                    in template order
+//   Variable value  | length of 1, 2 or 4 bytes | data |
+
 #include <flockwire/schema/plain.hpp>
 
 #include "base/schema/language.hpp"

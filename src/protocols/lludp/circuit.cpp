@@ -26,7 +26,7 @@ bool Circuit::accept(const Packet& packet, Time now, DatagramSink& out) {
   if (!packet.reliable) return true;
   const reliability::Seen seen = seen_.insert(latest_);
   if (seen == reliability::Seen::too_old) {
-    // Without an ack the sender reports a failure, which is the truth if this is no duplicate.
+    // We cannot tell whether it was delivered before, so it gets no ack, and its sender reports a failure.
     ++counters_.too_old;
     return false;
   }

@@ -5,15 +5,15 @@
 
 namespace flockwire::lludp {
 
-/// The transport to one peer: acknowledgements, duplicates and pings around an Sender.
+/// The transport to one peer: acknowledgements, duplicates and pings around a Sender.
 class Circuit {
  public:
   /// The options and counters must outlive it.
   Circuit(const Endpoint& peer, const HostOptions& options, HostCounters& counters, Time now);
 
-  /// For every packet from the peer, whatever becomes of its message.
+  /// Takes the acks and the sequence number of any packet from the peer, whatever becomes of its message.
   void on_packet(const Packet& packet, Time now);
-  /// Acknowledges the packet that was last heard, if it asks for that. Returns whether its message is new.
+  /// Acknowledges the packet last given to on_packet(), if it asks for that. Returns whether its message is new.
   bool accept(const Packet& packet, Time now, DatagramSink& out);
   /// Handles acks and pings, and returns false for any other message.
   bool handle_own(const Packet& packet, const schema::Reader& values, Time now, DatagramSink& out);

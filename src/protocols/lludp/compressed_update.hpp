@@ -1,5 +1,7 @@
 #pragma once
 
+// ObjectUpdateCompressed, as far as a Scene needs it. object_motion.cpp reads it and draws its layout.
+
 #include <flockwire/lludp/object_motion.hpp>
 
 namespace flockwire::lludp {

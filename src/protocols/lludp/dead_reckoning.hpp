@@ -1,5 +1,7 @@
 #pragma once
 
+// Predicts an object's motion between updates as the Second Life viewer does.
+
 #include <flockwire/core/time.hpp>
 #include <flockwire/lludp/object_motion.hpp>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Sizes and sequence numbers of LLUDP datagrams. packet.cpp draws the layout.
+
 #include <flockwire/lludp/packet.hpp>
 
 #include "base/reliability/sequence.hpp"

@@ -1,3 +1,5 @@
+// A Host finds each packet's Session, checks the message against the template, and hands it to the application.
+
 #include <flockwire/lludp/host.hpp>
 
 #include "base/schema/language.hpp"

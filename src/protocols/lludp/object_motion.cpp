@@ -1,3 +1,12 @@
+// The packed motion of objects, all little-endian. A vector is 3 x f32, q16 is a quantised u16, and only an avatar has
+// the foot plane (4 x f32).
+//
+//   full        | [plane] | position | velocity | acceleration | rotation xyz | angular velocity |
+//   terse       | local id u32 | state u8 | has plane u8 | [plane] | position | velocity 3 x q16 |
+//               | acceleration 3 x q16 | rotation xyzw 4 x q16 | angular velocity 3 x q16 |
+//   compressed  | UUID | local id u32 | PCode u8 | state u8 | CRC u32 | material u8 | click action u8 | scale |
+//               | position | rotation xyz | flags u32 | owner UUID | [angular velocity] | [parent id u32] | ...
+
 #include <flockwire/lludp/object_motion.hpp>
 
 #include "protocols/lludp/compressed_update.hpp"

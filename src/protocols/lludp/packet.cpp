@@ -1,3 +1,11 @@
+// The LLUDP datagram. The sequence number, the message number and the acks are big-endian.
+//
+//   | flags u8 | sequence u32 | extra length u8 | message number | extra | blocks | acks u32 ... | ack count u8 |
+//                                               |<--- zero-coded, if 0x80 is set -->|<---- if 0x10 is set ----->|
+//
+// The other flags are 0x40 for reliable and 0x20 for resent. A message number is `nn` for High frequency, `ff nn` for
+// Medium, and `ff ff nn nn` for Low and Fixed.
+
 #include <flockwire/lludp/packet.hpp>
 
 #include "protocols/lludp/framing.hpp"

@@ -18,9 +18,11 @@ constexpr int max_depth = 8;
 constexpr std::size_t max_name_bytes = 64;
 constexpr Duration orbit_interval = std::chrono::milliseconds{100};
 
-/// The viewer's rule: a datagram further back than this is taken for a fresh start.
+/// As in the viewer, a datagram that lies further back than this is taken for a fresh start.
+constexpr Serial longest_overtaking = 65536;
+
 bool was_overtaken(Serial sequence, const std::optional<Serial>& by) {
-  return by && sequence <= *by && *by - sequence < 65536;
+  return by && sequence <= *by && *by - sequence < longest_overtaking;
 }
 
 /// The value of one line `Key Type Access Receivers value`.
@@ -223,7 +225,7 @@ struct Scene::State {
   std::uint64_t region_handle = 0;
   std::uint64_t refused = 0;
 
-  // The packet in hand.
+  // These describe the packet that is being applied.
   Serial sequence = 0;
   Time now{};
   double dilation = 1;

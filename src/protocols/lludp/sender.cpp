@@ -16,6 +16,7 @@ constexpr Duration peer_ack_delay = 100ms;
 /// Resends slow down to this and no further, because some peers forget a datagram after 10 s.
 constexpr Duration longest_back_off = 2s;
 constexpr Duration longest_timeout = 10s;
+constexpr unsigned max_doublings = 8;
 
 }  // namespace
 
@@ -44,7 +45,7 @@ std::optional<MessageId> Sender::push(const schema::Message& message, ByteView b
 Duration Sender::resend_timeout(unsigned resends) const {
   Duration first = ack_time_.timeout(peer_ack_delay, 0, longest_timeout);
   if (ping_.measured()) first = std::max(first, ping_.timeout(peer_ack_delay, 0, longest_timeout));
-  return std::min(first * (1 << std::min(resends + back_off_, 8U)), std::max(first, longest_back_off));
+  return std::min(first * (1 << std::min(resends + back_off_, max_doublings)), std::max(first, longest_back_off));
 }
 
 bool Sender::may_send_application() const {
@@ -118,7 +119,7 @@ void Sender::acknowledge(std::uint32_t sequence, Time now) {
     back_off_ = 0;
     window_.on_acked(pending->cost, pending->sent, now);
   } else {
-    back_off_ = std::min(back_off_ + 1, 8U);
+    back_off_ = std::min(back_off_ + 1, max_doublings);
     // The ack may answer any of the copies, so it must not pass for a faster path than has been seen.
     const Duration least = ack_time_.measured() ? ack_time_.least() : ack_time_.smoothed();
     window_.on_acked(pending->cost, std::min(pending->sent, now - least), now);

@@ -53,7 +53,7 @@ class Sender {
   struct Queued {
     std::uint32_t wire_id = 0;
     bool zerocoded = false;
-    /// Among all the messages of this sender.
+    /// Its place among all the messages of this sender, reliable or not.
     std::uint64_t order = 0;
     Bytes body;
 
@@ -93,9 +93,9 @@ class Sender {
   Lane application_;
   reliability::SentRing<Queued> unreliable_;
   std::size_t unsettled_ = 0;
-  /// By rising sequence.
+  /// The reliable packets that await an ack, by rising sequence number.
   SentPackets in_flight_;
-  /// No flight is due before this.
+  /// No resend is due before this.
   Time next_resend_ = never;
   std::vector<Settled> settled_;
   reliability::CongestionWindow window_;

@@ -41,7 +41,8 @@ template <class Message>
 void Session::send(const Message& message) {
   std::array<std::uint8_t, max_send_body_bytes> room{};
   const ByteView body = ByteView(room).first(*schema::encode(message, room));
-  // Only a peer that asks again and again without acknowledging can fill this queue, and then its answer is in it.
+  // A full queue is ignored. Only a peer that repeats a request without acknowledging can fill it, and then the answer
+  // to that request is already queued.
   circuit_.sender().push(Message::description, body, Delivery::reliable, Origin::circuit);
 }
 

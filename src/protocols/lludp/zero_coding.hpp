@@ -1,5 +1,7 @@
 #pragma once
 
+// LLUDP's run-length code for zeros, in which `07 00 00 00 09` travels as `07 00 03 09`.
+
 #include <flockwire/core/bytes.hpp>
 #include <flockwire/wire/bytes.hpp>
 

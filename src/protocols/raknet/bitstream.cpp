@@ -1,3 +1,5 @@
+// BitStream's exact forms. The lossy ones are in bitstream_reals.cpp, and compressed strings in bitstream_text.cpp.
+
 #include <flockwire/raknet/bitstream.hpp>
 
 namespace flockwire::raknet {

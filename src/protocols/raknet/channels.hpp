@@ -1,12 +1,14 @@
 #pragma once
 
+// How received messages are handed on, and the ordering channels that decide when.
+
 #include "protocols/raknet/datagram.hpp"
 
 #include <map>
 
 namespace flockwire::raknet {
 
-/// A whole message whose turn has come. Its bytes live for the call.
+/// A whole message that is next in its order. Its bytes live for the call.
 struct Delivery {
   BitView data;
   Reliability reliability = Reliability::unreliable;
@@ -26,10 +28,12 @@ class StoredDelivery {
       : bytes_(delivery.data.bytes.begin(), delivery.data.bytes.end()), header_(delivery) {}
 
   Delivery view() const { return {{bytes_, header_.data.size_bits}, header_.reliability, header_.channel}; }
-  /// With the bookkeeping, so that tiny messages are bounded too.
-  std::size_t cost() const { return bytes_.size() + 160; }
+  /// The memory that it takes. Bookkeeping is charged too, so that a flood of tiny messages also meets the limit.
+  std::size_t cost() const { return bytes_.size() + bookkeeping_bytes; }
 
  private:
+  static constexpr std::size_t bookkeeping_bytes = 160;
+
   Bytes bytes_;
   Delivery header_;
 };

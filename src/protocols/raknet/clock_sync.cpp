@@ -6,31 +6,40 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::uint64_t samples_to_settle = 4;
-/// Sixty years.
+/// A stamp more than sixty years from the first one is not believed.
 constexpr std::int64_t farthest_stamp_ms = 1'900'000'000'000;
 /// A slower handshake probably includes a resend.
 constexpr Duration slowest_credible_handshake = 300ms;
 constexpr Duration good_uncertainty = 400us;
+/// Pings go in a burst at first, then quickly for `warm_up`, and then at a rate that depends on the estimate's quality.
+constexpr Duration burst_interval = 20ms;
+constexpr Duration warm_up = 2s;
+constexpr Duration warm_up_interval = 100ms;
+constexpr Duration uncertain_interval = 200ms;
+constexpr Duration steady_interval = 1s;
+/// A stock peer uses the best of its last five samples, so five pongs displace whatever it had.
+constexpr std::uint64_t stock_sample_count = 5;
+/// On a lossy path, one sample is better than a longer wait for more.
+constexpr Duration longest_settling = 300ms;
 
 }  // namespace
 
 void ClockSync::ping(Time now) {
   unanswered_[pings_++ % unanswered_.size()] = now;
-  Duration pause = 1s;
+  Duration pause = steady_interval;
   if (pings_ < samples_to_settle + 2) {
-    pause = 20ms;
-  } else if (now - started_ < 2s) {
-    pause = 100ms;
+    pause = burst_interval;
+  } else if (now - started_ < warm_up) {
+    pause = warm_up_interval;
   } else if (samples_ == 0 || estimator_.estimate().uncertainty > good_uncertainty) {
-    pause = 200ms;
+    pause = uncertain_interval;
   }
   next_ping_ = now + pause;
 }
 
 std::optional<std::uint64_t> ClockSync::unsolicited_echo(Time now) {
   if (samples_ == 0 || !settled(now) || now < next_unsolicited_pong_) return std::nullopt;
-  // It uses the best of its last five samples, so five displace whatever it had.
-  next_unsolicited_pong_ = now + (++unsolicited_pongs_ < 5 ? 0s : 5s);
+  next_unsolicited_pong_ = now + (++unsolicited_pongs_ < stock_sample_count ? 0s : 5s);
   const Duration one_way = estimator_.estimate().one_way_delay.value_or(Duration{});
   return origin_ms_.value_or(0) + wire_ms(Time{estimator_.to_remote(now - one_way)});
 }
@@ -44,8 +53,7 @@ void ClockSync::on_pong(std::uint64_t echoed_ms, std::uint64_t remote_ms, Time n
     if (!sent || wire_ms(*sent) != echoed_ms) continue;
     observe({*sent, remote_ms, now});
     sent.reset();
-    // On a lossy path, one sample is better than a long wait.
-    settles_at_ = std::min(settles_at_, samples_ >= samples_to_settle ? now : now + 300ms);
+    settles_at_ = std::min(settles_at_, samples_ >= samples_to_settle ? now : now + longest_settling);
   }
 }
 

@@ -28,9 +28,9 @@ class ClockSync {
   void on_pong(std::uint64_t echoed_ms, std::uint64_t remote_ms, Time now);
   void on_handshake(Time sent, std::uint64_t remote_ms, Time now);
 
-  /// Whether enough pongs have come that to_local() is worth waiting for no longer.
+  /// Whether enough pongs have come, so that timestamped messages need not wait for a better estimate.
   bool settled(Time now) const;
-  /// Stops waiting for pongs.
+  /// Counts as settled from now on, with the sample from the handshake if no pong has come.
   void stop_waiting();
 
   /// Nothing if the clock is unknown, or the stamp is decades from it.

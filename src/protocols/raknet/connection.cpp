@@ -212,7 +212,7 @@ void Connection::advance(Time now, DatagramSink& out) {
   acks_.flush(info_.endpoint, out);
   check_timers();
   if (has_ended()) {
-    // One try, so that the other end need not wait for its timeout.
+    // An aborted connection says goodbye once, unreliably, so that the other end need not wait for its timeout.
     if (std::exchange(abort_reason_, std::nullopt) && announced_) {
       send_control({.id = Id::disconnect}, Reliability::unreliable);
       sender_.flush(now, info_.endpoint, out);

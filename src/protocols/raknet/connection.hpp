@@ -1,5 +1,7 @@
 #pragma once
 
+// One connection's state machine, which joins a Sender, a Receiver, an AckQueue and a ClockSync.
+
 #include <flockwire/raknet/options.hpp>
 
 #include "protocols/raknet/ack_queue.hpp"
@@ -30,7 +32,7 @@ struct ConnectionSetup {
   /// A client learns `self` later.
   ConnectionInfo info;
   bool is_client = false;
-  /// The one that a client offers.
+  /// The password that a client offers.
   std::string password;
   bool paces_fragments = true;
   /// Zero on the wire. Both ends may agree on another, to reach the counters' wrap early.

@@ -62,7 +62,7 @@ void ConnectionAttempt::send_request(Time now, DatagramSink& out) {
     request.address = setup_.info.endpoint;
   } else {
     request.padded = true;
-    // A short timeout must still leave time for the smallest size.
+    // Each size gets a fifth of the timeout, and 2 to 6 probes, so that there is always time left for the smallest.
     const auto probes_per_size =
         static_cast<std::size_t>(std::clamp<Serial>(host_.options.timeout / 5 / retry_interval, 2, 6));
     request.mtu = std::min(mtu_limit_, probed_mtus[std::min(probes_++ / probes_per_size, probed_mtus.size() - 1)]);

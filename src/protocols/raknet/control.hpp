@@ -2,7 +2,15 @@
 
 #include "protocols/raknet/protocol.hpp"
 
-// RakNet's own messages inside a connection: the second half of the handshake, pings and goodbye.
+// RakNet's own messages inside a connection: the second half of the handshake, pings and goodbye. Each is the payload
+// of a frame. Times are big-endian u64 milliseconds.
+//
+//   connected ping           | 00 | time |
+//   connected pong           | 03 | echoed time | time |
+//   connection request       | 09 | guid | time | encrypted u8 | password |
+//   request accepted         | 10 | client's address | player u16 | local addresses | echoed time | time |
+//   new incoming connection  | 13 | server's address | local addresses | echoed time | time |
+//   disconnect               | 15 |
 
 namespace flockwire::raknet {
 

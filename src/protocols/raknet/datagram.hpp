@@ -2,7 +2,19 @@
 
 #include "protocols/raknet/protocol.hpp"
 
-// Connected datagrams: frames of data, and lists of acknowledged or missing datagram numbers.
+// Connected datagrams: frames of data, and lists of acknowledged or missing datagram numbers. A u24 is little-endian,
+// and every other number is big-endian.
+//
+//   data       | flags u8 (0x80)       | datagram number u24 | frame | frame | ...
+//   ACK, NAK   | flags u8 (0xc0, 0xa0) | range count u16     | range | range | ...
+//   range      | is single u8 | first u24 | last u24, unless single |
+//
+//   frame      | reliability:3 split:1 unused:4 | payload length in bits u16 |
+//              | reliable number u24 |                                      if reliable
+//              | sequence index u24 |                                       if sequenced
+//              | order index u24 | channel u8 |                             if sequenced or ordered
+//              | fragment count u32 | split id u16 | fragment index u32 |   if split
+//              | payload |
 
 namespace flockwire::raknet {
 
@@ -36,7 +48,7 @@ bool read_frame(wire::ByteReader& in, Frame& frame);
 void write_frame_header(wire::ByteWriter& out, const Frame& frame, std::size_t payload_bits);
 void set_reliable_number(ByteSpan encoded_frame, Serial number);
 
-/// Inclusive.
+/// Datagram numbers from `first` to `last` inclusive.
 struct Range {
   Serial first = 0;
   Serial last = 0;

@@ -19,7 +19,7 @@ class Discoverer {
   void ping(const Endpoint& where) { to_ping_.push_back(where); }
   bool has_pings_to_send() const { return !to_ping_.empty(); }
   void send_pings(Time now, DatagramSink& out);
-  /// Nothing unless it answers a recent question.
+  /// Nothing unless it answers a recent ping.
   std::optional<Discovery> read_pong(const Endpoint& from, const OfflineMessage& pong, Time now) const;
 
  private:
@@ -28,7 +28,8 @@ class Discoverer {
 
   ConnectionHost& host_;
   Bytes advertisement_;
-  /// A pong is larger than its ping and goes to an unproven address, so it must be of little use as a reflector.
+  /// A pong is larger than its ping and goes to an unproven address, so we limit them to 500 a second, which makes us
+  /// of little use as a reflector.
   TokenBucket pong_budget_{500, 500};
   std::vector<Endpoint> to_ping_;
   std::deque<Time> ping_times_;

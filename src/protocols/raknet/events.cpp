@@ -1,3 +1,5 @@
+// The sentences that describe RakNet's errors and reasons for disconnecting.
+
 #include <flockwire/raknet/events.hpp>
 
 namespace flockwire::raknet {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The random values of the handshake: a peer's guid, and the cookies with which clients prove their addresses.
+
 #include "protocols/raknet/protocol.hpp"
 
 namespace flockwire::raknet {

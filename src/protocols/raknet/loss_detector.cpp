@@ -5,7 +5,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Below the receiver's window of datagram numbers.
+/// This stays below the 4096 datagram numbers that a receiver remembers.
 constexpr Serial max_unsettled_datagrams = 2048;
 constexpr std::size_t max_remembered_datagrams = 2 * max_unsettled_datagrams;
 /// A stock peer holds an ACK for 10 ms, and looks at it every 10 ms.
@@ -64,6 +64,7 @@ void LossDetector::acknowledge(Time now) {
   const auto arrive = [&](Serial number, const SentDatagram& record) {
     const Duration took = now - record.sent;
     if (record.lost) {
+      // It was only late. Allow a quarter more than that lateness from now on.
       const Duration lateness = std::max<Duration>(took - round_trip_.smoothed(), 1ms) * 5 / 4;
       reordering_ = std::min(std::max(reordering_, lateness), round_trip_.smoothed() + peer_ack_delay);
     } else {
@@ -113,7 +114,7 @@ void LossDetector::detect_losses(Time now) {
   }
   while (sent_.first() < unsettled_ && now - sent_.find(sent_.first())->sent > lost_datagram_memory) {
     sent_.erase(sent_.first());
-    // That verdict was right, so the allowance may be larger than it need be.
+    // That datagram really was lost, so the allowance for reordering may be larger than it need be.
     reordering_ = reordering_ < 1ms ? Duration{} : reordering_ * 31 / 32;
   }
 }

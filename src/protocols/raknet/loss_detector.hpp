@@ -13,7 +13,7 @@ struct SentDatagram {
   std::size_t size = 0;
   bool lost = false;
   std::vector<Serial> reliable_numbers;
-  /// Those of its unreliable messages.
+  /// The receipts that its unreliable messages asked for.
   std::vector<Serial> receipts;
 };
 

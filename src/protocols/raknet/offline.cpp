@@ -46,7 +46,8 @@ void describe_cookie(BitStreamReader& in, OfflineMessage& message) {
     if (flag != 0) in(message.cookie.emplace());
     return;
   }
-  // Only its length tells whether request 2 holds a cookie: without one, an address, the MTU and a guid are left.
+  // Only its length tells whether request 2 holds a cookie: without one, an address of 7 or 29 bytes is left, and 10
+  // for the MTU and the guid.
   const std::size_t left = in.remaining_bits() / 8;
   if (left != 7 + 10 && left != 29 + 10) in(message.cookie.emplace(), flag);
 }

@@ -2,16 +2,26 @@
 
 #include "protocols/raknet/protocol.hpp"
 
-// The messages that need no connection: discovery, and the first half of the handshake.
+// The messages that need no connection: discovery, and the first half of the handshake. Numbers are big-endian, the
+// magic is 16 fixed bytes, and a guid has 8. An address takes 7 bytes for IPv4 and 29 for IPv6.
+//
+//   unconnected ping      | 01 or 02 | time u64 | magic | guid |
+//   unconnected pong      | 1c | time u64 | guid | magic | advertisement |
+//   open request 1        | 05 | magic | version u8 | zeros up to the MTU |
+//   open reply 1          | 06 | magic | guid | has cookie u8 | [cookie u32] | MTU u16 | [zeros up to the MTU] |
+//   open request 2        | 07 | magic | [cookie u32 | 00] | server's address | MTU u16 | guid |
+//   open reply 2          | 08 | magic | guid | client's address | MTU u16 | encrypted u8 |
+//   incompatible version  | 19 | version u8 | magic | guid |
+//   other refusals        | id | magic | guid |
 
 namespace flockwire::raknet {
 
 /// Which fields count depends on the id.
 struct OfflineMessage {
   Id id = Id::unconnected_ping;
-  /// The sender's.
+  /// The sender's guid.
   Guid guid{};
-  /// A ping's, which its pong echoes.
+  /// The time of a ping, which its pong echoes.
   std::uint64_t time_ms = 0;
   std::uint8_t version = 0;
   std::uint16_t mtu = 0;

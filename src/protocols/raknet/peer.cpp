@@ -1,3 +1,6 @@
+// A Peer routes each datagram. Offline messages go to the Discoverer, to a ConnectionAttempt, or to the server's half
+// of the handshake below. All others go to the Connection for their endpoint.
+
 #include <flockwire/raknet/peer.hpp>
 
 #include "protocols/raknet/connection_attempt.hpp"
@@ -106,7 +109,7 @@ struct Peer::State final : ConnectionHost {
     if (wants_cookie(now)) reply_1.cookie = cookies.make(from, now);
     if (request.id == Id::open_request_1) {
       if (request.version != options.protocol_version) return refuse(Id::incompatible_version);
-      // To the request's own size, which tries the way back without amplifying.
+      // The reply is padded to the request's size, which tests the MTU of the way back without amplifying traffic.
       reply_1.padded = true;
       return reply_1;
     }
@@ -162,6 +165,7 @@ struct Peer::State final : ConnectionHost {
   std::uint64_t last_connection = 0;
   Discoverer discoverer{*this};
   Cookies cookies;
+  /// Clients admitted without a cookie: one a second, after a burst of eight.
   TokenBucket unproven_clients{1, 8};
   std::set<Address> banned;
 

@@ -5,7 +5,7 @@
 
 #include "base/reliability/sequence.hpp"
 
-// The constants of RakNet's wire format.
+// The constants of RakNet's wire format. datagram.hpp, offline.hpp and control.hpp draw the packets.
 
 namespace flockwire::raknet {
 

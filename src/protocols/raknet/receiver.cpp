@@ -6,7 +6,7 @@ namespace {
 using reliability::Assembly;
 using reliability::Seen;
 
-/// As in RakNet.
+/// RakNet refuses a datagram whose number is further ahead than this, and so do we.
 constexpr Serial longest_datagram_jump = 50000;
 
 reliability::ReassemblyLimits reassembly_limits(const ReceiverLimits& limits, Duration max_idle) {

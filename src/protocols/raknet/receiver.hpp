@@ -1,5 +1,7 @@
 #pragma once
 
+// The receiving half of a connection, which `flockwire decode` also uses to read captures.
+
 #include "base/reliability/reassembler.hpp"
 #include "base/reliability/replay_window.hpp"
 #include "protocols/raknet/channels.hpp"
@@ -35,7 +37,7 @@ class Receiver {
   /// Forgets messages whose fragments have stopped coming. False if one of them was reliable.
   bool expire(Time now);
 
-  /// For an onlooker, who cannot ask again for what a capture has missed: gives up order for progress.
+  /// Delivers messages as they come from now on. This is for reading a capture, where a gap will never be filled.
   void tolerate_gaps(DeliverySink& sink);
   /// False if a recent datagram in `range` has not been received.
   bool has_received(Range range) const;

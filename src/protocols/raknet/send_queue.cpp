@@ -149,7 +149,7 @@ std::optional<SendQueue::Next> SendQueue::peek(bool reliable_allowed) const {
 
 void SendQueue::pop(const Next& next) {
   Lane& source = lanes_[next.lane];
-  // A lane that had to wait has saved up no credit.
+  // A lane that was stopped starts from the common progress, so that it cannot then send a burst ahead of the others.
   progress_ = std::max(progress_, source.progress);
   source.progress = progress_ + lane_costs[next.lane] * next.header.size;
   source.begin += sizeof next.header + next.header.size;

@@ -1,3 +1,5 @@
+// Model references, and the range of each animation value, as XPMP2 defines them.
+
 #include <flockwire/xpmp2/aircraft.hpp>
 
 #include "base/core/text.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+// A beacon is the empty message by which a receiver asks senders to start sending.
+
 #include <flockwire/core/time.hpp>
 
 #include <optional>
@@ -16,7 +18,8 @@ class BeaconTimer {
     if (interval_ && sent_ > 0 && !asking_) due_ = now + *interval_;
   }
 
-  /// A sender that answers beacons has aircraft that we lack. Asking again slows down, for it burdens the whole LAN.
+  /// A sender that answers beacons has aircraft that we lack. Each repeat waits longer, because the answers burden the
+  /// whole LAN.
   void ask(Time now) {
     if (!interval_ || asking_ || sent_ == 0) return;
     if (now - sent_at_ > 2 * longest_retry_delay) retry_delay_ = first_retry_delay;
@@ -40,7 +43,7 @@ class BeaconTimer {
  private:
   static constexpr int quick_beacons = 4;
   static constexpr Duration first_pause = std::chrono::milliseconds{250};
-  /// As long as the answer to a beacon can take.
+  /// The answer to a beacon can take this long.
   static constexpr Duration first_retry_delay = std::chrono::milliseconds{500};
   static constexpr Duration longest_retry_delay = std::chrono::seconds{4};
 

@@ -1,3 +1,19 @@
+// The XPMP2 Remote datagram: a header, and then records of one type. Numbers are little-endian, and packed fields fill
+// a byte from its lowest bit.
+//
+//   header       | type:4 version:4 | unused u8 | plugin id u16 | session u16 | stamp u16 |
+//   0 beacon     nothing follows the header
+//   2 settings   | name 16 | label range f32 | fallback type 4 | ground vehicle type 4 | flags 2 | unused 2 |
+//   3 details    | id u32 | type 4 | operator 4 | model 20 | package hash u16 | label 23 | colour 3 | altitude f32 |
+//                | latitude f64 | longitude f64 | attitude | TCAS priority i16 | elapsed u16 | flags u8 |
+//                | flight information 150 | contrails 2 | unused 3 | animation values 42 |
+//   4 position   | id u32 | change of latitude, longitude, altitude 3 x i16 | elapsed u16 | attitude | unused 2 |
+//   5 animation  | id u32 | count u8 | unused u8 | count x (index u8, value u8) |
+//   6 removal    | id u32 |
+//
+// An attitude is pitch i16, heading u16 and roll i16. Stock senders leave the session and the stamp zero. The details
+// drawn are version 3; details_layout() has the older versions.
+
 #include <flockwire/xpmp2/codec.hpp>
 
 #include "protocols/xpmp2/records.hpp"

@@ -52,6 +52,7 @@ std::optional<ShownAircraft> IncomingAircraft::show(Time now) {
   for (std::size_t index = 0; index < part_count; ++index) {
     if (table[index].turned_by == 0) continue;
     float& angle_deg = shown.animation.values[index];
+    // One revolution a minute is 6 degrees a second.
     const double rpm = shown.animation.values[table[index].turned_by];
     if (rpm > 1 && shown_at_) angle_deg = static_cast<float>(std::fmod(turned_.values[index] + rpm * 6 * frame_s, 360));
     turned_.values[index] = angle_deg;

@@ -23,13 +23,13 @@ class IncomingAircraft {
 
   RemoteAircraft remote;
   MotionEstimator estimator;
-  /// Whether the program has been told of it, and not since that it is gone.
+  /// Whether the program has been told of the aircraft, and has not since been told that it is gone.
   bool present = false;
   /// It is new, and its velocity is not known yet.
   bool waiting;
 
  private:
-  /// On the local clock, since the estimator has related the two already.
+  /// It runs on the local clock, because the estimator has already converted the sender's times.
   std::optional<motion::Tracker> tracker_;
   Duration lead_;
   Time tracked_at_ = Time::min();

@@ -4,16 +4,22 @@ namespace flockwire::xpmp2 {
 namespace {
 
 constexpr double stamp_wrap_s = 65536 * seconds_per_step;
-/// Over less than this, a displacement is mostly rounding.
+/// A displacement over less time than this is mostly rounding error.
 constexpr double shortest_measure_s = 2e-3;
-/// Over more than this, a displacement is a chord and a turn may have wrapped.
+/// Over more time than this, a displacement cuts the corner of the path, and the aircraft may have turned right round.
 constexpr double longest_measure_s = 1.5;
 /// About 15 g. More means that the aircraft was put somewhere else.
 constexpr double greatest_acceleration_mps2 = 150;
 constexpr double acceleration_smoothing_s = 0.25;
-/// Slower aircraft tell the time too poorly.
+/// Below this speed, a position says too little about how much time has passed.
 constexpr double least_timing_speed_mps = 5;
 constexpr double loss_memory_records = 200;
+/// A full record that is further than this from where we expected it means that the aircraft was put elsewhere.
+constexpr double least_jump_m = 50;
+/// How well a position can be predicted over no time at all. An acceleration of 1 m/s^2 is assumed on top of it.
+constexpr double position_noise_m = 0.05;
+/// An identical datagram within this time is a duplicate, however short the aircraft's interval.
+constexpr double duplicate_window_s = 0.02;
 
 /// Between two velocities, turning and changing speed evenly.
 Vec3 turn_between(const Vec3& from, const Vec3& to, double fraction) {
@@ -23,7 +29,8 @@ Vec3 turn_between(const Vec3& from, const Vec3& to, double fraction) {
   return glm::normalize(straight) * speed;
 }
 
-/// By the sender's stamps, unless the arrivals contradict them, as where a replay starts over.
+/// The time between two records by the sender's stamps, unless the arrivals contradict them, as where a replay starts
+/// over.
 std::optional<double> stamped_span_s(const Arrival& from, const Arrival& to) {
   if (!from.stamp || !to.stamp) return std::nullopt;
   const double waited_s = to_seconds(to.time - from.time);
@@ -55,7 +62,7 @@ bool MotionEstimator::apply(const Details& details, const Arrival& arrival) {
   const double speed_mps = glm::length(along_mps);
   if (!arrival.stamp && speed_mps > least_timing_speed_mps && flown_s < longest_measure_s) {
     const Vec3 miss_m = moved_m - expected_mps * flown_s - along_mps * timing->revision_s;
-    const double sigma_m = 0.05 + flown_s * flown_s / 2;
+    const double sigma_m = position_noise_m + flown_s * flown_s / 2;
     timing->revision_s +=
         clock_.observe_error(glm::dot(miss_m, along_mps) / (speed_mps * speed_mps), sigma_m / speed_mps);
   }
@@ -67,7 +74,7 @@ bool MotionEstimator::apply(const Details& details, const Arrival& arrival) {
     continuous = learn_velocity(moved_m / span_s, span_s, span_s);
   } else {
     measured_age_s_ += span_s;
-    if (!bridged_gap_ && glm::length(moved_m - expected_mps * flown_s) > 50) continuous = false;
+    if (!bridged_gap_ && glm::length(moved_m - expected_mps * flown_s) > least_jump_m) continuous = false;
   }
   place_is_exact_ = true;
   gap_velocity_mps_ = Vec3{0};
@@ -108,7 +115,7 @@ std::optional<MotionEstimator::Timing> MotionEstimator::time_record(std::uint16_
     if (elapsed_steps == 0) interval_s = *span_s;
     known_gap_s = *span_s - interval_s > seconds_per_step / 2 ? *span_s - interval_s : 0;
   } else {
-    if (!arrival.stamp && arrival.hash == previous_.hash && waited_s < std::max(interval_s / 2, 0.02))
+    if (!arrival.stamp && arrival.hash == previous_.hash && waited_s < std::max(interval_s / 2, duplicate_window_s))
       return std::nullopt;
     // A sender that has restarted knows of no previous record.
     if (elapsed_steps == 0) interval_s = std::min(waited_s, stamp_wrap_s);
@@ -142,7 +149,7 @@ bool MotionEstimator::learn_velocity(const Vec3& mean_mps, double over_s, double
   const double between_s = std::max(measured_age_s_ + span_s - over_s / 2, shortest_measure_s);
   const Vec3 acceleration_mps2 = (mean_mps - measured_mps_) / between_s;
   if (measurements_ > 0 && glm::length(acceleration_mps2) > greatest_acceleration_mps2) {
-    // Once is a jump. Twice in a row, the old velocity is what is wrong.
+    // One impossible acceleration means that the aircraft jumped. Two in a row mean that the old velocity was wrong.
     if (!std::exchange(just_jumped_, true)) return false;
     measurements_ = 0;
   }

@@ -28,7 +28,8 @@ class OutgoingAircraft {
 
   bool announced_ = false;
   std::int64_t written_at_ = 0;
-  /// Where the receivers have it. Differences start from here, not from the exact place, so rounding never adds up.
+  /// Where the receivers take the aircraft to be. Differences start from here, not from the exact place, so rounding
+  /// never adds up.
   geo::Geodetic held_place_;
   Description held_description_;
   Animation noted_animation_;

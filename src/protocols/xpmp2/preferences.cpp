@@ -1,3 +1,5 @@
+// Finds and reads XPMP2.prf, which has a `key value` pair on each line.
+
 #include <flockwire/xpmp2/preferences.hpp>
 
 #include "base/core/files.hpp"

@@ -15,7 +15,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration settings_interval = 20s;
-/// A tick has four slots. Fast aircraft use two or all of them, and large fleets are dealt over them to avoid bursts.
+/// A tick has four slots. Fast aircraft use two or all of them, and large fleets are spread over them in batches, to
+/// avoid bursts.
 constexpr std::uint64_t slots_per_tick = 4;
 constexpr std::uint64_t aircraft_per_batch = 60;
 constexpr int removal_repeats = 3;
@@ -27,6 +28,10 @@ constexpr Duration answer_spacing = 150us;
 constexpr Duration longest_answer = 300ms;
 /// Near the second of silence after which a stock receiver gives up on an aircraft.
 constexpr Duration stall = 700ms;
+/// The share of a position difference's range that an aircraft may use at its present rate, and to move to a slower
+/// one.
+constexpr double range_to_keep_rate = 0.95;
+constexpr double range_to_slow_down = 0.8;
 
 struct Scheduled {
   OutgoingAircraft outgoing;
@@ -113,7 +118,9 @@ struct Sender::State {
   std::uint64_t period_for(const Scheduled& entry) const {
     const double range_per_slot = entry.outgoing.range_per_s() * to_seconds(slot_length);
     for (std::uint64_t period = slots_per_tick; period > 0; period /= 2) {
-      if (range_per_slot * static_cast<double>(period) < (period > entry.period_slots ? 0.8 : 0.95)) return period;
+      if (range_per_slot * static_cast<double>(period) <
+          (period > entry.period_slots ? range_to_slow_down : range_to_keep_rate))
+        return period;
     }
     return slots_per_tick;
   }
@@ -142,11 +149,12 @@ struct Sender::State {
   std::map<AircraftId, Scheduled> fleet;
   std::map<AircraftId, Removal> removals;
   std::function<void(Aircraft&, Time)> refresh;
+  /// Beacons answered: two a second, after a burst of four.
   TokenBucket answers{2, 4};
   bool awake = false;
   bool beacon_waits = false;
   std::uint64_t added = 0;
-  /// The one that ran last; the first to run begins a tick.
+  /// The slot that ran last; the first to run begins a tick.
   std::uint64_t slot = slots_per_tick - 1;
   Time slot_at = never;
   Time settings_at = never;

@@ -27,6 +27,8 @@ constexpr double first_interval_spread_s = 8e-3;
 constexpr double longest_delay_s = 2;
 constexpr double averaged_records = 50;
 constexpr double outlier_sigmas = 4;
+/// No real clock is 1% off, so a larger estimate comes from bad input.
+constexpr double greatest_drift = 0.01;
 
 }  // namespace
 
@@ -88,7 +90,7 @@ void TickClock::learn_interval(double interval_s) {
     interval_s_ = interval_s;
     return;
   }
-  // One hitch of the simulator must not pass for its habit.
+  // One slow frame of the simulator must not change the usual interval by much.
   deviation_s = std::min(deviation_s, interval_s_ / 2 + 1e-3);
   interval_s_ += deviation_s / intervals_;
   interval_variance_ += (squared(deviation_s) - interval_variance_) / intervals_;
@@ -124,7 +126,7 @@ double TickClock::correct(const glm::dvec3& sensitivity, double innovation_s, do
   covariance_ -= glm::outerProduct(gain, spread);
   offset_s_ += gain[offset_state] * innovation_s;
   earliest_s_ = std::min(earliest_s_ - gain[offset_state] * innovation_s, 0.0);
-  drift_ = std::clamp(drift_ + gain[drift_state] * innovation_s, -0.01, 0.01);
+  drift_ = std::clamp(drift_ + gain[drift_state] * innovation_s, -greatest_drift, greatest_drift);
   stamp_s_ += gain[error_state] * innovation_s;
   return gain[error_state] * innovation_s;
 }

@@ -44,9 +44,9 @@ class TickClock {
   double stamp_s_ = 0;
   double offset_s_ = 0;
   double drift_ = 0;
-  /// The offset is that of the average arrival. The earliest of late came this much after it, which is negative.
+  /// The offset describes the average arrival. This is the lateness of the earliest recent one, so it is not positive.
   double earliest_s_ = 0;
-  /// Of offset, drift and the stamp's error.
+  /// The covariance of the offset, the drift and the stamp's error.
   glm::dmat3 covariance_{0};
   double jitter_variance_;
   double arrivals_ = 2;

@@ -1,3 +1,5 @@
+// Builds a datagram from the JSON form that json_form.hpp declares.
+
 #include "protocols/lludp/tools/json_form.hpp"
 
 #include "base/core/text.hpp"

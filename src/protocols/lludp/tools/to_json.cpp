@@ -1,3 +1,5 @@
+// Turns a datagram into the JSON form that json_form.hpp declares.
+
 #include "protocols/lludp/tools/json_form.hpp"
 
 #include "base/core/text.hpp"

@@ -1,3 +1,5 @@
+// How `flockwire decode` recognises RakNet traffic and reassembles its messages.
+
 #include "protocols/raknet/receiver.hpp"
 #include "protocols/raknet/tools/fields.hpp"
 

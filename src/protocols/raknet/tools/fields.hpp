@@ -1,5 +1,7 @@
 #pragma once
 
+// The JSON fields of RakNet messages.
+
 #include "protocols/raknet/channels.hpp"
 #include "protocols/raknet/offline.hpp"
 #include "tools/protocol.hpp"

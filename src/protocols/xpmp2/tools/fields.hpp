@@ -1,5 +1,7 @@
 #pragma once
 
+// The JSON fields and the one-line summary that `flockwire decode` prints for an XPMP2 message.
+
 #include "tools/protocol.hpp"
 
 #include <flockwire/xpmp2/codec.hpp>
