@@ -69,10 +69,6 @@ void ClockSync::observe(const Exchange& exchange) {
   ++samples_;
 }
 
-bool ClockSync::settled(Time now) const {
-  return now >= settles_at_;
-}
-
 void ClockSync::stop_waiting() {
   if (samples_ == 0 && handshake_) observe(*handshake_);
   settles_at_ = Time::min();

@@ -29,7 +29,7 @@ class ClockSync {
   void on_handshake(Time sent, std::uint64_t remote_ms, Time now);
 
   /// Whether enough pongs have come, so that timestamped messages need not wait for a better estimate.
-  bool settled(Time now) const;
+  bool settled(Time now) const { return now >= settles_at_; }
   /// Counts as settled from now on, with the sample from the handshake if no pong has come.
   void stop_waiting();
 

@@ -8,7 +8,7 @@
 
 namespace flockwire::raknet {
 
-/// Unconnected pings, sent_at and answered.
+/// Sends unconnected pings to find servers, and answers those of others with our advertisement.
 class Discoverer {
  public:
   explicit Discoverer(ConnectionHost& host) : host_(host) {}

@@ -51,9 +51,8 @@ bool LossDetector::receive(ByteView datagram, Time now) {
   if (kind_of(datagram) == DatagramKind::ack) {
     acknowledge(now);
   } else if (reordering_ == Duration{}) {
-    for (const Range range : ranges_) {
-      sent_.for_each(range.first, range.last, [&](Serial /*number*/, SentDatagram& record) { lose(record, now); });
-    }
+    const auto lose_one = [&](Serial /*number*/, SentDatagram& record) { lose(record, now); };
+    for (const Range range : ranges_) sent_.for_each(range.first, range.last, lose_one);
   }
   skip_settled();
   return true;

@@ -92,7 +92,7 @@ void Sender::add_repeats(wire::ByteWriter& datagram, SentDatagram& record) {
   for (const Serial number : repeats_) {
     ReliableFrame* frame = unacknowledged_.find(number);
     const auto own_end = record.reliable_numbers.begin() + own_count;
-    // One with no copy in record is waiting to be resent, and one among our own just has been.
+    // A frame with no copy in flight is already waiting to be resent, and one in this datagram has just been resent.
     if (!thin || frame == nullptr || frame->copies_in_flight == 0 || frame->encoded.size() > datagram.remaining() ||
         std::find(record.reliable_numbers.begin(), own_end, number) != own_end) {
       continue;

@@ -12,6 +12,7 @@
 #include <nlohmann/json.hpp>
 
 #include <limits>
+#include <map>
 
 namespace flockwire::tools {
 namespace {
@@ -159,17 +160,13 @@ Result<Bytes> build_body(const schema::Message& message, const Json& form) {
 
 Result<> read_flags(const Json& flags, lludp::Packet& packet) {
   if (!flags.is_object()) return unsuitable("flags", "an object", flags);
+  const std::map<std::string, bool*> fields{
+      {"zerocoded", &packet.zerocoded}, {"reliable", &packet.reliable}, {"resent", &packet.resent}};
   for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
     if (!flag->is_boolean()) return unsuitable("flags." + flag.key(), "true or false", *flag);
-    if (flag.key() == "zerocoded") {
-      packet.zerocoded = *flag;
-    } else if (flag.key() == "reliable") {
-      packet.reliable = *flag;
-    } else if (flag.key() == "resent") {
-      packet.resent = *flag;
-    } else {
-      return unsuitable("flags", "zerocoded, reliable or resent", flag.key());
-    }
+    const auto known = fields.find(flag.key());
+    if (known == fields.end()) return unsuitable("flags", "zerocoded, reliable or resent", flag.key());
+    *known->second = flag->get<bool>();
   }
   return {};
 }
