@@ -2,8 +2,8 @@
 
 namespace flockwire::raknet {
 
-Channels::Channels(Serial first_order_index) {
-  channels_.fill({first_order_index, 0});
+Channels::Channels(Serial first_index) {
+  channels_.fill({first_index, first_index});
 }
 
 void Channels::accept(const Frame& frame, DeliverySink& sink) {

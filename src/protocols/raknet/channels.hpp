@@ -41,7 +41,7 @@ class StoredDelivery {
 /// Puts the ordered and sequenced messages of all 32 channels in their order, and drops stale ones.
 class Channels {
  public:
-  explicit Channels(Serial first_order_index);
+  explicit Channels(Serial first_index);
 
   /// `frame` is a whole message of a mode that has a channel.
   void accept(const Frame& frame, DeliverySink& sink);

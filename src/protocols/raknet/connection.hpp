@@ -27,6 +27,10 @@ class ConnectionHost {
   PeerCounters counters;
 };
 
+/// Where the counters of new connections start. RakNet requires zero. Tests whose two ends share a thread raise it, to
+/// reach the 24-bit wrap without sending 17 million messages first.
+inline thread_local Serial default_first_serial = 0;
+
 /// What the offline half of the handshake has agreed.
 struct ConnectionSetup {
   /// A client learns `self` later.
@@ -35,8 +39,7 @@ struct ConnectionSetup {
   /// The password that a client offers.
   std::string password;
   bool paces_fragments = true;
-  /// Zero on the wire. Both ends may agree on another, to reach the counters' wrap early.
-  Serial first_serial = 0;
+  Serial first_serial = default_first_serial;
 };
 
 /// The life of one connection, from open reply 2 on.

@@ -21,7 +21,7 @@ Reliability promoted(Reliability mode) {
 }  // namespace
 
 SendQueue::SendQueue(const SendQueueSetup& setup) : setup_(setup) {
-  channels_.fill({.next_order = setup.first_serial});
+  channels_.fill({.next_order = setup.first_serial, .next_sequence = setup.first_serial});
 }
 
 Result<void, SendError> SendQueue::push(const RawMessage& message, const SendOptions& options, Time now,

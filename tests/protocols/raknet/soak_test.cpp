@@ -1,5 +1,6 @@
 #include "base/core/random.hpp"
 #include "protocols/raknet/connection.hpp"
+#include "protocols/raknet/offline.hpp"
 #include "protocols/raknet/session.hpp"
 
 #include <set>
@@ -112,22 +113,78 @@ TEST(Soak, EveryPromiseHoldsAcrossTheWrapOnATerribleLink) {
   }
 }
 
+/// Notes which of one sender's 24-bit counters have been seen near their top, and after that near zero.
+class WrapWatcher {
+ public:
+  void see(ByteView datagram) {
+    if (is_offline(datagram) || kind_of(datagram) != DatagramKind::data) return;
+    note(0, datagram_number(datagram));
+    wire::ByteReader in(datagram.subspan(data_header_bytes));
+    for (Frame frame; read_frame(in, frame);) {
+      if (is_reliable(frame.reliability)) note(1, frame.reliable_number);
+      if (frame.reliability == Reliability::reliable_ordered) note(2, frame.order_index);
+      if (is_sequenced(frame.reliability)) note(3, frame.sequence_index);
+    }
+  }
+
+  const std::set<std::string>& wrapped() const { return wrapped_; }
+
+ private:
+  static constexpr std::array names{"datagram", "reliable", "order", "sequence"};
+  static constexpr Serial margin = 100;
+
+  void note(std::size_t counter, std::uint32_t value) {
+    if (value >= Sequence24::period - margin) was_near_top_.at(counter) = true;
+    if (value < margin && was_near_top_.at(counter)) wrapped_.insert(names.at(counter));
+  }
+
+  std::array<bool, names.size()> was_near_top_{};
+  std::set<std::string> wrapped_;
+};
+
+/// Sends `total` ordered messages from one Peer to another over the terrible link, with a sequenced message now and
+/// then on another channel. Returns the names of the counters that were seen to wrap on the wire.
+std::set<std::string> soak_real_peers(std::uint32_t total, std::uint32_t backlog) {
+  constexpr SendOptions sequenced{.reliability = Reliability::reliable_sequenced, .channel = 1};
+  Session session({.link = terrible_link, .server = {.max_clients = 1, .timeout = 30s}, .client = {.timeout = 30s}});
+  WrapWatcher watcher;
+  session.network.set_tap([&](Time /*time*/, const Endpoint& from, const Endpoint& /*to*/, ByteView datagram) {
+    if (from == client_at) watcher.see(datagram);
+  });
+  std::uint32_t next = 0;
+  std::uint32_t next_sequenced = 0;
+  session.server.peer.on_other([&](const Envelope& envelope) {
+    const std::uint32_t number = number_in(envelope.message.data.bytes);
+    const bool is_ordered = envelope.channel == 0;
+    if (is_ordered ? number != next : number < next_sequenced)
+      throw std::logic_error("out of order at " + std::to_string(number));
+    (is_ordered ? next : next_sequenced) = number + 1;
+  });
+  if (!session.connect()) throw std::logic_error("cannot connect");
+  std::uint32_t sent_sequenced = 0;
+  for (std::uint32_t sent = 0; next < total && session.client.ends.empty(); session.network.run_for(100ms)) {
+    while (sent < total && sent - next < backlog) session.client.send(numbered(sent++, 5));
+    session.client.send(numbered(sent_sequenced++, 5), sequenced);
+  }
+  session.network.run_for(20s);
+  EXPECT_EQ(next, total);
+  EXPECT_EQ(next_sequenced, sent_sequenced);
+  return watcher.wrapped();
+}
+
+TEST(Soak, RealPeersThatStartNearTheWrapCrossIt) {
+  default_first_serial = Sequence24::period - 300;
+  std::set<std::string> wrapped;
+  EXPECT_NO_THROW(wrapped = soak_real_peers(40'000, 200));
+  default_first_serial = 0;
+  EXPECT_THAT(wrapped, testing::UnorderedElementsAre("datagram", "reliable", "order", "sequence"));
+}
+
 TEST(Soak, SeventeenMillionMessagesWrapTheCountersOfRealPeers) {
 #ifndef NDEBUG
   GTEST_SKIP() << "needs an optimised build";
 #endif
-  constexpr std::uint32_t total = 17'000'000;
-  Session session({.link = terrible_link, .server = {.max_clients = 1, .timeout = 30s}, .client = {.timeout = 30s}});
-  std::uint32_t next = 0;
-  session.server.peer.on_other([&](const Envelope& envelope) {
-    if (number_in(envelope.message.data.bytes) == next) return void(++next);
-    throw std::logic_error("out of order at " + std::to_string(next));
-  });
-  ASSERT_TRUE(session.connect());
-  for (std::uint32_t sent = 0; next < total && session.client.ends.empty(); session.network.run_for(100ms)) {
-    while (sent < total && sent - next < 20'000) session.client.send(numbered(sent++, 5));
-  }
-  EXPECT_EQ(next, total);
+  EXPECT_THAT(soak_real_peers(17'000'000, 20'000), testing::UnorderedElementsAre("reliable", "order"));
 }
 
 }  // namespace
