@@ -38,6 +38,14 @@ class Vectors(unittest.TestCase):
     def test_those_of_the_builtin_template(self):
         self.assertGreater(len(self.check_both_ways(BUILTIN, read_lines(DATA / "lludp/vectors.jsonl"))), 20)
 
+    def test_an_older_template_keeps_the_last_block_as_surplus(self):
+        older = Path(self.enterContext(tempfile.TemporaryDirectory())) / "older.msg"
+        older.write_text(GAME.read_text().replace("{ Footer Single { Total Ranged 5 1000 } }", ""))
+        inventory = "000000000300" "ff09" "07000000" "00" "00" "0100"
+        decoded = decode(older, [inventory]).stdout
+        self.assertEqual(json.loads(decoded)["surplus"], "0100")
+        self.assertEqual(run("schema", "encode", older, input=decoded).stdout.split(), [inventory])
+
     @needs_shared
     def test_all(self):
         self.assertEqual(len(self.check_both_ways(LINDEN, read_lines(SHARED / "lludp/vectors.jsonl"))), 1275)

@@ -78,13 +78,28 @@ class Capture(unittest.TestCase):
         self.assertIn("CompletePingCheck sequence=1 [PingID] PingID=9", run("decode", self.pcap).stdout)
         self.assertIn("cannot open", run("decode", self.pcap, "--template", "absent.msg", status=1).stderr)
 
+    def check_recognised(self, lines, *options):
+        known = [json.loads(line) for line in lines.splitlines()]
+        write_pcap(self.pcap, [(i, 13000, bytes.fromhex(one["hex"])) for i, one in enumerate(known)])
+        self.assertEqual([one.get("blocks") for one in self.decode(*options)], [one["blocks"] for one in known])
+
+    def test_decode_recognises_every_shipped_message(self):
+        self.check_recognised((DATA / "lludp/vectors.jsonl").read_text())
+
+    def test_decode_unpacks_the_motion_of_objects(self):
+        write_pcap(self.pcap, [(0, 13000, packet(1, full_update(7, (10, 20, 30), (2, 0, -1)))),
+                               (1, 13000, packet(2, terse_update(8, (1, 2, 3))))])
+        (full,), (terse,) = [one["motion"] for one in self.decode()]
+        rest = {"state": 0, "plane": None, "acceleration": [0, 0, 0], "angular_velocity": [0, 0, 0]}
+        self.assertEqual(full, {"local_id": 7, "position": [10, 20, 30], "velocity": [2, 0, -1],
+                                "rotation": [0, 0, 0], **rest})
+        self.assertEqual(terse, {"local_id": 8, "position": [1, 2, 3], "velocity": [0, 0, 0],
+                                 "rotation": [0, 0, 0, 1], **rest})
+
     @needs_shared
     def test_decode_recognises_every_known_datagram(self):
         lines = (SHARED / "lludp/captured.jsonl").read_text() + (SHARED / "lludp/vectors.jsonl").read_text()
-        known = [json.loads(line) for line in lines.splitlines()]
-        write_pcap(self.pcap, [(i, 13000, bytes.fromhex(one["hex"])) for i, one in enumerate(known)])
-        decoded = self.decode("--template", SHARED / "lludp/templates/viewer-2025.msg")
-        self.assertEqual([one.get("blocks") for one in decoded], [one["blocks"] for one in known])
+        self.check_recognised(lines, "--template", SHARED / "lludp/templates/viewer-2025.msg")
 
 
 if __name__ == "__main__":

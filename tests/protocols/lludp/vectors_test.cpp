@@ -5,6 +5,7 @@
 
 #include <flockwire/lludp/packet.hpp>
 #include <flockwire/schema/diff.hpp>
+#include <lludp_builtin.hpp>
 
 #include <set>
 
@@ -20,6 +21,46 @@ TEST(BuiltinTemplate, IsAnExactPartOfLindens) {
 }
 
 // The schema command's tests compare the run-time path with the values in the vectors.
+/// Decodes the packet's body into `M`, compares its values with the run-time reader's, and encodes it again.
+template <class M>
+Bytes through_generated_code(const Packet& packet) {
+  M message;
+  schema::Reader reader;
+  EXPECT_TRUE(schema::decode(packet.body, message));
+  const schema::Extent extent = *reader.read(M::description, packet.body);
+  test::ValueCollector generated;
+  M::visit(generated, message);
+  const std::vector<schema::AnyValue> read = test::all_values(M::description, reader);
+  Bytes body(max_packet_bytes);
+  body.resize(*schema::encode(message, body));
+  // A struct has defaults for the blocks that were left out, and writes them too.
+  if (extent.missing_blocks > 0) {
+    generated.values.resize(read.size());
+    body.resize(packet.body.size());
+  }
+  EXPECT_TRUE(test::same_values(generated.values, read));
+  return body;
+}
+
+TEST(Vectors, TheShippedTemplatesGeneratedCodeWritesTheSameBytes) {
+  const std::string lines = test::read_file(test::data_path("lludp/vectors.jsonl"));
+  PacketReader packets;
+  Bytes written(max_packet_bytes);
+  std::set<std::uint32_t> wire_ids;
+  for (const std::string_view line : split(trim(lines), '\n')) {
+    SCOPED_TRACE(line.substr(0, 200));
+    const Bytes datagram = *from_hex(split(line, '"').at(3));
+    Packet packet = *packets.read(datagram);
+    Bytes body;
+    ASSERT_TRUE(builtin::Messages::select(
+        packet.wire_id, [&]<class M>(std::type_identity<M>) { body = through_generated_code<M>(packet); }));
+    packet.body = body;
+    EXPECT_EQ(to_hex(ByteView(written).first(*write_packet(packet, written))), to_hex(datagram));
+    wire_ids.insert(packet.wire_id);
+  }
+  EXPECT_EQ(wire_ids.size(), builtin::Messages::count);
+}
+
 TEST(Vectors, GeneratedCodeAgreesWithTheReaderAndWritesTheSameBytes) {
 #ifndef FLOCKWIRE_HAS_LINDEN_CODEC
   GTEST_SKIP() << "../shared was absent when this was built";

@@ -29,10 +29,19 @@ class Decode(unittest.TestCase):
         self.assertEqual([record["label"] for record in details["records"]], ["A-000001", "A-ABCDEF"])
         self.assertEqual(position["records"][1]["dtime"], 0.2167)
 
-    @program.needs_shared
     def test_agrees_with_the_reference_decoder(self):
-        for capture in sorted((program.SHARED / "xpmp2/captures").glob("*.pcap")):
-            lines = subprocess.check_output([sys.executable, "-B", program.SHARED / "tools/xpmp2_decode.py", capture])
+        self.compare_with_the_reference_decoder(CAPTURES)
+
+    @program.needs_shared
+    def test_agrees_with_the_reference_decoder_on_every_capture(self):
+        self.compare_with_the_reference_decoder(program.SHARED / "xpmp2/captures")
+
+    def compare_with_the_reference_decoder(self, folder):
+        captures = sorted(folder.glob("*.pcap"))
+        self.assertGreaterEqual(len(captures), 7)
+        for capture in captures:
+            decoder = program.ROOT / "tests/protocols/xpmp2/reference_decoder.py"
+            lines = subprocess.check_output([sys.executable, "-B", decoder, capture])
             ours = [{**message, **record} for message in decoded(capture) for record in message.get("records", [{}])]
             for record, line in zip(ours, lines.splitlines(), strict=True):
                 expected = json.loads(line)

@@ -152,7 +152,6 @@ class Bridge(OnLan):
         self.assertRegex(mistakes, r"bad.toml:2.*multicast group")
         self.assertRegex(mistakes, r"bad.toml:4.*ICAO type")
 
-    @program.needs_shared
     def test_the_reference_decoder_reads_our_sender(self):
         self.serve("--demo")
         capture = self.folder / "ours.pcap"
@@ -163,7 +162,7 @@ class Bridge(OnLan):
             for _, data in self.left.heard:
                 packet = struct.pack(">BxH5xB10x3H2x", 0x45, 28 + len(data), 17, peers.PORT, peers.PORT, 8 + len(data))
                 file.write(struct.pack("<4I", 0, 0, *[len(packet + data)] * 2) + packet + data)
-        decoder = [sys.executable, "-B", program.SHARED / "tools/xpmp2_decode.py", capture]
+        decoder = [sys.executable, "-B", program.ROOT / "tests/protocols/xpmp2/reference_decoder.py", capture]
         self.assertNotIn(b'"error"', subprocess.check_output(decoder))
         states = [json.loads(line) for line in subprocess.check_output([*decoder, "--state"]).splitlines()]
         self.assertEqual({state["label"] for state in states}, {"DEMO1", "DEMO2", "DEMO3", "DEMO4"})
