@@ -3,10 +3,12 @@
 #include <enet/enet.h>
 
 #include <stdexcept>
-#include <utility>
 
 namespace flockwire::bench {
 namespace {
+
+/// As large as our own datagrams. ENet's default is 1400.
+constexpr enet_uint32 datagram_bytes = 1464;
 
 ENetAddress enet_loopback(std::uint16_t port) {
   ENetAddress address{.port = port};
@@ -16,10 +18,11 @@ ENetAddress enet_loopback(std::uint16_t port) {
 
 class EnetTransport final : public Transport {
  public:
-  explicit EnetTransport(bool eager) : eager_(eager) {
+  EnetTransport() {
     const ENetAddress any_port = enet_loopback(0);
     if (enet_initialize() == 0) host_.reset(enet_host_create(&any_port, 1, 1, 0, 0));
     if (!host_) throw std::runtime_error("ENet cannot start");
+    host_->mtu = datagram_bytes;
   }
 
   std::uint16_t port() const override { return host_->address.port; }
@@ -34,15 +37,19 @@ class EnetTransport final : public Transport {
   void flush() override { enet_host_flush(host_.get()); }
 
   void poll(Duration wait) override {
-    auto wait_ms = static_cast<enet_uint32>(wait / std::chrono::milliseconds{1});
-    if (eager_ && wait_ms != 0) {
+    // The wait inside enet_host_service() sleeps on through acknowledgements. This one ends at any datagram, as ours
+    // does.
+    const auto wait_ms = static_cast<enet_uint32>(wait / std::chrono::milliseconds{1});
+    if (wait_ms != 0) {
       flush();
       enet_uint32 condition = ENET_SOCKET_WAIT_RECEIVE;
-      enet_socket_wait(host_->socket, &condition, std::exchange(wait_ms, 0));
+      enet_socket_wait(host_->socket, &condition, wait_ms);
     }
-    for (ENetEvent event; enet_host_service(host_.get(), &event, wait_ms) > 0; wait_ms = 0) {
+    for (ENetEvent event; enet_host_service(host_.get(), &event, 0) > 0;) {
       if (event.type == ENET_EVENT_TYPE_CONNECT) {
         other_ = event.peer;
+        // With no deceleration, a varying round trip never narrows the window.
+        enet_peer_throttle_configure(other_, ENET_PEER_PACKET_THROTTLE_INTERVAL, ENET_PEER_PACKET_THROTTLE_SCALE, 0);
         connected = true;
       } else if (event.type == ENET_EVENT_TYPE_RECEIVE) {
         on_message({event.packet->data, event.packet->dataLength});
@@ -52,7 +59,6 @@ class EnetTransport final : public Transport {
   }
 
  private:
-  bool eager_;
   std::unique_ptr<ENetHost, void (*)(ENetHost*)> host_{nullptr, enet_host_destroy};
   ENetPeer* other_ = nullptr;
 };
@@ -60,11 +66,7 @@ class EnetTransport final : public Transport {
 }  // namespace
 
 std::unique_ptr<Transport> open_enet() {
-  return std::make_unique<EnetTransport>(false);
-}
-
-std::unique_ptr<Transport> open_eager_enet() {
-  return std::make_unique<EnetTransport>(true);
+  return std::make_unique<EnetTransport>();
 }
 
 }  // namespace flockwire::bench

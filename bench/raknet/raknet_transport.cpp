@@ -15,10 +15,7 @@ int main(int argc, char** argv) {
 #endif
   };
   const std::string_view what = argc > 1 ? argv[1] : "";
-  if (what == "throughput") {
-    libraries.push_back({"ENet, eager", open_eager_enet});
-    libraries.push_back({"flockwire, offload", open_offloading_flockwire});
-  }
+  if (what == "throughput") libraries.push_back({"flockwire, offload", open_offloading_flockwire});
   const double usual_s = what == "throughput" ? 3 : 60;
   const double seconds = argc > 2 ? flockwire::parse_number<double>(argv[2]).value_or(0) : usual_s;
   const auto measure = what == "throughput"   ? measure_throughput

@@ -9,7 +9,8 @@
 
 namespace flockwire::bench {
 
-/// One end of one loopback connection, in any of the libraries, with its default settings.
+/// One end of one loopback connection, in any of the libraries. Ours has its defaults, and each rival the settings that
+/// suit these measurements best.
 class Transport {
  public:
   virtual ~Transport() = default;
@@ -40,8 +41,6 @@ std::unique_ptr<Transport> open_flockwire();
 /// With UdpOptions::segmentation_offload.
 std::unique_ptr<Transport> open_offloading_flockwire();
 std::unique_ptr<Transport> open_enet();
-/// ENet's own wait sleeps on through acknowledgements. This one returns at any datagram, as ours does.
-std::unique_ptr<Transport> open_eager_enet();
 std::unique_ptr<Transport> open_stock_raknet();
 
 void measure_throughput(std::span<const Library> libraries, Duration span);
