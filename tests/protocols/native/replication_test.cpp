@@ -14,10 +14,9 @@ using namespace test;
 using testing::HasSubstr;
 
 TEST(Replication, MeetsItsSizeAndAccuracyOnRealFlights) {
-  SKIP_WITHOUT_SHARED();
   std::vector<test::Flight> flights;
   for (const std::string name : {"aerobatic", "formation", "light", "tanker"}) {
-    flights.push_back(load_flight(shared_path("motion/flights/" + name + ".csv.gz")));
+    flights.push_back(load_flight(data_path("../../bench/motion/flights/" + name + ".csv.gz")));
   }
   const Traffic traffic = measure_traffic(flights, clean_link, 30);
   EXPECT_GT(traffic.share_delivered, 0.999);
