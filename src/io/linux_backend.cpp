@@ -21,7 +21,7 @@ class LinuxBackend final : public SocketBackend {
         ipv6_(socket.local_endpoint().address().is_v6()),
         slot_size_(options.max_datagram + 1),
         // Left uninitialised, so that a quiet socket never touches most of it.
-        storage_(std::make_unique_for_overwrite<std::uint8_t[]>(batch_size * slot_size_)) {
+        storage_(new std::uint8_t[batch_size * slot_size_]) {
     const int no_default_size = 0;
     offload_ = options.segmentation_offload && set_option(SOL_UDP, UDP_SEGMENT, no_default_size);
     // Datagrams that may never be fragmented need no IP id, and choosing one is 4% of the cost of sending.

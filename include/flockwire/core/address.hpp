@@ -46,7 +46,7 @@ class Address {
   /// Keeps the first `bits` bits, counted in the address's own family, and clears the rest.
   Address prefix(unsigned bits) const;
 
-  auto operator<=>(const Address&) const = default;
+  std::strong_ordering operator<=>(const Address&) const = default;
 
  private:
   V6 bytes_{};
@@ -60,7 +60,7 @@ struct Endpoint {
   /// `192.0.2.1:5000` or `[2001:db8::1]:5000`.
   static Result<Endpoint> parse(std::string_view text);
 
-  auto operator<=>(const Endpoint&) const = default;
+  std::strong_ordering operator<=>(const Endpoint&) const = default;
 };
 
 std::string to_string(const Address& address);

@@ -5,7 +5,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <locale>
 #include <numeric>
+#include <sstream>
 
 namespace flockwire {
 namespace {
@@ -153,6 +155,16 @@ Result<Bytes> from_hex(std::string_view text) {
   }
   if (!high) return Error{"odd number of hex digits"};
   return out;
+}
+
+template <>
+std::optional<double> parse_number(std::string_view text) {
+  // Some streams would also take hexadecimal, "inf" and "nan".
+  if (text.find_first_not_of("+-.0123456789eE") != std::string_view::npos) return std::nullopt;
+  std::istringstream stream{std::string(text)};
+  stream.imbue(std::locale::classic());
+  double value = 0;
+  return stream >> value && stream.eof() ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace flockwire

@@ -47,7 +47,8 @@ TEST(Text, FilesReadAlikeHoweverTheyWereSaved) {
 TEST(Text, NumbersAreWholeAndFinite) {
   EXPECT_EQ(parse_number<int>("+12"), 12);
   EXPECT_EQ(parse_number<double>("-1.5e2"), -150);
-  for (const char* text : {"", "1x", "nan", "inf", "+-1", "1,5"}) EXPECT_FALSE(parse_number<double>(text)) << text;
+  for (const char* text : {"", "1x", "nan", "inf", "+-1", "++1", "1,5", " 1", "0x10", "1e", "1e999", "1.2.3", "."})
+    EXPECT_FALSE(parse_number<double>(text)) << text;
   EXPECT_FALSE(parse_number<std::uint8_t>("256"));
 }
 
