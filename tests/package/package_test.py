@@ -1,5 +1,6 @@
 """The Debian packages, `cmake --install`, and other projects that use the library. Run by `scripts/package --test`."""
 
+import re
 import shutil
 import subprocess
 import tempfile
@@ -9,6 +10,13 @@ from pathlib import Path
 from program import PROGRAM, ROOT, main
 
 BUILD = Path(PROGRAM).parent
+LIBRARIES = ("glm", "geographiclib", "sodium", "asio", "pcap", "spdlog", "boost", "cli11", "toml", "nlohmann", "zlib")
+
+
+def documented_needs(layer):
+    """The libraries in a layer's row of the table in docs/install.md."""
+    (row,) = re.findall(rf"^\| [`\w, ]*`{layer}`[`\w, ]* \|(.*)\|$", (ROOT / "docs/install.md").read_text(), re.M)
+    return {name for name in LIBRARIES if name in row.lower()}
 
 
 def output(*command, **options):
@@ -26,17 +34,19 @@ class Packages(unittest.TestCase):
         output("dpkg-deb", "--extract", package, self.folder)
         return output("dpkg-deb", "--field", package, "Depends")
 
-    def check_consumer(self, option):
-        build = self.folder / "build"
-        output(
-            "cmake", "-S", ROOT / "tests/package/consumer", "-B", build, "-G", "Ninja", "-DCMAKE_UNITY_BUILD=ON", option
-        )
-        output("cmake", "--build", build)
-        self.assertEqual(output(build / "consumer"), "50\n")
-        looked_for = (build / "CMakeCache.txt").read_text().lower() + output("ldd", build / "consumer")
-        self.assertIn("glm_dir", looked_for)
-        for unneeded in ("sodium", "pcap", "geographic", "asio", "spdlog", "boost"):
-            self.assertNotIn(unneeded, looked_for)
+    def check_each_layer_alone(self, option):
+        """Builds and runs the programs that were written against each release. Each asks for a single layer."""
+        for release in sorted((ROOT / "tests/promises").glob("*/programs")):
+            # The layers share a build folder, so that each source is compiled once. It is not a unity build.
+            build = self.folder / "build" / release.parent.name
+            for layer in sorted(source.stem for source in release.glob("*.cpp")):
+                with self.subTest(release=release.parent.name, layer=layer):
+                    output("cmake", "--fresh", "-S", release, "-B", build, "-G", "Ninja", f"-DLAYERS={layer}", option)
+                    output("cmake", "--build", build)
+                    output(build / f"uses_{layer}", timeout=120)
+                    cache = (build / "CMakeCache.txt").read_text().lower()
+                    looked_for = {name for name in LIBRARIES if re.search(rf"^\w*{name}\w*:", cache, re.M)}
+                    self.assertEqual(looked_for, documented_needs(layer))
 
     def test_the_program_package_runs_from_any_folder(self):
         self.assertIn("libpcap", self.unpack("flockwire"))
@@ -62,7 +72,7 @@ class Packages(unittest.TestCase):
 
     def test_find_package_finds_the_library_package(self):
         self.unpack("libflockwire-dev")
-        self.check_consumer(f"-DCMAKE_PREFIX_PATH={self.folder / 'usr'}")
+        self.check_each_layer_alone(f"-DCMAKE_PREFIX_PATH={self.folder / 'usr'}")
 
     def test_the_installed_headers_need_nothing_that_was_left_behind(self):
         output("cmake", "--install", BUILD, "--prefix", self.folder)
@@ -76,7 +86,7 @@ class Packages(unittest.TestCase):
         git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.org"]
         for command in (["init", "--initial-branch=main"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Copy"]):
             output(*git, *command)
-        self.check_consumer(f"-DREPOSITORY={repository.as_uri()}")
+        self.check_each_layer_alone(f"-DREPOSITORY={repository.as_uri()}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,0 @@
-version 2.0
-{
-  Hello High 1 NotTrusted Unencoded
-  { Where Single { Metres F64 } }
-}
