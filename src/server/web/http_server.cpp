@@ -89,7 +89,12 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
       idle_since_ = not_idle;
       net::post(*shared_.handler_pool, [self = shared_from_this()]() mutable {
         const auto target = self->parser_.get().target();
-        Reply reply = self->shared_.handler(percent_decode(std::string(target.substr(0, target.find_first_of("?#")))));
+        Reply reply{.status = 500};
+        try {
+          reply = self->shared_.handler(percent_decode(std::string(target.substr(0, target.find_first_of("?#")))));
+        } catch (const std::exception&) {
+          // A page that cannot be made, as for lack of memory, must not end everyone's flight.
+        }
         // The pointer is moved on, so that the connection is never destroyed on this thread.
         const auto executor = self->stream_.get_executor();
         net::post(executor, std::bind_front(&HttpConnection::send, std::move(self), std::move(reply)));
