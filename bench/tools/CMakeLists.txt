@@ -1,0 +1,1 @@
+flockwire_benchmark(json_line USES tools)
