@@ -13,6 +13,10 @@ include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
+if(FLOCKWIRE_TESTS OR FLOCKWIRE_FUZZERS)
+  # Targets that write sources add themselves to this one, so that checks can have them without a whole build.
+  add_custom_target(generated_sources)
+endif()
 flockwire_add_layers()
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
   include(cmake/Install.cmake)

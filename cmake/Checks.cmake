@@ -68,6 +68,3 @@ function(flockwire_benchmark name)
   target_compile_definitions(bench_${name} PRIVATE FLOCKWIRE_SOURCE_DIR="${flockwire_SOURCE_DIR}")
   target_link_libraries(bench_${name} PRIVATE benchmark::benchmark)
 endfunction()
-
-# Targets that write sources add themselves to this one, so that the linter can have them without a whole build.
-add_custom_target(generated_sources)

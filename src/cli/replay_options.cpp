@@ -7,6 +7,8 @@
 #include "io/console.hpp"
 #include "protocols/registry.hpp"
 
+#include <algorithm>
+
 namespace flockwire::cli {
 namespace {
 

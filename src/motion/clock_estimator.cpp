@@ -5,6 +5,7 @@
 
 #include <flockwire/motion/detail/saturate.hpp>
 
+#include <algorithm>
 #include <utility>
 
 namespace flockwire::motion {

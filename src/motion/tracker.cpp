@@ -7,6 +7,7 @@
 
 #include <flockwire/motion/detail/saturate.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace flockwire::motion {

@@ -15,11 +15,11 @@ constexpr double outermost_cell = 1e9;
 
 // Lists are kept in order, so that one is quick to search and its readers go through their own tables in order too.
 void put_in(std::vector<Slot>& slots, Slot slot) {
-  slots.insert(std::ranges::lower_bound(slots, slot), slot);
+  slots.insert(std::lower_bound(slots.begin(), slots.end(), slot), slot);
 }
 
 void take_out(std::vector<Slot>& slots, Slot slot) {
-  slots.erase(std::ranges::lower_bound(slots, slot));
+  slots.erase(std::lower_bound(slots.begin(), slots.end(), slot));
 }
 
 }  // namespace

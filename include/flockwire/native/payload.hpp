@@ -6,6 +6,7 @@
 #include <flockwire/schema/generated.hpp>
 #include <flockwire/wire/bits.hpp>
 
+#include <algorithm>
 #include <optional>
 
 namespace flockwire::native {

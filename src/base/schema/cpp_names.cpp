@@ -2,6 +2,8 @@
 
 #include "base/core/text.hpp"
 
+#include <algorithm>
+
 namespace flockwire::schema {
 namespace {
 

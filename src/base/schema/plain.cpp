@@ -13,6 +13,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace flockwire::schema {
 
 std::string to_string(const Fault& fault) {

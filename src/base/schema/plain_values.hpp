@@ -5,6 +5,7 @@
 #include <flockwire/schema/generated.hpp>
 #include <flockwire/wire/bytes.hpp>
 
+#include <algorithm>
 #include <tuple>
 
 namespace flockwire::schema {

@@ -2,6 +2,7 @@
 
 #include "base/schema/plain_values.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace flockwire::schema {

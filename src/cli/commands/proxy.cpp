@@ -3,6 +3,8 @@
 #include "cli/recording.hpp"
 #include "tools/proxy/run.hpp"
 
+#include <algorithm>
+
 namespace flockwire::cli {
 namespace {
 

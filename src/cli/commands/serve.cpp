@@ -2,6 +2,8 @@
 #include "cli/setting_options.hpp"
 #include "protocols/registry.hpp"
 
+#include <algorithm>
+
 namespace flockwire::cli {
 namespace {
 

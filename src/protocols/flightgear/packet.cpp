@@ -2,6 +2,8 @@
 
 #include "protocols/flightgear/layout.hpp"
 
+#include <algorithm>
+
 namespace flockwire::flightgear {
 namespace {
 

@@ -2,6 +2,7 @@
 
 #include "protocols/flightgear/layout.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace flockwire::flightgear {

@@ -2,6 +2,7 @@
 
 #include "protocols/flightgear/layout.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 

@@ -13,6 +13,7 @@
 
 #include <flockwire/wire/bytes.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace flockwire::lludp {

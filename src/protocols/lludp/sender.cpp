@@ -1,5 +1,7 @@
 #include "protocols/lludp/sender.hpp"
 
+#include <algorithm>
+
 namespace flockwire::lludp {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "protocols/lludp/zero_coding.hpp"
 
+#include <algorithm>
+
 namespace flockwire::lludp {
 namespace {
 

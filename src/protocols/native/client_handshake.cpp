@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace flockwire::native {
 
 ClientHandshake::ClientHandshake(const ClientOptions& options, const KeyPair& own, const KeyPair& ephemeral)
@@ -17,8 +19,8 @@ Result<bool> ClientHandshake::receive(const Envelope& envelope) {
   if (envelope.kind == DatagramKind::welcome) return take_welcome(envelope.body);
   if (envelope.kind != DatagramKind::challenge || envelope.body.size() != sizeof(Cookie)) return false;
   const ByteSpan cookie = ByteSpan(request_).subspan(envelope_bytes, sizeof(Cookie));
-  if (std::ranges::equal(envelope.body, cookie)) return false;
-  std::ranges::copy(envelope.body, cookie.begin());
+  if (text_of(envelope.body) == text_of(cookie)) return false;
+  std::copy(envelope.body.begin(), envelope.body.end(), cookie.begin());
   return true;
 }
 

@@ -55,7 +55,8 @@ inline std::string_view get_text(wire::ByteReader& in, std::size_t max_bytes) {
 template <std::size_t Size>
 std::array<std::uint8_t, Size> get_array(wire::ByteReader& in) {
   std::array<std::uint8_t, Size> array{};
-  std::ranges::copy(in.bytes(Size), array.begin());
+  const ByteView bytes = in.bytes(Size);
+  std::copy(bytes.begin(), bytes.end(), array.begin());
   return array;
 }
 

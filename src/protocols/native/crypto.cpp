@@ -29,7 +29,7 @@ Result<Key> parse_key(std::string_view hex) {
   const auto bytes = from_hex(hex);
   Key key{};
   if (!bytes || bytes->size() != key.size()) return Error{"a key is 64 hex digits"};
-  std::ranges::copy(*bytes, key.begin());
+  std::copy(bytes->begin(), bytes->end(), key.begin());
   return key;
 }
 

@@ -63,7 +63,10 @@ struct FieldReader {
 
   void get(wire::Scalar auto& value) { value = in.be<std::decay_t<decltype(value)>>(); }
   void get(bool& value) { value = in.u8() != 0; }
-  void get(ByteSpan key) { std::ranges::copy(in.bytes(key.size()), key.begin()); }
+  void get(ByteSpan key) {
+    const ByteView bytes = in.bytes(key.size());
+    std::copy(bytes.begin(), bytes.end(), key.begin());
+  }
   void get(Vec3& vector) { (*this)(vector.x, vector.y, vector.z); }
   void get(Text text) { text.value = get_text(in, text.max_bytes); }
   template <class T>

@@ -1,5 +1,6 @@
 #include "protocols/native/motion.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace flockwire::native {

@@ -62,7 +62,7 @@ std::optional<Bytes> Noise::read_message(ByteView message) {
   if (number >= 2) {
     const auto key = decrypt_and_hash(in.bytes(sizeof(Key) + tag_bytes));
     if (!key) return std::nullopt;
-    std::ranges::copy(*key, remote_static_.begin());
+    std::copy(key->begin(), key->end(), remote_static_.begin());
     if (!mix_exchange(ephemeral_, remote_static_)) return std::nullopt;
   }
   if (number == 3) mix_shared_secret();

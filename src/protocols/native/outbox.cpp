@@ -2,6 +2,9 @@
 
 #include "protocols/native/datagrams.hpp"
 
+#include <algorithm>
+#include <functional>
+
 namespace flockwire::native {
 namespace {
 
@@ -55,7 +58,7 @@ void Outbox::expire(Time now) {
 }
 
 bool Outbox::has_unsent() const {
-  return queued_bytes_ > 0 && std::ranges::any_of(channels_, &Channel::has_unsent);
+  return queued_bytes_ > 0 && std::any_of(channels_.begin(), channels_.end(), std::mem_fn(&Channel::has_unsent));
 }
 
 Time Outbox::next_deadline() const {

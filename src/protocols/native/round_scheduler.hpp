@@ -4,6 +4,8 @@
 
 #include <glm/common.hpp>
 
+#include <algorithm>
+
 namespace flockwire::native {
 
 /// Decides when a server's rounds of replication begin, and in what order a round serves the clients.
@@ -25,7 +27,7 @@ class RoundScheduler {
       const Vec3 cell = glm::floor(client->view.centre_m() / cell_m_ + 0.5);
       waiting_.push_back({{cell.x, cell.y, cell.z}, id});
     }
-    std::ranges::sort(waiting_);
+    std::sort(waiting_.begin(), waiting_.end());
   }
 
   /// Begins the round for the next waiting client, and returns it. Null if that client has gone.

@@ -4,6 +4,8 @@
 
 #include <flockwire/motion/clock_estimator.hpp>
 
+#include <algorithm>
+
 namespace flockwire::native {
 
 /// A client's view of the server's clock. Its pings also keep the connection alive.

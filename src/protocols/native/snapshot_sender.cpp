@@ -2,6 +2,8 @@
 
 #include "protocols/native/datagrams.hpp"
 
+#include <algorithm>
+
 namespace flockwire::native {
 namespace {
 
@@ -16,7 +18,8 @@ constexpr std::size_t prefetch_distance = 6;
 
 void write_part(wire::BitWriter& out, const Attribute& part, Tick acked) {
   const auto is_new = [acked](Tick changed) { return changed > acked; };
-  const auto changes = static_cast<std::size_t>(std::ranges::count_if(part.byte_changed, is_new));
+  const auto changes =
+      static_cast<std::size_t>(std::count_if(part.byte_changed.begin(), part.byte_changed.end(), is_new));
   // A patch costs a bit for each byte, so it pays only if fewer than seven in eight have changed.
   const bool patch = part.resized <= acked && 8 * changes < 7 * part.bytes.size();
   put_sized(out, part.bytes.size(), length_k);
@@ -108,7 +111,7 @@ void SnapshotSender::begin_round(Tick tick, double budget_bytes) {
     queue_.push_back(static_cast<SlotNumber>(number));
   }
   if (!by_priority_) return;
-  std::ranges::sort(queue_, [this](SlotNumber a, SlotNumber b) {
+  std::sort(queue_.begin(), queue_.end(), [this](SlotNumber a, SlotNumber b) {
     return std::pair(slots_[b].priority, a) < std::pair(slots_[a].priority, b);
   });
 }
@@ -122,8 +125,12 @@ std::size_t SnapshotSender::arrange_batch(std::size_t room_bits) {
     bits += slots_[queue_[end]].last_bits;
   }
   const auto batch = std::span(queue_).subspan(next_, end - next_);
-  const SlotNumber first = *std::ranges::max_element(batch, {}, [this](SlotNumber n) { return slots_[n].priority; });
-  std::ranges::sort(batch, {}, [first](SlotNumber n) { return static_cast<SlotNumber>(n - first); });
+  const SlotNumber first = *std::max_element(batch.begin(), batch.end(), [this](SlotNumber a, SlotNumber b) {
+    return slots_[a].priority < slots_[b].priority;
+  });
+  std::sort(batch.begin(), batch.end(), [first](SlotNumber a, SlotNumber b) {
+    return static_cast<SlotNumber>(a - first) < static_cast<SlotNumber>(b - first);
+  });
   return end;
 }
 

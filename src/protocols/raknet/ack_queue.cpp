@@ -1,5 +1,7 @@
 #include "protocols/raknet/ack_queue.hpp"
 
+#include <algorithm>
+
 namespace flockwire::raknet {
 namespace {
 

@@ -2,6 +2,7 @@
 
 #include <flockwire/raknet/bitstream.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace flockwire::raknet {

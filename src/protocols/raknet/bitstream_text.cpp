@@ -2,6 +2,8 @@
 
 #include <flockwire/raknet/bitstream.hpp>
 
+#include <algorithm>
+
 namespace flockwire::raknet {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "protocols/raknet/clock_sync.hpp"
 
+#include <algorithm>
+
 namespace flockwire::raknet {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "protocols/raknet/connection_attempt.hpp"
 
+#include <algorithm>
+
 namespace flockwire::raknet {
 namespace {
 

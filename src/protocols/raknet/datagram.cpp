@@ -1,5 +1,7 @@
 #include "protocols/raknet/datagram.hpp"
 
+#include <algorithm>
+
 namespace flockwire::raknet {
 namespace {
 

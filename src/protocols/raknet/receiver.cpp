@@ -1,5 +1,7 @@
 #include "protocols/raknet/receiver.hpp"
 
+#include <algorithm>
+
 namespace flockwire::raknet {
 namespace {
 

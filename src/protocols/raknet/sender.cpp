@@ -1,5 +1,7 @@
 #include "protocols/raknet/sender.hpp"
 
+#include <algorithm>
+
 namespace flockwire::raknet {
 namespace {
 

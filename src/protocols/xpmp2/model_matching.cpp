@@ -1,5 +1,7 @@
 #include <flockwire/xpmp2/model_matching.hpp>
 
+#include <algorithm>
+
 namespace flockwire::xpmp2 {
 
 std::optional<std::size_t> match_model(const Description& wanted, const Settings& settings, const ModelFinder& find) {

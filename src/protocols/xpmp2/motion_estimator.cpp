@@ -1,5 +1,7 @@
 #include "protocols/xpmp2/motion_estimator.hpp"
 
+#include <algorithm>
+
 namespace flockwire::xpmp2 {
 namespace {
 

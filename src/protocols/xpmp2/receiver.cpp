@@ -4,6 +4,7 @@
 #include "protocols/xpmp2/incoming.hpp"
 #include "protocols/xpmp2/records.hpp"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 #include <unordered_map>

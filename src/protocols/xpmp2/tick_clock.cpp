@@ -2,6 +2,8 @@
 
 #include <glm/matrix.hpp>
 
+#include <algorithm>
+
 namespace flockwire::xpmp2 {
 namespace {
 

@@ -2,6 +2,8 @@
 
 #include "base/core/text.hpp"
 
+#include <algorithm>
+
 namespace flockwire::proxy {
 
 Proxy::Proxy(const Endpoint& server, View view)

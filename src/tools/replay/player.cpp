@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace flockwire::tools {
 
 /// Plays one input of the plan. It feeds the capture to its dissector, and sorts what that sends by time.

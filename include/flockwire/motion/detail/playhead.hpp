@@ -3,6 +3,7 @@
 #include <flockwire/motion/detail/fade.hpp>
 #include <flockwire/motion/detail/saturate.hpp>
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 

@@ -2,6 +2,8 @@
 
 #include <flockwire/core/time.hpp>
 
+#include <algorithm>
+
 namespace flockwire::motion::detail {
 
 /// Bounds a stamp from the network as from_seconds() does, so that adding or subtracting two cannot overflow.

@@ -1,5 +1,7 @@
 #include "protocols/flightgear/gateway/claim.hpp"
 
+#include <algorithm>
+
 namespace flockwire::server::fg {
 namespace {
 

@@ -6,6 +6,8 @@
 
 #include <fmt/chrono.h>
 
+#include <algorithm>
+
 namespace flockwire::server::fg {
 namespace {
 

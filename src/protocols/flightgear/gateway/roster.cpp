@@ -2,6 +2,7 @@
 
 #include "base/core/random.hpp"
 
+#include <algorithm>
 #include <random>
 
 namespace flockwire::server::fg {

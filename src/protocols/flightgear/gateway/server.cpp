@@ -8,6 +8,8 @@
 
 #include <flockwire/geodesy/geodesy.hpp>
 
+#include <algorithm>
+
 namespace flockwire::server::fg {
 namespace {
 

@@ -5,6 +5,8 @@
 
 #include <flockwire/flightgear/message.hpp>
 
+#include <algorithm>
+
 namespace flockwire::server::fg {
 namespace {
 

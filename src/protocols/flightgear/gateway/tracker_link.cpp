@@ -5,6 +5,8 @@
 #include "io/process.hpp"
 #include "protocols/flightgear/gateway/fgms_text.hpp"
 
+#include <algorithm>
+
 namespace flockwire::server::fg {
 namespace {
 

@@ -4,6 +4,8 @@
 #include "base/core/text.hpp"
 #include "protocols/flightgear/gateway/controls.hpp"
 
+#include <algorithm>
+
 namespace flockwire::server::fg {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "protocols/flightgear/presenter/display_steering.hpp"
 
+#include <algorithm>
+
 namespace flockwire::presenter {
 namespace {
 

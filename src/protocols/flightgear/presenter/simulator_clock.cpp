@@ -1,5 +1,7 @@
 #include "protocols/flightgear/presenter/simulator_clock.hpp"
 
+#include <algorithm>
+
 namespace flockwire::presenter {
 
 SimulatorClock::Beat SimulatorClock::observe(Duration stamp, Time arrival) {

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 
@@ -97,8 +98,8 @@ std::function<Result<>(const native::ServerInfo&)> trust_on_first_use(std::files
                                                                       std::string_view server_name,
                                                                       std::function<void(const Error&)> warn) {
   std::string name = printable(server_name);
-  std::ranges::replace_if(
-      name, [](char c) { return c == ' ' || c == '#'; }, '_');
+  std::replace_if(
+      name.begin(), name.end(), [](char c) { return c == ' ' || c == '#'; }, '_');
   if (name.empty()) name = "_";
   return [file = std::move(file), name, warn = std::move(warn)](const native::ServerInfo& server) -> Result<> {
     const auto known = look_up(file, name, server.key);

@@ -27,7 +27,7 @@ Result<std::vector<FoundServer>> collect_offers(Duration wait, std::size_t enoug
       const auto same = [&](const FoundServer& known) {
         return known.key == offer->key && known.address.port == datagram.from.port;
       };
-      if (std::ranges::any_of(found, same)) continue;
+      if (std::any_of(found.begin(), found.end(), same)) continue;
       found.push_back(
           {datagram.from, offer->name, offer->key, offer->needs_secret, offer->clients, offer->max_clients});
     }

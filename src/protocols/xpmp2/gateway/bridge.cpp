@@ -2,6 +2,8 @@
 
 #include "protocols/xpmp2/mapping.hpp"
 
+#include <algorithm>
+
 namespace flockwire::xpmp2 {
 namespace {
 
