@@ -2,8 +2,6 @@
 
 #include <flockwire/geodesy/geodesy.hpp>
 
-#include <nlohmann/json.hpp>
-
 namespace flockwire::tools {
 namespace {
 
@@ -53,13 +51,6 @@ void add_state_fields(JsonLine& line, const world::Identity& identity, const Kin
     line.number("roll_deg", angles.roll_deg, 3);
   }
   if (controls != world::Controls{}) add_controls(line, controls);
-}
-
-void add_state_fields(Json& fields, const world::Identity& identity, const Kinematics& state,
-                      const world::Controls& controls, bool on_globe) {
-  JsonLine line;
-  add_state_fields(line, identity, state, controls, on_globe);
-  fields.update(Json::parse(line.finish()));
 }
 
 }  // namespace flockwire::tools

@@ -12,7 +12,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <list>
-#include <map>
 
 namespace flockwire::tools {
 namespace {

@@ -5,7 +5,6 @@
 #include <flockwire/core/result.hpp>
 #include <flockwire/io/event_loop.hpp>
 
-#include <memory>
 #include <string>
 
 #include "tools/protocol.hpp"

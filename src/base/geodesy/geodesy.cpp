@@ -2,7 +2,6 @@
 
 #include <GeographicLib/Geocentric.hpp>
 
-#include <algorithm>
 #include <cmath>
 
 namespace flockwire::geo {

@@ -6,8 +6,6 @@
 
 #include <flockwire/native/peer.hpp>
 
-#include <algorithm>
-
 namespace flockwire::native {
 
 /// The parts of an entity besides its motion. Replication treats each as plain bytes.

@@ -4,8 +4,6 @@
 
 #include <flockwire/xpmp2/codec.hpp>
 
-#include <optional>
-
 namespace flockwire::xpmp2 {
 
 inline constexpr std::size_t settings_size = 32;

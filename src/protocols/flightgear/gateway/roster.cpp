@@ -27,11 +27,11 @@ Pilot* Roster::find(std::string_view callsign) const {
 
 Pilot& Roster::add(std::string_view callsign, const Origin& origin, Time now) {
   if (free_slots_.empty()) {
-    free_slots_.push(static_cast<world::Slot>(slots_.size()));
+    free_slots_.push_back(static_cast<world::Slot>(slots_.size()));
     slots_.emplace_back();
   }
-  const world::Slot slot = free_slots_.top();
-  free_slots_.pop();
+  const world::Slot slot = free_slots_.back();
+  free_slots_.pop_back();
   slots_[slot] = std::make_unique<Pilot>(Pilot{
       .slot = slot, .serial = ++joined_, .callsign = callsign, .origin = origin, .heard_at = now, .announce_at = now});
   ++counts_[static_cast<std::size_t>(origin.presence)];
@@ -41,7 +41,7 @@ Pilot& Roster::add(std::string_view callsign, const Origin& origin, Time now) {
 void Roster::remove(const Pilot& pilot) {
   --counts_[static_cast<std::size_t>(pilot.origin.presence)];
   by_callsign_.erase(key_of(pilot.callsign.text()));
-  free_slots_.push(pilot.slot);
+  free_slots_.push_back(pilot.slot);
   slots_[pilot.slot].reset();
 }
 

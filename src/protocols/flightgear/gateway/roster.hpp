@@ -3,7 +3,6 @@
 #include "protocols/flightgear/gateway/pilot.hpp"
 
 #include <memory>
-#include <queue>
 #include <unordered_map>
 
 namespace flockwire::server::fg {
@@ -12,7 +11,6 @@ namespace flockwire::server::fg {
 class Roster {
  public:
   Pilot* find(std::string_view callsign) const;
-  Pilot& at(world::Slot slot) const { return *slots_[slot]; }
   /// The callsign must be free.
   Pilot& add(std::string_view callsign, const Origin& origin, Time now);
   void remove(const Pilot& pilot);
@@ -36,8 +34,7 @@ class Roster {
   };
 
   std::vector<std::unique_ptr<Pilot>> slots_;
-  /// The lowest first, which keeps the rows of Neighbours short.
-  std::priority_queue<world::Slot, std::vector<world::Slot>, std::greater<>> free_slots_;
+  std::vector<world::Slot> free_slots_;
   std::unordered_map<std::uint64_t, Pilot*, SeededHash> by_callsign_;
   std::array<std::size_t, 3> counts_{};
   std::uint64_t joined_ = 0;

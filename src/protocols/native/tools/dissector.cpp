@@ -137,7 +137,9 @@ class NativeDissector final : public Dissector {
                 {"entity", entity},
                 {"owner", static_cast<std::uint32_t>(record->owner)},
                 {"stamp_s", to_seconds(record->stamp)}};
-    add_state_fields(fields, record->identity, record->state, record->controls, record->on_globe);
+    JsonLine state;
+    add_state_fields(state, record->identity, record->state, record->controls, record->on_globe);
+    fields.update(Json::parse(state.finish()));
     return fields;
   }
 
