@@ -2,6 +2,7 @@
 
 #include "base/geo/rotation.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace flockwire::motion {
@@ -35,13 +36,28 @@ bool History::contains(Duration stamp) const {
   return count > 0 && entries_[slot(count - 1)].stamp == stamp;
 }
 
+bool History::grow_for(Duration stamp) {
+  if (span_ <= Duration{}) return false;
+  // This bounds memory whatever the stamps are. The tracker takes samples that are closer than this for one.
+  constexpr Duration least_spacing = std::chrono::microseconds{500};
+  const double reach_s =
+      to_seconds(std::max(stamp, entries_[slot(size_ - 1)].stamp)) - to_seconds(entries_[slot(1)].stamp);
+  if (reach_s >= to_seconds(span_) || size_ > static_cast<std::size_t>(span_ / least_spacing)) return false;
+  std::rotate(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(first_), entries_.end());
+  first_ = 0;
+  const std::size_t capacity = size_ + size_ / 2;
+  entries_.reserve(capacity);
+  entries_.resize(capacity);
+  return true;
+}
+
 void History::insert(const Entry& entry) {
   std::size_t place = count_until(entry.stamp);
   if (contains(entry.stamp)) {
     entries_[slot(place - 1)] = entry;
     return;
   }
-  if (size_ == entries_.size()) {
+  if (size_ == entries_.size() && !grow_for(entry.stamp)) {
     if (place-- == 0) return;
     first_ = slot(1);
     --size_;

@@ -16,7 +16,8 @@ class History {
     bool teleported = false;
   };
 
-  explicit History(std::size_t capacity) : entries_(capacity) {}
+  /// It grows beyond `capacity` only as far as it must to reach `span` back from the newest entry.
+  explicit History(std::size_t capacity, Duration span = {}) : entries_(capacity), span_(span) {}
 
   /// An entry with a known stamp replaces that one. The oldest makes room.
   void insert(const Entry& entry);
@@ -32,8 +33,11 @@ class History {
   }
   /// How many entries are no later than `stamp`.
   std::size_t count_until(Duration stamp) const;
+  /// Makes more room, if the oldest entry is still needed once there is one at `stamp`.
+  bool grow_for(Duration stamp);
 
   std::vector<Entry> entries_;
+  Duration span_;
   std::size_t first_ = 0;
   std::size_t size_ = 0;
 };

@@ -51,7 +51,7 @@ struct Tracker::Correction {
 
 struct Tracker::State {
   explicit State(const TrackerOptions& given)
-      : history(std::max<std::size_t>(given.history, 4)), options(given), reader(given) {}
+      : history(std::max<std::size_t>(given.history, 4), given.history_span), options(given), reader(given) {}
 
   /// A sender that was silent while at rest set off shortly before it spoke again. This adds an entry for the moment of
   /// departure, assuming an even acceleration, so that it does not creep all through the silence.

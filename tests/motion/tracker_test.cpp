@@ -18,6 +18,23 @@ TEST(Tracker, KnowsNothingBeforeTheFirstSampleOrAfterAReset) {
   EXPECT_EQ(tracker.at(1s).basis, Basis::none);
 }
 
+TEST(Tracker, KeepsAsManySamplesAsItsSpanOfHistoryTakes) {
+  const Path path = circle(200, 0.3);
+  for (const Duration interval : {Duration{2ms}, Duration{100ms}, Duration{700ms}}) {
+    Tracker spanning({.history_span = 20s});
+    Tracker plain;
+    for (Duration stamp{}; stamp <= 70s; stamp += interval) {
+      for (Tracker* tracker : {&spanning, &plain}) tracker->push({stamp, path(to_seconds(stamp))});
+    }
+    const auto miss_m = [&](const Tracker& tracker, Duration stamp) {
+      return glm::distance(tracker.at(stamp).state.position_m, path(to_seconds(stamp)).position_m);
+    };
+    for (Duration stamp = 50s; stamp < 70s; stamp += 333ms) ASSERT_LT(miss_m(spanning, stamp), 0.1);
+    EXPECT_GT(miss_m(spanning, 35s), 100) << "what is long past is dropped";
+    EXPECT_GT(miss_m(plain, 45s), 100);
+  }
+}
+
 TEST(Tracker, InterpolatesAlongTheCurveWhateverTheOrderOfArrival) {
   const Path path = circle(200, 0.3);
   Tracker tracker;

@@ -27,10 +27,12 @@ struct TrackerOptions {
   /// Samples kept for looking into the past; at least 4.
   std::size_t history = 32;
   Trust trust = Trust::nothing;
+  /// More samples than `history` are kept if it takes more to reach this far into the past.
+  Duration history_span{};
 };
 
 /// The motion of one thing at any time on its sender's clock. Follower adds the clock; use a Tracker directly when
-/// the clocks are already in step. It allocates only when constructed.
+/// the clocks are already in step. It allocates only when constructed, unless it has a `history_span`.
 class Tracker {
  public:
   explicit Tracker(const TrackerOptions& options = {});
