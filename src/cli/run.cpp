@@ -111,7 +111,10 @@ int run(const Command& program, int argc, const char* const* argv) {
   if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && result)
     result = Error{"cannot write to standard output"};
   if (result) return 0;
-  if (!result.error().message.empty()) io::tell("flockwire: {}\n", result.error().message);
+  // A message may quote a file's name, which can hold terminal controls.
+  std::string message;
+  for (const std::string_view line : split(result.error().message, '\n')) message += printable(line) + '\n';
+  if (!result.error().message.empty()) io::tell("flockwire: {}", message);
   return is_usage_error(result.error()) ? exit_usage : exit_failure;
 }
 

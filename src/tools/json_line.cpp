@@ -7,12 +7,16 @@
 
 namespace flockwire::tools {
 
+std::string to_ascii_json(const nlohmann::ordered_json& value) {
+  return value.dump(-1, ' ', true, nlohmann::ordered_json::error_handler_t::replace);
+}
+
 void JsonLine::text(std::string_view key, std::string_view value) {
   begin(key);
   if (std::all_of(value.begin(), value.end(), [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; })) {
     for (const std::string_view part : {std::string_view("\""), value, std::string_view("\"")}) append(part);
   } else {
-    append(nlohmann::json(value).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace));
+    append(to_ascii_json(value));
   }
 }
 

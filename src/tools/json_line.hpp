@@ -1,12 +1,17 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <nlohmann/json_fwd.hpp>
 
 #include <cstdint>
 #include <initializer_list>
+#include <string>
 #include <string_view>
 
 namespace flockwire::tools {
+
+/// One line of JSON that is safe on a terminal: invalid UTF-8 is replaced, and all but printable ASCII is escaped.
+std::string to_ascii_json(const nlohmann::ordered_json& value);
 
 /// Writes a JSON object straight into text, for output of many thousand lines a second.
 class JsonLine {

@@ -12,8 +12,9 @@ namespace {
 
 using Document = nlohmann::ordered_json;
 
+/// All but printable ASCII is escaped, since a callsign may hold controls and the reader may be a terminal.
 std::string serialised(const Document& document) {
-  return document.dump(-1, ' ', false, Document::error_handler_t::replace);
+  return document.dump(-1, ' ', true, Document::error_handler_t::replace);
 }
 
 /// Rounding makes the JSON shorter. A value that is not finite is written as null.

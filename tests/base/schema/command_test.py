@@ -105,6 +105,24 @@ class Lines(unittest.TestCase):
         self.assertIn("standard input:3: the zeros expand past the limit of 8192 bytes", done.stderr)
         self.assertIn("StartPingCheck.PingID.OldestUnacked: the message ends too early", done.stderr)
 
+    def test_indented_json_is_read(self):
+        forms = [json.loads(line) for line in (DATA / "lludp/vectors.jsonl").read_text().splitlines()]
+        forms = [json.loads(line) for line in decode(BUILTIN, [form["hex"] for form in forms]).stdout.splitlines()]
+        wanted = run("schema", "encode", BUILTIN, input="\n".join(map(json.dumps, forms))).stdout
+        self.assertEqual(wanted.count("\n"), len(forms))
+        for indent in (None, 0, 2, "\t"):
+            objects = "\n".join(json.dumps(form, indent=indent) for form in forms)
+            for text in (objects, objects.replace("\n", "\r\n"), json.dumps(forms, indent=indent)):
+                self.assertEqual(run("schema", "encode", BUILTIN, input=text).stdout, wanted, indent)
+
+    def test_json_that_is_cut_short_costs_one_error_and_no_other_message(self):
+        ping = {"name": "CompletePingCheck", "blocks": {"PingID": [{"PingID": 7}]}}
+        for indent in (None, 2):
+            whole = json.dumps(ping, indent=indent)
+            for cut in range(1, len(whole)):
+                done = run("schema", "encode", BUILTIN, input=f"{whole[:cut]}\n{whole}\n", status=1)
+                self.assertEqual((done.stdout, done.stderr.count("\n")), ("0000000000000207\n", 1), whole[:cut])
+
     def test_a_bad_message_is_named(self):
         ping = '{"name": "CompletePingCheck", "blocks": {"PingID": [%s]}}'
         for line, complaint in [

@@ -233,22 +233,24 @@ Result<Bytes> lludp_from_json(const schema::Template& messages, const Json& form
   return build_datagram(*message, form, *std::move(body));
 }
 
-Result<Json> parse_bounded_json(std::string_view text) {
+Result<> JsonOutline::add(std::string_view text) {
   constexpr int max_nesting = 8;
   constexpr int max_items = 32768;
-  int depth = 0;
-  int items = 0;
-  bool in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     if (c == '\\') ++i;
-    if (c == '"') in_string = !in_string;
-    if (in_string) continue;
-    if (c == '{' || c == '[') ++depth;
-    if (c == '}' || c == ']') --depth;
-    if (depth > max_nesting) return Error{fmt::format("the JSON is nested more than {} deep", max_nesting)};
-    if (c == ',' && ++items > max_items) return Error{fmt::format("the JSON has more than {} values", max_items)};
+    if (c == '"') in_string_ = !in_string_;
+    if (in_string_) continue;
+    if (c == '{' || c == '[') ++depth_;
+    if (c == '}' || c == ']') --depth_;
+    if (depth_ > max_nesting) return Error{fmt::format("the JSON is nested more than {} deep", max_nesting)};
+    if (c == ',' && ++items_ > max_items) return Error{fmt::format("the JSON has more than {} values", max_items)};
   }
+  return {};
+}
+
+Result<Json> parse_bounded_json(std::string_view text) {
+  if (const Result<> bounded = JsonOutline().add(text); !bounded) return bounded.error();
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {

@@ -29,6 +29,20 @@ class LludpToJson {
 
 Result<Bytes> lludp_from_json(const schema::Template& messages, const Json& form);
 
+/// Follows the nesting of JSON text that comes in pieces, without parsing it.
+class JsonOutline {
+ public:
+  /// Fails for what is nested or crowded beyond any datagram's form.
+  Result<> add(std::string_view text);
+  /// Whether more lines may complete it. A string cannot hold a line end.
+  bool is_open() const { return depth_ > 0 && !in_string_; }
+
+ private:
+  int depth_ = 0;
+  int items_ = 0;
+  bool in_string_ = false;
+};
+
 /// Refuses what is nested or crowded beyond any datagram's form, before it can cost time or stack.
 Result<Json> parse_bounded_json(std::string_view text);
 

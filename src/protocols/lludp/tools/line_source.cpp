@@ -61,6 +61,7 @@ Result<std::optional<std::string>> LineSource::next() {
     if (!*more) return std::optional<std::string>();
     if (line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
     const std::string_view content = trim(line);
+    was_indented_ = content.data() != line.data();
     if (!content.empty() && !content.starts_with('#')) return std::optional<std::string>(content);
   }
 }

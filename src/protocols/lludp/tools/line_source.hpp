@@ -18,6 +18,8 @@ class LineSource {
   /// Nothing at the end. After an error there are no more lines.
   Result<std::optional<std::string>> next();
   std::size_t line_number() const { return line_number_; }
+  /// Whether the latest line began with white space, which next() takes off.
+  bool was_indented() const { return was_indented_; }
   /// `FILE:LINE`
   std::string place(std::size_t line_number) const;
 
@@ -33,6 +35,7 @@ class LineSource {
   std::string pending_;
   std::size_t pending_used_ = 0;
   std::size_t line_number_ = 0;
+  bool was_indented_ = false;
   bool after_carriage_return_ = false;
 };
 

@@ -6,6 +6,7 @@
 #include "protocols/lludp/tools/json_form.hpp"
 #include "protocols/lludp/tools/line_source.hpp"
 #include "protocols/lludp/tools/text_form.hpp"
+#include "tools/json_line.hpp"
 
 #include <flockwire/schema/diff.hpp>
 
@@ -24,7 +25,7 @@ class SchemaOutput {
     std::fflush(stdout);
   }
   void complain(std::string_view problem) {
-    io::tell("{}\n", problem);
+    for (const std::string_view line : split(problem, '\n')) io::tell("{}\n", printable(line));
     failed_ = true;
   }
   Result<> outcome() const {
@@ -69,27 +70,27 @@ Result<> for_each_input_line(LineSource& source, Handle handle) {
   }
 }
 
-/// Takes JSON lines and the text form, in any mixture.
+/// Takes JSON and the text form, in any mixture. A JSON object, or an array of them, may span lines.
 class LineEncoder {
  public:
   LineEncoder(const schema::Template& messages, const LineSource& source) : messages_(messages), source_(source) {}
 
   void take(const std::string& line) {
-    const bool is_json = line.starts_with('{');
-    if (is_json || starts_lludp_text(line)) {
-      finish_message();
-      first_line_ = source_.line_number();
+    if (!in_json_ || !continues_json(line)) {
+      const bool is_json = line.starts_with('{') || line == "[" || line.starts_with("[{");
+      if (in_json_ || is_json || starts_lludp_text(line)) {
+        finish_message();
+        first_line_ = source_.line_number();
+      }
+      in_json_ = is_json;
     }
-    if (is_json) {
-      const Result<Json> form = parse_bounded_json(line);
-      emit(form ? lludp_from_json(messages_, *form) : form.error());
-    } else if (!message_failed_) {
-      text_bytes_ += line.size();
-      const Result<> added = text_bytes_ > LineSource::max_line_bytes ? Error{"the message's text is over 1 MiB"}
-                                                                      : add_lludp_text_line(line, form_);
-      if (!added) output_.complain(fmt::format("{}: {}", source_.place(source_.line_number()), added.error().message));
+    if (!message_failed_) {
+      const Result<> added = add_line(line);
+      const std::size_t blamed = in_json_ ? first_line_ : source_.line_number();
+      if (!added) output_.complain(fmt::format("{}: {}", source_.place(blamed), added.error().message));
       message_failed_ = !added;
     }
+    if (in_json_ && !message_failed_ && !outline_.is_open()) finish_message();
   }
 
   Result<> finish() {
@@ -98,11 +99,42 @@ class LineEncoder {
   }
 
  private:
+  /// JSON that was cut short must not swallow the messages after it. So it ends at a line that starts in the first
+  /// column with a name, or with an object where the JSON so far has no place for one.
+  bool continues_json(std::string_view line) const {
+    if (source_.was_indented()) return true;
+    if (line.starts_with('{')) {
+      const bool is_in_array = json_.ends_with("[\n") || json_.ends_with(",\n");
+      return is_in_array && !json_is_indented_ && (line == "{" || json_.starts_with('['));
+    }
+    return line.find_first_of("\"[]},-0123456789") == 0 || line.starts_with("true") || line.starts_with("false") ||
+           line.starts_with("null");
+  }
+
+  Result<> add_line(const std::string& line) {
+    text_bytes_ += line.size();
+    if (text_bytes_ > LineSource::max_line_bytes) return Error{"the message's text is over 1 MiB"};
+    if (!in_json_) return add_lludp_text_line(line, form_);
+    json_is_indented_ = !json_.empty() && (json_is_indented_ || source_.was_indented());
+    json_.append(line).push_back('\n');
+    return outline_.add(line);
+  }
+
   void finish_message() {
+    if (in_json_ && !message_failed_) emit_json();
     if (!form_.is_null() && !message_failed_) emit(lludp_from_json(messages_, form_));
     form_ = nullptr;
-    message_failed_ = false;
+    json_.clear();
+    outline_ = {};
+    in_json_ = message_failed_ = false;
     text_bytes_ = 0;
+  }
+
+  void emit_json() {
+    const Result<Json> parsed = parse_bounded_json(trim(json_));
+    if (!parsed) return emit(parsed.error());
+    if (!parsed->is_array()) return emit(lludp_from_json(messages_, *parsed));
+    for (const Json& form : *parsed) emit(lludp_from_json(messages_, form));
   }
 
   void emit(const Result<Bytes>& datagram) {
@@ -113,8 +145,12 @@ class LineEncoder {
   const schema::Template& messages_;
   const LineSource& source_;
   SchemaOutput output_;
+  // The message that is being read: its JSON so far, or what its text form has said.
   std::size_t first_line_ = 0;
-  // The message in text form that is being read.
+  bool in_json_ = false;
+  std::string json_;
+  bool json_is_indented_ = false;
+  JsonOutline outline_;
   Json form_;
   std::size_t text_bytes_ = 0;
   bool message_failed_ = false;
@@ -162,7 +198,7 @@ Result<> decode_hex_lines(const std::string& template_path, const std::string& i
     const Json form = datagram ? converter.convert(*datagram) : Json{{"error", printable(datagram.error().message)}};
     const bool failed = form.contains("error");
     if (failed) output.complain(source->place(source->line_number()) + ": " + form["error"].get<std::string>());
-    if (!as_text) SchemaOutput::print(form.dump());
+    if (!as_text) SchemaOutput::print(to_ascii_json(form));
     if (as_text && !failed) SchemaOutput::print(lludp_to_text(*messages, form, TextLayout::line_per_variable) + "\n");
   });
   return read ? output.outcome() : read;
