@@ -21,7 +21,7 @@ void add_capture_options(Command& command, tools::Source& source) {
 
 void warn(const std::vector<std::string>& warnings) {
   std::fflush(stdout);
-  for (const std::string& warning : warnings) io::tell("flockwire: warning: {}\n", warning);
+  for (const std::string& warning : warnings) io::tell("flockwire: warning: {}\n", printable(warning));
 }
 
 Result<> scan_capture(tools::Source source, bool prints_as_it_goes, const std::function<void(tools::Scanner&)>& work) {

@@ -90,6 +90,7 @@ Result<> with_replay_plan(tools::ReplayOptions options, const std::function<Resu
   if (!plan) return Error{as_typed(plan.error().message)};
   std::ranges::transform(plan->warnings, plan->warnings.begin(), as_typed);
   warn(plan->warnings);
+  plan->warn = [](const std::string& sentence) { warn({sentence}); };
   return work(std::move(*plan));
 }
 

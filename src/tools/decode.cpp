@@ -2,6 +2,7 @@
 
 #include "base/core/text.hpp"
 #include "tools/calendar.hpp"
+#include "tools/json_line.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -11,7 +12,7 @@
 namespace flockwire::tools {
 namespace {
 
-/// Text from the network need not be UTF-8, so invalid bytes are replaced.
+/// Text from the network need not be UTF-8, so invalid bytes are replaced. The caller makes it printable.
 std::string dump(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
@@ -24,7 +25,7 @@ std::string as_json_line(const Scanner::Item& item, const Json& fields) {
   line["src_port"] = item.datagram.from.port;
   line["dst_port"] = item.datagram.to.port;
   line.update(fields);
-  return dump(line);
+  return to_ascii_json(line);
 }
 
 std::string as_text_line(const Scanner::Item& item, const Json& fields) {

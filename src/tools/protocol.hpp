@@ -16,6 +16,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace flockwire::tools {
 
@@ -65,25 +66,53 @@ class Playback {
   /// Sends at playback_time(capture_time), which may be up to a second before the current datagram's. Each distinct
   /// `source` gets its own socket. What falls outside the user's start and end is dropped.
   virtual void send(std::string_view source, Time capture_time, ByteView datagram) = 0;
+  /// Tells the user what cannot be played as it was recorded. Each sentence is shown once.
+  virtual void warn(const std::string& /*sentence*/) {}
 };
 
-enum class Match : std::uint8_t { no, possible, certain };
+/// How well one datagram fits a protocol. FlowClassifier adds these up for each flow.
+enum class Match : std::uint8_t {
+  no,
+  /// It counts against the protocol, but in a flow that is known to speak it, it is reported as a bad packet.
+  damaged,
+  /// Its header fits, as that of much other traffic would.
+  possible,
+  /// All of it fits, to the byte.
+  likely,
+  /// It has the protocol's magic number, and decides its flow at once.
+  certain,
+};
+
+struct Recognition {
+  Match match = Match::no;
+  /// Its sequence number, if the match is to count only where that is near the previous datagram's.
+  std::optional<std::uint32_t> number;
+};
+
+/// Adds the line "`count` `what`", unless the count is zero.
+inline void warn_of(std::uint64_t count, std::string_view what, std::vector<std::string>& lines) {
+  if (count > 0) lines.push_back(std::to_string(count).append(" ").append(what));
+}
 
 /// Reads one protocol out of one capture, in capture order and bounded memory. One instance serves one purpose:
-/// each datagram that it matches best goes to decode(), observe() or replay(), always the same one.
+/// each datagram of its flows goes to decode(), observe() or replay(), always the same one.
 class Dissector {
  public:
   virtual ~Dissector() = default;
-  /// Asked for every datagram, so it must be quick.
-  virtual Match recognise(const capture::Datagram& datagram) const = 0;
+  /// It must be quick. It is asked in capture order, but may be well ahead of the calls below.
+  virtual Recognition recognise(const capture::Datagram& datagram) = 0;
   virtual void decode(const capture::Datagram& datagram, const MessageSink& emit) = 0;
   /// After the last decode(): what still waits for a packet that the capture lacks.
   virtual void finish(const MessageSink& /*emit*/) {}
   /// Publishes each update once, even if the capture holds several copies.
   virtual void observe(const capture::Datagram& /*datagram*/, world::Gateway& /*gateway*/) {}
+  /// The share lost of the datagrams that carry a published entity, where that is known better than from the gaps
+  /// between its updates, as it is from sequence numbers.
+  virtual std::optional<double> counted_loss(world::Key /*entity*/) const { return std::nullopt; }
   virtual void replay(const capture::Datagram& /*datagram*/, Playback& /*playback*/) {}
   /// One line for `decode --format text`. Empty means every field as key=value. The caller makes it printable.
   virtual std::string describe(const Json& /*fields*/) const { return {}; }
+  /// Says what was left out, and names the limit that was reached.
   virtual void add_warnings(std::vector<std::string>& /*lines*/) const {}
 };
 

@@ -3,93 +3,64 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <map>
 
 namespace flockwire::tools {
 namespace {
 
 constexpr std::uint64_t datagrams_between_progress = 4096;
 
-bool is_stream(const std::string& path) {
-  std::error_code ignored;
-  return path == "-" || std::filesystem::is_other(path, ignored);
-}
-
-/// A shell lists a.001.pcap before a.pcap. This also finds a missing part now, and not after an hour of replay.
-Result<> sort_by_time(std::vector<std::string>& paths) {
-  if (paths.size() == 1) return {};
-  std::multimap<Time, std::string> by_start;
-  for (const std::string& path : paths) {
-    if (is_stream(path)) continue;
-    auto reader = capture::Reader::open(path);
-    if (!reader) return reader.error();
-    const auto first = reader->next();
-    by_start.emplace(first ? first->time : never, path);
-  }
-  // A stream can be read only once, so with one among them the order stays as given.
-  if (by_start.size() == paths.size()) {
-    std::ranges::transform(by_start, paths.begin(), [](const auto& entry) { return entry.second; });
-  }
-  return {};
-}
-
 }  // namespace
 
 bool Source::may_be_live() const {
-  return std::ranges::any_of(paths, is_stream);
+  return std::ranges::any_of(paths, capture::is_stream);
 }
 
 Result<Scanner> Scanner::open(Source source) {
-  if (const auto sorted = sort_by_time(source.paths); !sorted) return sorted.error();
-  auto reader = capture::Reader::open(source.paths.front());
-  if (!reader) return reader.error();
-  Scanner scanner(std::move(source), std::move(*reader));
-  for (const Protocol& protocol : scanner.source_.known) {
-    if (!scanner.source_.protocol.empty() && protocol.name != scanner.source_.protocol) continue;
-    auto dissector = protocol.make_dissector(scanner.source_.options);
+  auto parts = capture::Merger::open(source.paths, source.mends_times);
+  if (!parts) return parts.error();
+  Scanner scanner(std::move(source), std::move(*parts));
+  const Source& given = scanner.source_;
+  std::vector<Dissector*> dissectors;
+  for (const Protocol& protocol : given.known) {
+    if (!given.protocol.empty() && protocol.name != given.protocol) continue;
+    auto dissector = protocol.make_dissector(given.options);
     if (!dissector) return dissector.error();
+    dissectors.push_back(dissector->get());
     scanner.dissectors_.emplace_back(&protocol, std::move(*dissector),
                                      std::make_unique<world::Gateway>(scanner.world(), protocol.name));
   }
+  // Whatever mends times goes on to follow motion, for which the order matters more than promptness.
+  scanner.flows_ = FlowClassifier(std::move(dissectors), {.may_overtake = !given.mends_times && given.may_be_live(),
+                                                          .protocol_given = !given.protocol.empty()});
   return scanner;
 }
 
-std::optional<capture::Datagram> Scanner::next_datagram() {
-  while (true) {
-    if (auto datagram = reader_.next()) return datagram;
-    if (part_ + 1 >= source_.paths.size()) return std::nullopt;
-    auto following = capture::Reader::open(source_.paths[++part_]);
-    if (!following) {
-      earlier_warnings_.push_back(following.error().message);
-      continue;
+std::optional<Scanner::Item> Scanner::next() {
+  auto found = flows_.take(ended_);
+  while (!found && !ended_) {
+    const capture::Datagram* datagram = parts_.next();
+    ended_ = datagram == nullptr;
+    if (source_.on_progress && datagrams_++ % datagrams_between_progress == 0) {
+      if (const auto share = parts_.progress()) source_.on_progress(*share);
     }
-    add_reader_warnings(earlier_warnings_);
-    reader_ = std::move(*following);
-    part_being_read_ = part_;
+    if (!ended_) found = flows_.add(*datagram);
+    if (!found) found = flows_.take(ended_);
   }
+  if (!found) return std::nullopt;
+  note_time(found->datagram);
+  const auto& [protocol, dissector, gateway] = dissectors_[found->dissector];
+  return Item{found->datagram, protocol, dissector.get(), gateway.get()};
 }
 
-std::optional<Scanner::Item> Scanner::next() {
-  while (const auto datagram = next_datagram()) {
-    if (source_.on_progress && (recognised_ + unrecognised_) % datagrams_between_progress == 0) {
-      if (const auto share = reader_.progress()) source_.on_progress(*share);
-    }
-    Item item{*datagram, nullptr, nullptr, nullptr};
-    for (const auto& [protocol, dissector, gateway] : dissectors_) {
-      const Match match = dissector->recognise(*datagram);
-      if (match == Match::certain || (match == Match::possible && item.protocol == nullptr)) {
-        item = {*datagram, protocol, dissector.get(), gateway.get()};
-      }
-      if (match == Match::certain) break;
-    }
-    if (item.protocol != nullptr) {
-      ++recognised_;
-      return item;
-    }
-    ++unrecognised_;
+void Scanner::note_time(const capture::Datagram& datagram) {
+  const Duration pause = datagram.time - latest_.value_or(datagram.time);
+  if (source_.mends_times && pause > capture::SteadyReader::longest_pause && !std::exchange(has_paused_, true)) {
+    warn(
+        fmt::format("the capture pauses for {:.0f} s before packet {}, or its clock was set forward; track writes no "
+                    "frames during a pause of over an hour, and replay waits through it",
+                    to_seconds(pause), datagram.frame));
   }
-  return std::nullopt;
+  latest_ = datagram.time;
 }
 
 void Scanner::observe(const Item& item) {
@@ -97,20 +68,31 @@ void Scanner::observe(const Item& item) {
   item.dissector->observe(item.datagram, *item.gateway);
 }
 
-void Scanner::add_reader_warnings(std::vector<std::string>& lines) const {
-  const std::string name = source_.paths.size() > 1 ? source_.paths[part_being_read_] + ": " : "";
-  for (const std::string& warning : reader_.warnings()) lines.push_back(name + warning);
+std::optional<double> Scanner::counted_loss(const world::Track& track) const {
+  for (const auto& [protocol, dissector, gateway] : dissectors_) {
+    if (gateway.get() == track.origin) return dissector->counted_loss(track.key);
+  }
+  return std::nullopt;
 }
 
 std::vector<std::string> Scanner::warnings() const {
-  std::vector<std::string> lines = earlier_warnings_;
-  add_reader_warnings(lines);
-  for (const auto& [protocol, dissector, gateway] : dissectors_) dissector->add_warnings(lines);
-  if (world_->overflows() > 0) {
-    lines.push_back(fmt::format("only {} entities are followed at once", world::World::default_max_entities));
+  std::vector<std::string> lines = parts_.warnings();
+  for (std::size_t index = 0; index < dissectors_.size(); ++index) {
+    const auto& [protocol, dissector, gateway] = dissectors_[index];
+    dissector->add_warnings(lines);
+    warn_of(flows_.doubtful(index),
+            fmt::format("datagrams were skipped that are numbered like {0}, but hold no known message; --protocol {0} "
+                        "reads them",
+                        protocol->name),
+            lines);
   }
-  if (recognised_ == 0) {
-    lines.push_back(fmt::format("none of the capture's {} UDP datagrams is in {}", unrecognised_,
+  warn_of(world_->overflows(),
+          fmt::format("updates were left out, because at most {} entities are followed at once",
+                      world::World::default_max_entities),
+          lines);
+  lines.insert(lines.end(), own_warnings_.begin(), own_warnings_.end());
+  if (!latest_) {
+    lines.push_back(fmt::format("none of the capture's {} UDP datagrams is in {}", unrecognised(),
                                 source_.protocol.empty() ? "a known protocol" : "the protocol " + source_.protocol));
   }
   return lines;

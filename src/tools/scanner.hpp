@@ -1,8 +1,10 @@
 #pragma once
 
-#include "tools/capture/reader.hpp"
+#include "tools/capture/merger.hpp"
+#include "tools/flow_classifier.hpp"
 #include "tools/protocol.hpp"
 
+#include <set>
 #include <tuple>
 #include <vector>
 
@@ -19,6 +21,8 @@ struct Source {
   ProtocolOptions options;
   /// Told now and then what share of the current file has been read.
   std::function<void(double)> on_progress;
+  /// Whether wild times and a clock that was set back are mended, as capture::SteadyReader describes.
+  bool mends_times = true;
 
   /// Whether a part is a pipe, whose writer may still be capturing.
   bool may_be_live() const;
@@ -42,25 +46,31 @@ class Scanner {
   /// Puts what the datagram says of entities into world(), in which each protocol has a gateway.
   void observe(const Item& item);
   world::World& world() { return *world_; }
+  /// Dissector::counted_loss() for an entity that is in world(), or is just leaving it.
+  std::optional<double> counted_loss(const world::Track& track) const;
+
+  /// Adds a line to warnings(), unless it is there.
+  void warn(std::string line) { own_warnings_.insert(std::move(line)); }
   /// What the user should know of the part read so far.
   std::vector<std::string> warnings() const;
-  std::uint64_t unrecognised() const { return unrecognised_; }
+  std::uint64_t unrecognised() const { return flows_.unrecognised(); }
 
  private:
-  Scanner(Source source, capture::Reader reader) : source_(std::move(source)), reader_(std::move(reader)) {}
-  std::optional<capture::Datagram> next_datagram();
-  void add_reader_warnings(std::vector<std::string>& lines) const;
+  Scanner(Source source, capture::Merger parts) : source_(std::move(source)), parts_(std::move(parts)) {}
+  void note_time(const capture::Datagram& datagram);
 
   Source source_;
-  capture::Reader reader_;
-  std::size_t part_ = 0;
-  std::size_t part_being_read_ = 0;
+  capture::Merger parts_;
+  FlowClassifier flows_{{}, {}};
   /// On the heap, since gateways point to it and a Scanner can be moved.
   std::unique_ptr<world::World> world_ = std::make_unique<world::World>();
   std::vector<std::tuple<const Protocol*, std::unique_ptr<Dissector>, std::unique_ptr<world::Gateway>>> dissectors_;
-  std::vector<std::string> earlier_warnings_;
-  std::uint64_t recognised_ = 0;
-  std::uint64_t unrecognised_ = 0;
+  std::set<std::string> own_warnings_;
+  std::uint64_t datagrams_ = 0;
+  bool ended_ = false;
+  /// The time of the latest datagram that was recognised.
+  std::optional<Time> latest_;
+  bool has_paused_ = false;
 };
 
 }  // namespace flockwire::tools

@@ -4,6 +4,7 @@
 #include "base/core/text.hpp"
 #include "motion/delay_estimator.hpp"
 #include "tools/calendar.hpp"
+#include "tools/json_line.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -16,26 +17,30 @@ namespace {
 /// Adds up what the world hears of each entity. One that leaves and returns keeps its row.
 class Census final : private world::Gateway {
  public:
-  explicit Census(world::World& world) : Gateway(world, "summary") {}
+  explicit Census(Scanner& scanner) : Gateway(scanner.world(), "summary"), scanner_(scanner) {}
 
-  Summary take(Scanner& scanner) {
-    while (const auto item = scanner.next()) {
+  Summary take() {
+    while (const auto item = scanner_.next()) {
       protocol_ = item->protocol;
-      summary_.first = summary_.first.value_or(item->datagram.time);
+      summary_.first = std::min(summary_.first.value_or(never), item->datagram.time);
       summary_.last = std::max(summary_.last, item->datagram.time);
       ++summary_.datagrams[protocol_->name];
-      scanner.observe(*item);
+      scanner_.observe(*item);
     }
+    for (const auto& [id, track] : world().entities()) on_remove(track);
     for (const auto& [key, link] : links_) {
       Summary::Entity& entity = summary_.entities[link.index];
       const double interval_s = to_seconds(link.estimator.meter().interval());
       entity.rate_hz = interval_s > 0 ? 1 / interval_s : 0;
-      entity.loss = static_cast<double>(link.estimator.meter().lost()) /
-                    static_cast<double>(link.estimator.meter().lost() + link.estimator.meter().received());
+      const auto lost = static_cast<double>(link.estimator.meter().lost());
+      entity.loss = link.counted_loss.value_or(lost / (lost + static_cast<double>(link.estimator.meter().received())));
       entity.jitter = link.estimator.clock().jitter;
       entity.drift_ppm = link.estimator.clock().drift_ppm;
     }
-    summary_.other_datagrams = scanner.unrecognised();
+    summary_.other_datagrams = scanner_.unrecognised();
+    if (summary_.entities_left_out) {
+      scanner_.warn(fmt::format("only the first {} entities are listed or replayed", Summary::max_entities));
+    }
     return std::move(summary_);
   }
 
@@ -43,11 +48,20 @@ class Census final : private world::Gateway {
   struct Link {
     std::size_t index;
     motion::DelayEstimator estimator;
+    std::optional<double> counted_loss;
   };
 
+  const std::string& key_of(const world::Track& track) {
+    return key_.assign(track.owner.protocol).append(1, ' ').append(track.handle);
+  }
+
+  void on_remove(const world::Track& track) override {
+    const auto link = links_.find(key_of(track));
+    if (link != links_.end()) link->second.counted_loss = scanner_.counted_loss(track);
+  }
+
   void on_update(const world::Track& track) override {
-    key_.assign(protocol_->name).append(1, ' ').append(track.handle);
-    auto link = links_.find(key_);
+    auto link = links_.find(key_of(track));
     if (link == links_.end()) {
       summary_.entities_left_out = summary_.entities.size() == Summary::max_entities;
       if (summary_.entities_left_out) return;
@@ -62,6 +76,7 @@ class Census final : private world::Gateway {
     ++entity.updates;
   }
 
+  Scanner& scanner_;
   Summary summary_;
   const Protocol* protocol_ = nullptr;
   std::string key_;
@@ -71,7 +86,7 @@ class Census final : private world::Gateway {
 }  // namespace
 
 Summary summarise(Scanner& scanner) {
-  return Census(scanner.world()).take(scanner);
+  return Census(scanner).take();
 }
 
 void print_table(const Summary& summary, std::ostream& out) {
@@ -106,7 +121,7 @@ void print_json_lines(const Summary& summary, std::ostream& out) {
                     {"loss", entity.loss},
                     {"jitter_s", to_seconds(entity.jitter)},
                     {"drift_ppm", entity.drift_ppm}};
-    out << line.dump(-1, ' ', false, Json::error_handler_t::replace) << '\n';
+    out << to_ascii_json(line) << '\n';
   }
 }
 

@@ -24,7 +24,7 @@ class FrameMaker final : private world::Gateway {
     first_ = first_.value_or(item.datagram.time);
     // Frames cannot go back, so a packet out of order counts as having come with the one before it.
     const Time arrival = std::max(now_, item.datagram.time);
-    const bool is_break = arrival - now_ > longest_pause;
+    const bool is_break = arrival - now_ > capture::SteadyReader::longest_pause;
     write_frames_before(is_break ? now_ + Duration{1} : arrival);
     if (is_break) remove_if([](const Followed&) { return true; });
     if (entities_.empty()) skip_frames_before(arrival);
@@ -34,14 +34,13 @@ class FrameMaker final : private world::Gateway {
   std::vector<std::string> finish() {
     if (first_) write_frames_before(now_ + Duration{1});
     writer_.finish();
+    if (auto warning = writer_.warning()) warnings_.insert(std::move(*warning));
     if (first_ && serial_ == 0 && warnings_.empty()) warnings_.emplace("the capture holds no entity's motion");
     return {warnings_.begin(), warnings_.end()};
   }
 
  private:
   static constexpr std::size_t max_entities = world::World::default_max_entities;
-  /// A longer gap is a damaged time or two captures joined, and is not filled with frames.
-  static constexpr Duration longest_pause = std::chrono::hours{1};
 
   struct Followed {
     Tracked tracked;
@@ -74,9 +73,9 @@ class FrameMaker final : private world::Gateway {
       warnings_.insert(fmt::format("only {} entities are followed at once", max_entities));
       return nullptr;
     }
-    constexpr double fastest_sender_hz = 120;
     motion::TrackerOptions tracking = track.traits.tracking;
-    tracking.history += static_cast<std::size_t>(to_seconds(shown_late_by_) * fastest_sender_hz);
+    // The margin is for a sender's clock that runs fast, and for the time that the display takes to follow it.
+    if (shown_late_by_ > Duration{}) tracking.history_span = shown_late_by_ * 5 / 4 + std::chrono::seconds{1};
     tracking.coast += std::max(options_.lead, Duration{}) * 3 / 2;
     Followed added{{.serial = ++serial_, .protocol = key.first, .id = key.second, .on_globe = track.traits.on_globe},
                    motion::Follower(tracking),

@@ -138,6 +138,7 @@ Result<> watch(const WatchOptions& options, std::span<const Protocol> protocols)
   for (const auto& source : sources) {
     if (const auto finished = source->finish(); !finished) screen.fail(finished.error());
   }
+  if (world.overflows() > 0) screen.note(fmt::format("only {} entities are followed at once", max_entities));
   return screen.finish();
 }
 

@@ -8,7 +8,7 @@ namespace flockwire::cli {
 
 void add_decode_command(Command& program) {
   struct Arguments {
-    tools::Source source;
+    tools::Source source{.mends_times = false};
     std::string format = "text";
   };
   Command& command = program.subcommand("decode", "Print a capture's messages");

@@ -14,6 +14,33 @@ struct Datagram {
   Endpoint from;
   Endpoint to;
   ByteView bytes;
+  /// Which of the capture's files it is from.
+  std::size_t part = 0;
+};
+
+/// A datagram with its own copy of the bytes, for keeping while the file is read on.
+class StoredDatagram {
+ public:
+  explicit StoredDatagram(const Datagram& datagram)
+      : header_(datagram), bytes_(datagram.bytes.begin(), datagram.bytes.end()) {}
+
+  Time time() const { return header_.time; }
+  Datagram view() const { return pointing_at(bytes_); }
+  /// Moves the bytes into `home`, where the result points.
+  Datagram release(Bytes& home) {
+    home = std::move(bytes_);
+    return pointing_at(home);
+  }
+
+ private:
+  Datagram pointing_at(const Bytes& bytes) const {
+    Datagram datagram = header_;
+    datagram.bytes = bytes;
+    return datagram;
+  }
+
+  Datagram header_;
+  Bytes bytes_;
 };
 
 }  // namespace flockwire::capture

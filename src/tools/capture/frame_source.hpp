@@ -25,9 +25,12 @@ class FrameSource {
 Result<std::unique_ptr<FrameSource>> open_pcap(InputStream& input);
 Result<std::unique_ptr<FrameSource>> open_pcapng(InputStream& input);
 
+inline constexpr Time latest_frame_time{std::chrono::seconds{4'000'000'000}};
+
 /// Keeps a damaged time within the years 1970 to 2096, so that arithmetic on it is safe.
 inline Time frame_time(std::int64_t seconds, std::int64_t nanoseconds) {
-  return Time{std::chrono::seconds{std::clamp<std::int64_t>(seconds, 0, 3'999'999'999)} +
+  constexpr std::int64_t last_second = latest_frame_time.time_since_epoch() / std::chrono::seconds{1} - 1;
+  return Time{std::chrono::seconds{std::clamp<std::int64_t>(seconds, 0, last_second)} +
               Duration{std::clamp<std::int64_t>(nanoseconds, 0, 1'000'000'000)}};
 }
 

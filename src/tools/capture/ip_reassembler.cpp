@@ -5,10 +5,11 @@
 namespace flockwire::capture {
 
 std::optional<ByteView> IpReassembler::add(const Fragment& fragment, Time time) {
-  constexpr std::size_t max_waiting = 256;
-  constexpr auto timeout = std::chrono::seconds{30};
   const std::size_t end = fragment.offset + fragment.bytes.size();
-  if (end > max_payload || (fragment.more && end % unit != 0)) return std::nullopt;
+  if (end > max_payload || (fragment.more && end % unit != 0)) {
+    ++abandoned_;
+    return std::nullopt;
+  }
   while (!waiting_.empty() && (waiting_.size() > max_waiting || time - waiting_.front().started > timeout)) {
     waiting_.pop_front();
     ++abandoned_;

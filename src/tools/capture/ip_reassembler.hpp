@@ -17,9 +17,13 @@ struct Fragment {
   ByteView bytes;
 };
 
-/// Joins IP fragments in any order. It waits for at most 256 datagrams, each for at most 30 s.
+/// Joins IP fragments in any order.
 class IpReassembler {
  public:
+  /// How many datagrams may wait for missing fragments, and for how long.
+  static constexpr std::size_t max_waiting = 256;
+  static constexpr std::chrono::seconds timeout{30};
+
   /// The whole payload if this fragment completes it; valid until the next call.
   std::optional<ByteView> add(const Fragment& fragment, Time time);
   /// Datagrams given up on, or still waiting.

@@ -34,8 +34,9 @@ class PcapngSource final : public FrameSource {
       const auto type = read_block();
       if (!type) return type.error();
       if (*type == section_header) interfaces_.clear();
-      if (*type == interface_description && interfaces_.size() < max_interfaces)
-        interfaces_.push_back(read_interface());
+      if (*type == interface_description) interfaces_.push_back(read_interface());
+      if (interfaces_.size() > max_interfaces)
+        return Error{fmt::format("at most {} interfaces are read", max_interfaces)};
       if (*type == enhanced_packet || *type == simple_packet || *type == obsolete_packet) return read_packet(*type);
     }
     return std::optional<Frame>{};
@@ -78,7 +79,8 @@ class PcapngSource final : public FrameSource {
     const auto length = number<std::uint32_t>(head);
     if (type == section_header && number<std::uint32_t>(head) != 0x1a2b3c4d) return Error{"unknown file format"};
     if (length < 12 || length % 4 != 0 || length > max_block_bytes) {
-      return Error{fmt::format("a block claims to be {} bytes long", length)};
+      return Error{fmt::format("a block claims to be {} bytes long; it must be a multiple of 4, up to {} MiB", length,
+                               max_block_bytes >> 20)};
     }
     block_.resize(length);
     if (input_.read(ByteSpan(block_).subspan(12)) != length - 12) return Error{"the file is cut short"};

@@ -141,7 +141,9 @@ std::optional<Datagram> UdpExtractor::extract(const Frame& frame) {
   const std::size_t size = reader.be<std::uint16_t>();
   reader.skip(2);
   datagram.bytes = reader.bytes(size - 8);
-  return reader.ok() ? std::optional(datagram) : std::nullopt;
+  if (reader.ok()) return datagram;
+  ++of_wrong_length_;
+  return std::nullopt;
 }
 
 std::vector<std::string> UdpExtractor::warnings() const {
@@ -156,7 +158,12 @@ std::vector<std::string> UdpExtractor::warnings() const {
                                 unknown_link_type_));
   }
   if (fragments_.incomplete() > 0) {
-    lines.push_back(fmt::format("{} datagrams were skipped because IP fragments are missing", fragments_.incomplete()));
+    lines.push_back(fmt::format(
+        "{} datagrams were skipped because IP fragments are missing; at most {} wait for theirs, each for {} s",
+        fragments_.incomplete(), IpReassembler::max_waiting, IpReassembler::timeout.count()));
+  }
+  if (of_wrong_length_ > 0) {
+    lines.push_back(fmt::format("{} datagrams were skipped because their UDP length is wrong", of_wrong_length_));
   }
   return lines;
 }

@@ -32,7 +32,10 @@ class KmlWriter final : public TrackWriter {
   }
 
   void write(Time frame, const Tracked& entity, const motion::Shown& shown) override {
-    if (held_points_ >= max_held_points) write_all();
+    if (held_points_ >= max_held_points) {
+      write_all();
+      was_split_ = true;
+    }
     ++held_points_;
     const geo::Geodetic place = geo::to_geodetic(shown.state.position_m);
     Piece& piece = pieces_[entity.serial];
@@ -47,6 +50,11 @@ class KmlWriter final : public TrackWriter {
   void finish() override {
     write_all();
     out_ << "</Document>\n</kml>\n";
+  }
+
+  std::optional<std::string> warning() const override {
+    if (!was_split_) return std::nullopt;
+    return fmt::format("the tracks are written in pieces, because at most {} points are held at once", max_held_points);
   }
 
  private:
@@ -90,6 +98,7 @@ class KmlWriter final : public TrackWriter {
   std::ostream& out_;
   std::map<std::uint64_t, Piece> pieces_;
   std::size_t held_points_ = 0;
+  bool was_split_ = false;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <flockwire/motion/tracker.hpp>
 
 #include <memory>
+#include <optional>
 #include <ostream>
 #include <string>
 
@@ -26,6 +27,8 @@ class TrackWriter {
   virtual void write(Time frame, const Tracked& entity, const motion::Shown& shown) = 0;
   virtual void vanish(const Tracked& /*entity*/) {}
   virtual void finish() {}
+  /// What the user should know of the output, after finish().
+  virtual std::optional<std::string> warning() const { return std::nullopt; }
   /// Whether the format leaves out entities in a local Cartesian frame, as a map must.
   virtual bool needs_globe() const { return true; }
 };

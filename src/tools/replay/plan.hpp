@@ -57,6 +57,8 @@ struct ReplayPlan {
   /// As they will appear.
   std::vector<std::string> names;
   std::vector<std::string> warnings;
+  /// Gets the warnings that arise only while it plays. It may be empty.
+  std::function<void(const std::string&)> warn;
 };
 
 /// Reads the captures once, to find who is in them.

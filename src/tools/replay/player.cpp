@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace flockwire::tools {
 
@@ -92,6 +93,10 @@ class Player::InputPlayer final : private Playback {
   bool has_begun() const override { return arrival_ >= input_.origin && playback_time(arrival_) >= start_; }
   bool removes_jitter() const override { return plan_.remove_jitter; }
 
+  void warn(const std::string& sentence) override {
+    if (plan_.warn && warned_.insert(sentence).second) plan_.warn(sentence);
+  }
+
   void send(std::string_view source, Time capture_time, ByteView datagram) override {
     if (arrival_ < input_.origin) return;
     lap_sent_ = true;
@@ -113,6 +118,7 @@ class Player::InputPlayer final : private Playback {
   std::uint64_t lap_ = 0;
   bool lap_sent_ = false;
   std::multimap<Time, Outgoing> waiting_;
+  std::set<std::string> warned_;
   Result<> outcome_;
 };
 

@@ -28,6 +28,10 @@ class Player {
   Outgoing take();
   /// Why the replay ended early, if it did.
   Result<> outcome() const;
+  /// Passes a sentence to ReplayPlan::warn.
+  void warn(const std::string& sentence) const {
+    if (plan_->warn) plan_->warn(sentence);
+  }
 
  private:
   class InputPlayer;

@@ -39,7 +39,11 @@ class Transmitter {
   static constexpr int max_burst = 256;
 
   Result<io::UdpSocket*> socket_for(const std::string& source) {
-    const std::size_t index = socket_of_.try_emplace(source, socket_of_.size() % max_sockets).first->second;
+    const auto [entry, added] = socket_of_.try_emplace(source, socket_of_.size() % max_sockets);
+    if (added && socket_of_.size() == max_sockets + 1) {
+      player_.warn(fmt::format("at most {} sockets are opened, so further senders share them", max_sockets));
+    }
+    const std::size_t index = entry->second;
     if (index == sockets_.size()) {
       // Nothing is read from it, so its buffers can be tiny.
       auto opened = io::UdpSocket::open(loop_, {.bind = io::any_port_toward(to_), .max_datagram = 0});

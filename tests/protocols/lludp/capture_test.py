@@ -66,6 +66,37 @@ class Capture(unittest.TestCase):
             self.assertLess(math.dist(shown[key], position), 0.05, (key, shown[key]))
         self.assertEqual([name for second, name in shown if second == 27], ["7/2"])
 
+    def loss(self, datagrams):
+        write_pcap(self.pcap, datagrams)
+        return json.loads(run("summary", self.pcap, "--format", "jsonl").stdout)["loss"]
+
+    def test_loss_is_counted_from_the_sequence_numbers_of_the_circuit(self):
+        def circuit(numbers):
+            """The object moves for a second and rests for one. Every fifth packet is a ping."""
+            return [(n // 10 * 2 + n % 10 / 10, 13000,
+                     packet(number, b"\x02\x01" if n % 5 == 4 else terse_update(7, (n / 10, 2, 3))))
+                    for n, number in enumerate(numbers)]
+
+        self.assertEqual(self.loss(circuit(range(1, 41))), 0)
+        self.assertEqual(self.loss(circuit([n % 2**24 for n in range(2**24 - 20, 2**24 + 20)])), 0)
+        self.assertEqual(self.loss(circuit([1, 2, 4, 3, 3, 5, 7, 8, 6, 2, 9])), 0)
+        self.assertEqual(self.loss(circuit([*range(9000, 9020), 0, *range(9020, 9030), *range(1, 20)])), 0)
+        lossy = circuit([n for n in range(1, 51) if n % 10 != 3])
+        self.assertAlmostEqual(self.loss(lossy), 0.1)
+        self.assertAlmostEqual(self.loss([*lossy, (20, 13000, packet(51, bytes.fromhex("fffffffd")))]), 0.1)
+
+    def test_more_circuits_than_the_limit_give_a_warning(self):
+        write_pcap(self.pcap, [(0, 13000 + n, packet(1, terse_update(7, (1, 2, 3)))) for n in range(35)])
+        self.assertIn("3 LLUDP packets were left out, because at most 32 circuits", run("track", self.pcap).stderr)
+
+    def test_a_flow_that_opens_with_unknown_messages_is_decoded_whole_and_in_order(self):
+        unknown = [(n / 10, 13000, packet(n + 1, b"\x0b" + bytes([n]) * 40)) for n in range(100)]
+        write_pcap(self.pcap, [*unknown, (10, 13000, packet(101, b"\x02\x09"))])
+        self.assertEqual([one["frame"] for one in self.decode()], list(range(1, 102)))
+        write_pcap(self.pcap, unknown)
+        self.assertIn("100 datagrams were skipped that are numbered like lludp", run("decode", self.pcap).stderr)
+        self.assertEqual(len(self.decode("--protocol", "lludp")), 100)
+
     def test_decode_with_and_without_a_template(self):
         inventory = packet(3, bytes.fromhex("ff09 07000000 00 00 0100"))
         write_pcap(self.pcap, [(0, 13000, packet(1, b"\x02\x09")), (1, 13000, packet(2, b"\x01\x09")),

@@ -70,6 +70,11 @@ class Decode(unittest.TestCase):
         late = decode_edited("lossy.pcap", lambda packets: packets[len(packets) // 2:])
         self.assertLessEqual({message["hex"] for message in whole[-50:]}, {message["hex"] for message in late})
 
+    def test_a_capture_of_one_datagram_is_read(self):
+        for whole in decode_edited("mine.pcap", lambda packets: packets):
+            alone = decode_edited("mine.pcap", lambda packets: [packets[whole["frame"] - 1]])
+            self.assertIn(whole["hex"], [message["hex"] for message in alone])
+
     def test_a_packet_that_the_capture_missed_holds_up_nothing(self):
         whole = decode_edited("mine.pcap", lambda packets: packets)
         missed = whole[0]["frame"]

@@ -1,4 +1,3 @@
-#include "base/core/text.hpp"
 #include "protocols/flightgear/tools/fields.hpp"
 #include "protocols/flightgear/tools/sender_table.hpp"
 
@@ -43,8 +42,8 @@ flightgear::Motion played_motion(flightgear::Motion motion, const Edits& edits, 
 
 class FlightGearDissector final : public Dissector {
  public:
-  Match recognise(const capture::Datagram& datagram) const override {
-    return has_flightgear_magic(datagram.bytes) ? Match::certain : Match::no;
+  Recognition recognise(const capture::Datagram& datagram) override {
+    return {has_flightgear_magic(datagram.bytes) ? Match::certain : Match::no};
   }
 
   void decode(const capture::Datagram& datagram, const MessageSink& emit) override {
@@ -58,6 +57,7 @@ class FlightGearDissector final : public Dissector {
 
   void observe(const capture::Datagram& datagram, world::Gateway& gateway) override {
     for_each_segment(datagram.bytes, [&](const auto& message) {
+      if (!message) ++bad_messages_;
       if (!message || !message->is_position() || senders_.admit(datagram, *message) == nullptr) return;
       const flightgear::Motion motion = message->motion();
       const std::string_view callsign = message->callsign();
@@ -78,9 +78,8 @@ class FlightGearDissector final : public Dissector {
   }
 
   void add_warnings(std::vector<std::string>& lines) const override {
-    for (const std::string& callsign : senders_.clashes()) {
-      lines.push_back("two senders use the callsign '" + printable(callsign) + "', and only one at a time is followed");
-    }
+    warn_of(bad_messages_, "bad FlightGear messages were left out; decode says what is wrong with each", lines);
+    senders_.add_warnings(lines);
   }
 
  private:
@@ -106,6 +105,7 @@ class FlightGearDissector final : public Dissector {
   }
 
   SenderTable senders_;
+  std::uint64_t bad_messages_ = 0;
 };
 
 }  // namespace

@@ -50,6 +50,10 @@ Result<std::unique_ptr<Overdub>> Overdub::open(ReplayPlan plan, OverdubOptions o
   if (std::find(plan.names.begin(), plan.names.end(), options.callsign) != plan.names.end()) {
     return Error{fmt::format("an earlier pass is already called '{}'", printable(options.callsign))};
   }
+  if (plan.names.size() > presenter::SimulatorFeed::max_pilots) {
+    options.tell(fmt::format("FlightGear is shown at most {} of the {} aircraft at once; all are recorded",
+                             presenter::SimulatorFeed::max_pilots, plan.names.size()));
+  }
   plan.remove_jitter = true;
   auto first_messages = read_first_messages(plan);
   if (!first_messages) return first_messages.error();

@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 namespace flockwire::tools {
 
@@ -18,10 +19,12 @@ class SenderTable {
   struct Sender {
     Endpoint from;
     Endpoint to;
+    std::size_t part = 0;
     Time heard{};
     std::array<double, 16> recent_stamps{};
     std::size_t stamps_seen = 0;
     double newest_stamp = 0;
+    Vec3 newest_position_m{0};
     /// For replay: the capture's clock minus the sender's. It is fixed, so that the intervals between stamps stay
     /// exact, until the sender's clock jumps.
     std::optional<Duration> clock_offset;
@@ -32,11 +35,14 @@ class SenderTable {
 
   /// Null if the message is a copy.
   Sender* admit(const capture::Datagram& datagram, const flightgear::MessageView& message);
-  /// Some of the callsigns that two senders used at once.
-  const std::set<std::string>& clashes() const { return clashes_; }
+  void add_warnings(std::vector<std::string>& lines) const;
 
  private:
+  bool takes_over(const Sender& sender, const capture::Datagram& datagram, const flightgear::MessageView& message);
+
+  /// The first few callsigns that two senders used at once.
   std::set<std::string> clashes_;
+  std::uint64_t over_limit_ = 0;
   std::unordered_map<std::string, Sender> senders_;
   Time swept_{};
 };

@@ -8,7 +8,6 @@
 #include <nlohmann/json.hpp>
 
 #include <filesystem>
-#include <set>
 
 namespace flockwire::tools {
 namespace {
@@ -19,29 +18,35 @@ class LludpDissector final : public Dissector {
       : messages_(messages), converter_(messages, std::move(template_name)) {}
 
   /// LLUDP has no magic number. A message that fits its description to the byte is the best proof there is.
-  Match recognise(const capture::Datagram& datagram) const override {
+  Recognition recognise(const capture::Datagram& datagram) override {
+    constexpr std::uint8_t unused_flags = 0x0f;
     const ByteView bytes = datagram.bytes;
-    const Match at_least = was_seen(datagram) ? Match::possible : Match::no;
-    if (bytes.empty() || (bytes[0] & 0x0f) != 0) return at_least;
+    if (bytes.empty() || (bytes[0] & unused_flags) != 0) return {Match::damaged};
     const auto packet = packets_.read(bytes);
-    if (!packet || !packet->extra.empty()) return at_least;
+    if (!packet || packet->wire_id == 0 || !packet->extra.empty()) return {Match::damaged};
     const schema::Message* message = messages_.find_wire_id(packet->wire_id);
     if (message == nullptr) message = lludp::builtin_template().find_wire_id(packet->wire_id);
-    if (message == nullptr) return looks_numbered(*packet) ? Match::possible : at_least;
-    const auto extent = values_.read(*message, packet->body);
-    const bool exact = extent && extent->missing_blocks == 0 && extent->surplus_bytes == 0;
-    if (exact || (extent && at_least == Match::possible)) return Match::certain;
-    return looks_numbered(*packet) ? Match::possible : at_least;
+    if (message != nullptr) {
+      const auto extent = values_.read(*message, packet->body);
+      if (extent && extent->missing_blocks == 0 && extent->surplus_bytes == 0) return {Match::likely};
+    }
+    return {has_low_number(*packet) ? Match::likely : Match::possible, packet->sequence};
   }
 
   void decode(const capture::Datagram& datagram, const MessageSink& emit) override {
-    const Json form = converter_.convert(datagram.bytes);
-    if (form.contains("blocks")) remember(datagram);
-    emit(form);
+    emit(converter_.convert(datagram.bytes));
   }
 
   void observe(const capture::Datagram& datagram, world::Gateway& gateway) override {
-    if (const auto packet = packets_.read(datagram.bytes)) regions_.observe(datagram, *packet, gateway);
+    if (const auto packet = packets_.read(datagram.bytes)) return regions_.observe(datagram, *packet, gateway);
+    ++bad_packets_;
+  }
+
+  std::optional<double> counted_loss(world::Key entity) const override { return regions_.loss(entity); }
+
+  void add_warnings(std::vector<std::string>& lines) const override {
+    warn_of(bad_packets_, "bad LLUDP packets were left out; decode says what is wrong with each", lines);
+    regions_.add_warnings(lines);
   }
 
   std::string describe(const Json& fields) const override {
@@ -49,30 +54,19 @@ class LludpDissector final : public Dissector {
   }
 
  private:
-  using Path = std::pair<Endpoint, Endpoint>;
-
-  /// Medium, Low and Fixed numbers start with FF. Real High numbers are small, and real sequences have 24 bits.
-  static bool looks_numbered(const lludp::Packet& packet) {
-    return packet.wire_id > 0xff || (packet.wire_id > 0 && packet.wire_id < 64 && packet.sequence >> 24 == 0);
-  }
-
-  bool was_seen(const capture::Datagram& datagram) const {
-    return paths_.contains(std::minmax(datagram.from, datagram.to));
-  }
-
-  void remember(const capture::Datagram& datagram) {
-    constexpr std::size_t max_paths = 4096;
-    if (paths_.size() >= max_paths) paths_.clear();
-    paths_.insert(std::minmax(datagram.from, datagram.to));
+  /// A Low or Fixed message number starts with FF FF, and real ones are under 1024 or start with FF FF FF. That is
+  /// nearly as good as a magic number.
+  static bool has_low_number(const lludp::Packet& packet) {
+    return packet.wire_id >> 10 == 0xffff0000 >> 10 ||
+           (packet.wire_id >> 8 == 0xffffff && packet.wire_id != 0xffffffff);
   }
 
   schema::Template messages_;
   LludpToJson converter_;
   RegionWatch regions_;
-  /// Where a message has been decoded, so that a damaged one there is reported as LLUDP.
-  std::set<Path> paths_;
-  mutable lludp::PacketReader packets_;
-  mutable schema::Reader values_;
+  lludp::PacketReader packets_;
+  schema::Reader values_;
+  std::uint64_t bad_packets_ = 0;
 };
 
 Result<std::unique_ptr<Dissector>> make_lludp_dissector(const ProtocolOptions& options) {

@@ -1,1 +1,1 @@
-set(uses tools lludp)
+set(uses tools lludp reliability)

@@ -1,5 +1,7 @@
 #include "protocols/lludp/tools/region_watch.hpp"
 
+#include <fmt/core.h>
+
 namespace flockwire::tools {
 namespace {
 
@@ -57,10 +59,15 @@ void RegionWatch::observe(const capture::Datagram& datagram, const lludp::Packet
   }
   auto found = feeds_.find({datagram.from, datagram.to});
   if (found == feeds_.end()) {
-    if (name.find("ObjectUpdate") == std::string_view::npos || feeds_.size() >= max_region_feeds) return;
+    if (name.find("ObjectUpdate") == std::string_view::npos) return;
+    if (feeds_.size() >= max_region_feeds) {
+      ++over_limit_;
+      return;
+    }
     found = feeds_.try_emplace({datagram.from, datagram.to}).first;
     found->second.number = ++feeds_seen_;
   }
+  found->second.sequence.add(packet.sequence);
   Forwarder forwarder(*this, found->second, gateway, datagram.time);
   found->second.scene.receive(packet, datagram.time, forwarder);
 }
@@ -70,7 +77,28 @@ void RegionWatch::close(const Endpoint& server, const Endpoint& client, world::G
   if (found == feeds_.end()) return;
   Forwarder forwarder(*this, found->second, gateway, {});
   found->second.scene.clear(forwarder);
+  refused_earlier_ += found->second.scene.refused();
   feeds_.erase(found);
+}
+
+std::optional<double> RegionWatch::loss(world::Key entity) const {
+  for (const auto& [path, feed] : feeds_) {
+    if (feed.number == entity >> 32) return feed.sequence.loss();
+  }
+  return std::nullopt;
+}
+
+void RegionWatch::add_warnings(std::vector<std::string>& lines) const {
+  warn_of(
+      over_limit_,
+      fmt::format("LLUDP packets were left out, because at most {} circuits are followed at once", max_region_feeds),
+      lines);
+  std::uint64_t refused = refused_earlier_;
+  for (const auto& [path, feed] : feeds_) refused += feed.scene.refused();
+  warn_of(refused,
+          fmt::format("object updates were left out as malformed, or because a region has at most {} objects",
+                      lludp::Scene::max_objects),
+          lines);
 }
 
 }  // namespace flockwire::tools

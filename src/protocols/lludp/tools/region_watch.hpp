@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocols/lludp/tools/loss_counter.hpp"
 #include "tools/protocol.hpp"
 
 #include <flockwire/lludp/scene.hpp>
@@ -12,6 +13,9 @@ namespace flockwire::tools {
 class RegionWatch {
  public:
   void observe(const capture::Datagram& datagram, const lludp::Packet& packet, world::Gateway& gateway);
+  /// That of the circuit which carries the entity. A server says nothing of an object at rest, so gaps prove nothing.
+  std::optional<double> loss(world::Key entity) const;
+  void add_warnings(std::vector<std::string>& lines) const;
 
  private:
   /// What one server sends to one client.
@@ -19,6 +23,7 @@ class RegionWatch {
     lludp::Scene scene;
     /// Counts from 1, in order of appearance.
     std::uint64_t number = 0;
+    LossCounter sequence;
   };
   class Forwarder;
 
@@ -26,6 +31,9 @@ class RegionWatch {
 
   std::map<std::pair<Endpoint, Endpoint>, Feed> feeds_;
   std::size_t feeds_seen_ = 0;
+  std::uint64_t over_limit_ = 0;
+  /// The sum of Scene::refused() for the feeds that have closed.
+  std::uint64_t refused_earlier_ = 0;
   std::optional<std::uint64_t> origin_handle_;
 };
 

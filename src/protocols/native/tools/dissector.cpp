@@ -21,17 +21,25 @@ constexpr std::array<std::string_view, 8> native_kind_names{"hello",   "challeng
 /// Gives each recorded entity an id that no other has at the same time: its name, if that is free.
 class NativeNames {
  public:
-  /// Null once too many are alive.
-  const std::string* id_of(const native::EntityRecord& record, Time now) {
+  /// Null once too many are alive, and for a record that another of the capture's files has given.
+  const std::string* id_of(const native::EntityRecord& record, const capture::Datagram& datagram) {
+    const Time now = datagram.time;
     if (std::chrono::abs(now - swept_) > forget_after) sweep(now);
     auto known = by_entity_.find(record.id);
     if (known == by_entity_.end()) {
-      if (by_entity_.size() >= max_entities) return nullptr;
+      if (by_entity_.size() >= max_entities) {
+        ++over_limit_;
+        return nullptr;
+      }
       std::string id = record.identity.name;
       while (id.empty() || !taken_.insert(id).second) id += fmt::format("#{}", static_cast<std::uint64_t>(record.id));
       known = by_entity_.emplace(record.id, Entry{std::move(id)}).first;
+    } else if (datagram.part != known->second.part && record.stamp == known->second.stamp && !record.removed) {
+      return nullptr;
     }
     known->second.heard = now;
+    known->second.stamp = record.stamp;
+    known->second.part = datagram.part;
     return &known->second.id;
   }
 
@@ -39,10 +47,18 @@ class NativeNames {
     if (const auto entry = by_entity_.extract(entity)) taken_.erase(entry.mapped().id);
   }
 
+  void add_warnings(std::vector<std::string>& lines) const {
+    warn_of(over_limit_,
+            fmt::format("records were left out, because at most {} entities are followed at once", max_entities),
+            lines);
+  }
+
  private:
   struct Entry {
     std::string id;
     Time heard{};
+    Duration stamp{};
+    std::size_t part = 0;
   };
   static constexpr std::size_t max_entities = 65536;
   static constexpr Duration forget_after = std::chrono::seconds{60};
@@ -57,14 +73,18 @@ class NativeNames {
   std::map<native::EntityId, Entry> by_entity_;
   std::set<std::string> taken_;
   Time swept_{};
+  std::uint64_t over_limit_ = 0;
 };
 
 class NativeDissector final : public Dissector {
  public:
-  Match recognise(const capture::Datagram& datagram) const override {
-    if (text_of(datagram.bytes).starts_with(native::envelope_magic)) return Match::certain;
+  Recognition recognise(const capture::Datagram& datagram) override {
+    if (text_of(datagram.bytes).starts_with(native::envelope_magic)) {
+      if (kind_of_envelope(datagram.bytes) == native::DatagramKind::welcome) remember_server(datagram.from);
+      return {Match::certain};
+    }
     const bool shook_hands = servers_.contains(datagram.from) || servers_.contains(datagram.to);
-    return shook_hands && native::packet_connection(datagram.bytes) ? Match::certain : Match::no;
+    return {shook_hands && native::packet_connection(datagram.bytes) ? Match::certain : Match::no};
   }
 
   void decode(const capture::Datagram& datagram, const MessageSink& emit) override {
@@ -79,8 +99,6 @@ class NativeDissector final : public Dissector {
     const auto envelope = native::open_envelope(datagram.bytes);
     if (!envelope) return emit({{"error", "malformed"}, {"length", length}});
     if (envelope->kind == native::DatagramKind::record) return emit(record_fields(datagram.bytes));
-    if (envelope->kind == native::DatagramKind::welcome && servers_.size() < max_servers)
-      servers_.insert(datagram.from);
     emit({{"kind", native_kind_names.at(static_cast<std::size_t>(envelope->kind) - 1)},
           {"version", envelope->version},
           {"length", length}});
@@ -88,7 +106,8 @@ class NativeDissector final : public Dissector {
 
   void observe(const capture::Datagram& datagram, world::Gateway& gateway) override {
     const auto record = native::decode_record(datagram.bytes);
-    const std::string* id = record ? names_.id_of(*record, datagram.time) : nullptr;
+    if (!record && kind_of_envelope(datagram.bytes) == native::DatagramKind::record) ++bad_records_;
+    const std::string* id = record ? names_.id_of(*record, datagram) : nullptr;
     if (id == nullptr) return;
     const auto key = static_cast<world::Key>(record->id);
     if (record->removed) {
@@ -103,10 +122,23 @@ class NativeDissector final : public Dissector {
                     {{record->stamp, record->state}, Time{record->stamp}, record->controls}, datagram.time);
   }
 
+  /// The server records an entity when it changes, so a gap is rest and never loss.
+  std::optional<double> counted_loss(world::Key /*entity*/) const override { return 0; }
+
+  void add_warnings(std::vector<std::string>& lines) const override {
+    names_.add_warnings(lines);
+    warn_of(bad_records_, "bad entity records were left out", lines);
+    if (too_many_servers_) {
+      lines.push_back(fmt::format("encrypted packets are recognised only for the first {} servers", max_servers));
+    }
+  }
+
   /// A native server takes nothing without a handshake, so each entity is played as a FlightGear pilot.
   void replay(const capture::Datagram& datagram, Playback& playback) override {
     const auto record = native::decode_record(datagram.bytes);
-    const std::string* id = record && record->on_globe ? names_.id_of(*record, datagram.time) : nullptr;
+    if (record && !record->on_globe)
+      playback.warn("entities in a local frame cannot be played as aircraft, and are left out");
+    const std::string* id = record && record->on_globe ? names_.id_of(*record, datagram) : nullptr;
     if (id == nullptr) return;
     if (record->removed) return names_.forget(record->id);
     const Edits* edits = playback.edits(*id);
@@ -127,6 +159,16 @@ class NativeDissector final : public Dissector {
 
  private:
   static constexpr std::size_t max_servers = 1024;
+
+  static std::optional<native::DatagramKind> kind_of_envelope(ByteView bytes) {
+    const auto envelope = native::open_envelope(bytes);
+    return envelope ? std::optional(envelope->kind) : std::nullopt;
+  }
+
+  void remember_server(const Endpoint& server) {
+    if (servers_.size() < max_servers) servers_.insert(server);
+    too_many_servers_ = too_many_servers_ || !servers_.contains(server);
+  }
 
   static Json record_fields(ByteView bytes) {
     const auto record = native::decode_record(bytes);
@@ -151,7 +193,9 @@ class NativeDissector final : public Dissector {
   }
 
   std::set<Endpoint> servers_;
+  bool too_many_servers_ = false;
   NativeNames names_;
+  std::uint64_t bad_records_ = 0;
 };
 
 }  // namespace

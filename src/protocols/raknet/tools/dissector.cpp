@@ -3,6 +3,7 @@
 #include "protocols/raknet/receiver.hpp"
 #include "protocols/raknet/tools/fields.hpp"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -14,11 +15,13 @@ namespace {
 /// Plays the receiving end of each direction of each connection, so messages come out as that end delivered them.
 class RakNetDissector final : public Dissector {
  public:
-  Match recognise(const capture::Datagram& datagram) const override {
-    if (raknet::is_offline(datagram.bytes)) return Match::certain;
-    if (raknet::kind_of(datagram.bytes) == raknet::DatagramKind::invalid) return Match::no;
-    if (index_.contains({datagram.from, datagram.to})) return Match::certain;
-    return parses_exactly(datagram.bytes) ? Match::possible : Match::no;
+  Recognition recognise(const capture::Datagram& datagram) override {
+    if (raknet::is_offline(datagram.bytes)) return {Match::certain};
+    const raknet::DatagramKind kind = raknet::kind_of(datagram.bytes);
+    if (kind == raknet::DatagramKind::invalid) return {Match::no};
+    if (!parses_exactly(datagram.bytes)) return {Match::damaged};
+    if (kind != raknet::DatagramKind::data) return {Match::likely};
+    return {Match::likely, raknet::datagram_number(datagram.bytes)};
   }
 
   void decode(const capture::Datagram& datagram, const MessageSink& emit) override {
@@ -26,11 +29,11 @@ class RakNetDissector final : public Dissector {
     const raknet::DatagramKind kind = raknet::kind_of(datagram.bytes);
     if (const auto offline = raknet::read_offline(datagram.bytes)) {
       if (offline->id == raknet::Id::open_request_2 || offline->id == raknet::Id::open_reply_2) {
-        begin_flow(datagram, offline->guid, printer);
+        begin_flow(datagram, offline->guid, emit);
       }
       printer.print(*offline);
     } else if (kind == raknet::DatagramKind::data) {
-      decode_data(datagram, printer);
+      decode_data(datagram, emit);
     } else if (kind == raknet::DatagramKind::invalid) {
       printer.complain("not a whole RakNet datagram");
     } else if (!decode_ranges(datagram, emit)) {
@@ -39,10 +42,17 @@ class RakNetDissector final : public Dissector {
   }
 
   void finish(const MessageSink& emit) override {
-    for (Flow& flow : flows_) {
-      Printer printer(flow.direction.first, flow.direction.second, emit);
-      flow.receiver.tolerate_gaps(printer);
-    }
+    for (Flow& flow : flows_) give_up_waiting(flow, emit);
+  }
+
+  void add_warnings(std::vector<std::string>& lines) const override {
+    warn_of(crowded_out_,
+            fmt::format("RakNet flows were forgotten, because at most {} are followed at once; a message that was "
+                        "resent afterwards is printed again",
+                        max_flows),
+            lines);
+    warn_of(unfinished_, "RakNet flows end with a split message whose other fragments the capture lacks", lines);
+    warn_of(out_of_window_, "RakNet datagrams were left out, because their numbers are far from their flow's", lines);
   }
 
  private:
@@ -87,11 +97,19 @@ class RakNetDissector final : public Dissector {
     const MessageSink& emit_;
   };
 
+  /// A DNS message of the right length reads as one frame, whose id is its count of answers.
+  static bool may_be_message(const raknet::Frame& frame) {
+    constexpr std::size_t longest_ping_or_pong = 17;
+    return frame.fragment_count != 0 || raknet::Id{frame.payload.bytes[0]} > raknet::Id::open_reply_2 ||
+           frame.payload.bytes.size() <= longest_ping_or_pong;
+  }
+
   static bool parses_exactly(ByteView datagram) {
     wire::ByteReader in(datagram);
     if (raknet::kind_of(datagram) == raknet::DatagramKind::data) {
       in.skip(raknet::data_header_bytes);
       for (raknet::Frame frame; raknet::read_frame(in, frame);) {
+        if (!may_be_message(frame)) return false;
         if (in.remaining() == 0) return true;
       }
       return false;
@@ -117,29 +135,41 @@ class RakNetDissector final : public Dissector {
     index_.erase(direction);
   }
 
-  Flow& restart(const Direction& direction) {
+  /// Prints the messages that wait for an earlier one.
+  void give_up_waiting(Flow& flow, const MessageSink& emit) {
+    Printer printer(flow.direction.first, flow.direction.second, emit);
+    flow.receiver.tolerate_gaps(printer);
+    if (flow.receiver.held_bytes() > 0) ++unfinished_;
+  }
+
+  Flow& restart(const Direction& direction, const MessageSink& emit) {
+    if (Flow* known = find(direction)) give_up_waiting(*known, emit);
     forget(direction);
-    if (flows_.size() >= max_flows) forget(flows_.back().direction);
+    if (flows_.size() >= max_flows) {
+      give_up_waiting(flows_.back(), emit);
+      forget(flows_.back().direction);
+      ++crowded_out_;
+    }
     flows_.push_front({.direction = direction});
     index_.emplace(direction, flows_.begin());
     return flows_.front();
   }
 
-  void begin_flow(const capture::Datagram& datagram, raknet::Guid guid, Printer& printer) {
-    Flow* known = find({datagram.from, datagram.to});
+  void begin_flow(const capture::Datagram& datagram, raknet::Guid guid, const MessageSink& emit) {
+    const Flow* known = find({datagram.from, datagram.to});
     // A late copy of the handshake must not make us forget what we have printed.
     if (known != nullptr && known->guid == guid && datagram.time - known->opened < std::chrono::seconds{2}) return;
-    if (known != nullptr) known->receiver.tolerate_gaps(printer);
-    Flow& flow = restart({datagram.from, datagram.to});
+    Flow& flow = restart({datagram.from, datagram.to}, emit);
     flow.guid = guid;
     flow.opened = datagram.time;
   }
 
-  void decode_data(const capture::Datagram& datagram, Printer& printer) {
+  void decode_data(const capture::Datagram& datagram, const MessageSink& emit) {
+    Printer printer(datagram.from, datagram.to, emit);
     const Direction direction{datagram.from, datagram.to};
     Flow* flow = find(direction);
     if (flow == nullptr) {
-      flow = &restart(direction);
+      flow = &restart(direction, emit);
       if (raknet::datagram_number(datagram.bytes) != 0) flow->receiver.tolerate_gaps(printer);
     }
     raknet::ReceiveStatus status = flow->receiver.receive(datagram.bytes, datagram.time, printer);
@@ -147,11 +177,15 @@ class RakNetDissector final : public Dissector {
       flow->receiver.tolerate_gaps(printer);
       status = flow->receiver.receive(datagram.bytes, datagram.time, printer);
     }
+    if (status == raknet::ReceiveStatus::out_of_window) ++out_of_window_;
     if (status == raknet::ReceiveStatus::malformed) printer.complain("malformed frame");
     held_bytes_ += flow->receiver.held_bytes() - std::exchange(flow->held_bytes, flow->receiver.held_bytes());
     if (status == raknet::ReceiveStatus::overloaded || held_bytes_ > max_held_bytes) {
       flow->receiver.tolerate_gaps(printer);
-      printer.complain("too many or too large split messages; the unfinished ones are left out");
+      printer.complain(
+          fmt::format("too many or too large split messages; the unfinished ones are left out. The limits are {} MiB "
+                      "for a message, {} MiB for a flow and {} MiB in all",
+                      flow_limits.max_message_bytes >> 20, flow_limits.max_held_bytes >> 20, max_held_bytes >> 20));
       forget(direction);
     } else if (printer.saw_goodbye) {
       flow->guid.reset();
@@ -177,6 +211,9 @@ class RakNetDissector final : public Dissector {
   std::map<Direction, std::list<Flow>::iterator> index_;
   std::size_t held_bytes_ = 0;
   std::vector<raknet::Range> ranges_;
+  std::uint64_t crowded_out_ = 0;
+  std::uint64_t unfinished_ = 0;
+  std::uint64_t out_of_window_ = 0;
 };
 
 }  // namespace

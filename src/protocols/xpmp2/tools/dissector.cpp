@@ -1,3 +1,4 @@
+#include "base/core/text.hpp"
 #include "io/console.hpp"
 #include "protocols/xpmp2/incoming.hpp"
 #include "protocols/xpmp2/records.hpp"
@@ -8,6 +9,9 @@
 #include "tools/protocol.hpp"
 
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <numeric>
 
 namespace flockwire::tools {
 namespace {
@@ -36,6 +40,16 @@ bool fits_exactly(const xpmp2::Header& header, ByteView datagram) {
   return false;
 }
 
+/// Other traffic often has a fitting length: one in five of WireGuard's packets reads as a list of positions.
+bool is_plausible(const xpmp2::Message& message) {
+  const auto is_id = [](xpmp2::AircraftId id) { return id != 0 && id <= xpmp2::max_aircraft_id; };
+  const auto has_id = [&](const auto& record) { return is_id(record.id); };
+  const std::string_view name = message.settings.name.view();
+  if (message.header.type == xpmp2::MessageType::settings) return !name.empty() && printable(name) == name;
+  return std::ranges::all_of(message.details, has_id) && std::ranges::all_of(message.positions, has_id) &&
+         std::ranges::all_of(message.animations, has_id) && std::ranges::all_of(message.removals, is_id);
+}
+
 class Xpmp2Dissector final : public Dissector {
  public:
   Xpmp2Dissector() {
@@ -43,16 +57,19 @@ class Xpmp2Dissector final : public Dissector {
     receiver_.on_remove([this](const xpmp2::RemoteAircraft& aircraft) { gateway_->withdraw(aircraft.local_id); });
   }
 
-  Match recognise(const capture::Datagram& datagram) const override {
+  Recognition recognise(const capture::Datagram& datagram) override {
     const bool usual_port = datagram.to.port == xpmp2::default_group.port;
     const bool multicast = datagram.to.address.is_multicast();
     const auto header = xpmp2::decode_header(datagram.bytes);
-    const bool fits = header && fits_exactly(*header, datagram.bytes);
-    // The usual port lies among those that systems hand out to clients of anything.
-    if (usual_port && multicast) return header ? Match::certain : Match::possible;
-    if (!fits) return Match::no;
-    if (usual_port || multicast) return Match::certain;
-    return header->type == xpmp2::MessageType::beacon ? Match::no : Match::possible;
+    // The usual port lies among those that systems hand out to clients of anything, so alone it proves little.
+    if (usual_port && multicast) return {header ? Match::certain : Match::possible};
+    if (!header) return {Match::no};
+    if (!fits_exactly(*header, datagram.bytes) || !xpmp2::decode(datagram.bytes, message_) || !is_plausible(message_)) {
+      return {Match::damaged};
+    }
+    // A beacon is little more than zeros, and a removal or an animation little more than a number.
+    const bool says_little = header->type == xpmp2::MessageType::beacon || header->type > xpmp2::MessageType::position;
+    return {says_little && !usual_port && !multicast ? Match::possible : Match::likely};
   }
 
   void decode(const capture::Datagram& datagram, const MessageSink& emit) override {
@@ -71,6 +88,15 @@ class Xpmp2Dissector final : public Dissector {
   void replay(const capture::Datagram& datagram, Playback& playback) override { replayer_.replay(datagram, playback); }
 
   std::string describe(const Json& fields) const override { return describe_xpmp2(fields); }
+
+  void add_warnings(std::vector<std::string>& lines) const override {
+    const xpmp2::ReceiverCounters& counters = receiver_.counters();
+    warn_of(std::accumulate(counters.undecodable.begin(), counters.undecodable.end(), counters.invalid),
+            "bad XPMP2 datagrams or records were left out; decode shows them", lines);
+    warn_of(counters.unknown_aircraft,
+            "XPMP2 records were left out, because no full record of their aircraft came before", lines);
+    warn_of(counters.over_limit, over_limit_warning(options_), lines);
+  }
 
  private:
   void publish(const xpmp2::RemoteAircraft& aircraft) {

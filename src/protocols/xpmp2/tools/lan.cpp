@@ -5,7 +5,14 @@
 
 #include <flockwire/xpmp2/preferences.hpp>
 
+#include <fmt/core.h>
+
 namespace flockwire::tools {
+
+std::string over_limit_warning(const xpmp2::ReceiverOptions& options) {
+  return fmt::format("XPMP2 records were left out, because at most {} aircraft of {} senders are followed at once",
+                     options.max_aircraft, options.max_senders);
+}
 
 Result<std::unique_ptr<Xpmp2Lan>> Xpmp2Lan::open(io::EventLoop& loop, const Options& options) {
   const auto preferences = xpmp2::read_preferences(options.preferences);

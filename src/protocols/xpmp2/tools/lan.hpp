@@ -5,6 +5,9 @@
 
 namespace flockwire::tools {
 
+/// What to say after the count of xpmp2::ReceiverCounters::over_limit.
+std::string over_limit_warning(const xpmp2::ReceiverOptions& options);
+
 /// A receiver that calls for the LAN's traffic, for `watch` and `record`.
 struct Xpmp2Lan {
   struct Options {

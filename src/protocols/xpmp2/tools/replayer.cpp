@@ -46,6 +46,12 @@ void Xpmp2Replayer::replay(const capture::Datagram& datagram, Playback& playback
   if (header.type != xpmp2::MessageType::beacon) header.sender.plugin_id = plugin_id();
   if (playback.speed() != 1) header.sender.session = header.stamp = 0;
   play_records(playback);
+  if (replayed_.size() >= max_replayed_aircraft ||
+      std::max(plugin_ids_.size(), owed_settings_.size()) >= max_replayed_senders) {
+    playback.warn(
+        fmt::format("only the first {} XPMP2 aircraft are played, and only the first {} senders are kept apart",
+                    max_replayed_aircraft, max_replayed_senders));
+  }
 
   const Time time = playback.removes_jitter() ? sampled_at_.value_or(datagram.time) : datagram.time;
   const auto send = [&](xpmp2::MessageType type, std::uint8_t version) {

@@ -15,6 +15,9 @@ class Xpmp2Source final : public WatchSource {
 
   Result<> finish() override {
     if (!heard_aircraft_) context_.note("no aircraft were heard; check the interfaces above, and the firewall for UDP");
+    if (const std::uint64_t refused = lan_->receiver.counters().over_limit; refused > 0) {
+      context_.note(std::to_string(refused) + ' ' + over_limit_warning({}));
+    }
     return {};
   }
 
