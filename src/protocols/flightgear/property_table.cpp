@@ -123,6 +123,7 @@ constexpr auto property_runs = std::to_array<PropertyRun>({
     {13000, "sim/model/fallback-model-index", since_v2(as_i16)},
     {13001, "sim/multiplay/comm-transmit-frequency-hz", since_v2(as_i32)},
     {13002, "sim/multiplay/comm-transmit-power-norm", since_v2(as_i16)},
+    {13003, "instrumentation/transponder/mach-number", since_v2(scaled_by(10000))},
 });
 
 constexpr std::size_t property_id_limit = property_runs.back().first_id + 1;

@@ -94,8 +94,8 @@ TEST(Captures, VelocityInWorldAxesMatchesThePositions) {
 TEST(PropertyTable, MatchesTheOneTakenFromFlightGear) {
   const std::string text = test::read_file(test::data_path("flightgear/properties.tsv"));
   const auto lines = split(trim(text), '\n');
-  ASSERT_EQ(lines.size(), 421U);
-  ASSERT_EQ(property_table().size(), 420U);
+  ASSERT_EQ(lines.size(), 422U);
+  ASSERT_EQ(property_table().size(), 421U);
   for (std::size_t i = 1; i < lines.size(); ++i) {
     const auto fields = split(lines[i], '\t');
     const PropertyInfo& info = property_table()[i - 1];
