@@ -20,9 +20,20 @@ void vary(double& value, double scale, FuzzedDataProvider& input) {
   value = choice == -128 ? input.ConsumeFloatingPoint<double>() : (choice == -127 ? 0 : value + choice * scale);
 }
 
+void claim_anything(flightgear::Motion& motion, FuzzedDataProvider& input) {
+  const auto time = [&input] { return std::chrono::microseconds{100} * input.ConsumeIntegral<std::uint16_t>(); };
+  flightgear::LinkClaim claim{time(), time(), {{flightgear::peer_tag("A", motion), time()}}};
+  if (input.ConsumeBool()) claim.clock = {{time(), time()}};
+  flightgear::write_claim(claim, motion);
+}
+
 void converse(FuzzedDataProvider input) {
   const std::array<Endpoint, 2> senders{{{Address::loopback(), 5000}, {Address::loopback(), 5010}}};
-  Proxy proxy(senders[0], {.present = input.ConsumeBool() ? Present::everyone : Present::nobody});
+  const auto probe = [&input](const Endpoint& /*socket*/) { return std::optional(input.ConsumeBool()); };
+  Proxy proxy(senders[0], {.present = input.ConsumeBool() ? Present::everyone : Present::nobody}, probe);
+  proxy.on_delay_record = [](const flightgear::DelayRecord& record, Time /*now*/) {
+    if (!flightgear::decode_delay_record(encode_delay_record(record))) std::abort();
+  };
   StrictReceiver out;
   std::array<flightgear::Motion, 2> motions{};
   for (Time now{std::chrono::years{57}}; input.remaining_bytes() > 0;) {
@@ -36,7 +47,30 @@ void converse(FuzzedDataProvider input) {
                         &motion.acceleration_body_mps2}) {
       vary((*field)[input.ConsumeIntegralInRange(0, 2)], 0.2, input);
     }
-    proxy.receive(senders.at(who), flightgear::Packet({.callsign = "A"}, "", motion).bytes(), now, out);
+    if (who == 0) claim_anything(motion, input);
+    flightgear::Packet packet({.callsign = "A"}, "", motion);
+    for (flightgear::PropertyId id = 100; id < 108; ++id) {
+      packet.append({id, flightgear::Form::short_form, input.ConsumeIntegral<std::int8_t>() / 128.0});
+    }
+    if (input.ConsumeBool()) packet.append(input.ConsumeBytes<std::uint8_t>(8));
+    proxy.receive(senders.at(who), packet.bytes(), now, out);
+  }
+}
+
+/// A time server that echoes the question, and says anything else.
+void ask_the_time(FuzzedDataProvider input) {
+  struct : DatagramSink {
+    void send(const Endpoint& /*to*/, ByteView datagram) override { question.assign(datagram.begin(), datagram.end()); }
+    Bytes question;
+  } server;
+  NtpClient client({}, 1);
+  for (Time now{std::chrono::years{57}}; input.remaining_bytes() > 0 && client.next_deadline() != never;) {
+    now = std::max(now, client.next_deadline());
+    client.advance(now, server);
+    Bytes answer = input.ConsumeBytes<std::uint8_t>(server.question.size());
+    if (answer.size() == server.question.size()) std::copy_n(&server.question[40], 8, &answer[24]);
+    client.receive({}, answer, now += std::chrono::milliseconds{input.ConsumeIntegral<std::uint8_t>()}, server);
+    if (const auto utc = client.utc(now); utc && utc->uncertainty < Duration{}) std::abort();
   }
 }
 
@@ -45,5 +79,7 @@ void converse(FuzzedDataProvider input) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   flockwire::proxy::converse(FuzzedDataProvider(data, size));
+  flockwire::proxy::ask_the_time(FuzzedDataProvider(data, size));
+  (void)flockwire::flightgear::decode_delay_record({data, size});
   return 0;
 }

@@ -20,7 +20,6 @@ void NodeRunner::wake() {
 }
 
 void NodeRunner::advance_now() {
-  if (!socket_.catch_up()) return;
   node_.advance(now(), socket_);
   socket_.flush();
   wake();

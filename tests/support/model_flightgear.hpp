@@ -5,6 +5,7 @@
 #include <flockwire/core/node.hpp>
 #include <flockwire/flightgear/message.hpp>
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <set>
@@ -21,86 +22,174 @@ inline Kinematics turning_flight(double t, double right_m = 0) {
           {0, 0, -0.1}};
 }
 
-/// Behaves on the network as FlightGear does in its default lag mode: in each frame it sends if that is due, reads what
-/// has come, and draws each aircraft at its own clock plus a slowly adapting offset. tests/live has the real thing.
+/// Behaves on the network as FlightGear 2020.3 or 2024.1 does, in each of their lag modes. The tests of the proxy hold
+/// it to figures that the real simulators gave, and tests/live has the real thing.
 class ModelFlightGear final : public Node {
  public:
+  enum class Mode : std::uint8_t { standard, real_time, simple_time };
+  enum class Pace : std::uint8_t {
+    /// Frames vary by a tenth.
+    loose,
+    /// As under its frame rate throttle: each frame starts on a step of its clock.
+    throttled,
+    /// Frames of 25 to 85 ms, and now and then a stall of a quarter of a second more.
+    struggling,
+  };
+
   struct Remote {
     std::map<double, flightgear::Motion> messages;
+    /// Nothing until it has been drawn.
     std::optional<double> offset_s;
+    /// The average of its stamps less our clock, by which the real-time and simple-time modes judge its clock.
+    std::optional<double> clock_gap_s;
+    Time heard_at{};
     Vec3 drawn_m{0};
     std::set<std::string> chat;
+    flightgear::PropertyValues properties;
+    std::size_t received = 0;
   };
 
   ModelFlightGear(std::string name, const Endpoint& server, double frame_rate_hz)
       : callsign(std::move(name)), server_(server), frame_s_(1 / frame_rate_hz) {}
 
   void receive(const Endpoint& /*from*/, ByteView datagram, Time /*now*/, DatagramSink& /*out*/) override {
-    inbox_.emplace_back(datagram.begin(), datagram.end());
+    constexpr std::size_t socket_capacity = 92;
+    if (inbox_.size() < socket_capacity) {
+      inbox_.emplace_back(datagram.begin(), datagram.end());
+    } else {
+      ++overflows;
+    }
   }
 
   void advance(Time now, DatagramSink& out) override {
-    if (now < next_frame_) return;
+    if (now < next_deadline()) return;
     // The clock is read at the start of the frame, in steps of 1/120 s, and the network a little later.
-    const double t = std::floor((to_seconds(now.time_since_epoch()) - random_.uniform(0, 0.002)) * 120) / 120;
-    next_frame_ = now + from_seconds(frame_s_ * random_.uniform(0.9, 1.1) + std::exchange(hang_s, 0));
-    if (t >= next_send_s_) send(t, out);
-    for (const Bytes& datagram : std::exchange(inbox_, {})) read(*flightgear::MessageView::parse(datagram));
-    for (auto& [name, remote] : remotes) draw(remote, t + clock_s, std::min(t - last_frame_s_, 1.0));
-    last_frame_s_ = t;
+    const double t = std::floor(to_seconds(frame_start_.value_or(now).time_since_epoch()) * steps_hz + 1e-3) / steps_hz;
+    const double dt = paused ? 0 : std::min(t - std::exchange(last_frame_s_, t), 1.0);
+    schedule_frame(t, now);
+    if (is_2024) draw_all(t + clock_s, dt);
+    if (t >= next_send_s_ && !silent) send(t, out);
+    for (const Bytes& datagram : std::exchange(inbox_, {}))
+      read(*flightgear::MessageView::parse(datagram), t + clock_s, now);
+    std::erase_if(remotes, [now](const auto& entry) { return now - entry.second.heard_at > std::chrono::seconds{11}; });
+    if (!is_2024) draw_all(t + clock_s, dt);
     if (on_frame) on_frame(t);
   }
 
-  Time next_deadline() const override { return next_frame_; }
+  Time next_deadline() const override { return frame_start_ ? *frame_start_ + network_delay_ : Time{}; }
+  /// It comes back after a silence, and remembers nothing.
+  void restart() {
+    remotes.clear();
+    inbox_.clear();
+  }
+  bool has_waiting() const { return !inbox_.empty(); }
+  /// Null unless that aircraft is being drawn.
+  const Remote* drawn(const std::string& name) const {
+    const auto found = remotes.find(name);
+    return found != remotes.end() && found->second.offset_s ? &found->second : nullptr;
+  }
 
   std::string callsign;
   std::string chat;
+  bool is_2024 = false;
+  Mode mode = Mode::standard;
+  Pace pace = Pace::loose;
+  bool has_transponder = true;
   std::function<Kinematics(double)> flight = [](double t) { return turning_flight(t); };
+  std::function<double(double)> aileron = [](double /*t*/) { return 0; };
   /// Gets the true time of the frame.
   std::function<void(double)> on_frame;
   /// Its clock minus the true time.
   double clock_s = 7000;
   double hang_s = 0;
+  bool paused = false;
+  /// It draws, but sends nothing.
+  bool silent = false;
   std::map<std::string, Remote> remotes;
+  std::size_t overflows = 0;
 
  private:
+  static constexpr double steps_hz = 120;
+
+  void schedule_frame(double t, Time now) {
+    double length_s = frame_s_ * random_.uniform(0.9, 1.1);
+    if (pace == Pace::struggling) length_s = random_.uniform(0.025, 0.085) + (random_.chance(0.02) ? 0.25 : 0);
+    Time start = frame_start_.value_or(now) + from_seconds(length_s);
+    if (pace == Pace::throttled) start = Time{from_seconds(t + std::round(frame_s_ * steps_hz) / steps_hz + 5e-5)};
+    frame_start_ = start + from_seconds(std::exchange(hang_s, 0));
+    network_delay_ = from_seconds(random_.uniform(0, pace == Pace::throttled ? 0.0005 : 0.002));
+  }
+
   void send(double t, DatagramSink& out) {
-    next_send_s_ = (std::floor(t * 10 + 1e-6) + 1) / 10 - 1e-6;
+    next_send_s_ += (std::floor((t - next_send_s_) * 10) + 1) / 10;
+    if (!paused) flown_s_ = t;
     flightgear::Packet packet(
         {.callsign = callsign}, "Aircraft/ufo/Models/ufo.xml",
-        flightgear::to_motion({from_seconds(t + clock_s), flight(t)}, std::chrono::milliseconds{100}));
-    if (!chat.empty()) packet.append(flightgear::Record{flightgear::chat_property, flightgear::Form::short_form, chat});
+        flightgear::to_motion({from_seconds(t + clock_s), flight(flown_s_)}, std::chrono::milliseconds{100}));
+    flightgear::PropertyValues values{{100, aileron(t)}, {101, 0},   {102, 0},  {103, 0},
+                                      {104, 0},          {13001, 0}, {13002, 0}};
+    values[flightgear::chat_property] = chat;
+    if (has_transponder) values[1505] = 0;
+    if (has_transponder && is_2024) values[13003] = 0;
+    for (const flightgear::Record& record : *to_records(values, flightgear::PropertyVersion::v2)) packet.append(record);
     out.send(server_, packet.bytes());
   }
 
-  void read(const flightgear::MessageView& message) {
+  void read(const flightgear::MessageView& message, double clock, Time now) {
+    if (!message.is_position()) return;
     Remote& remote = remotes[std::string(message.callsign())];
-    const flightgear::Motion motion = message.motion();
-    const double gap_s = remote.messages.empty() ? 0 : motion.time_s - remote.messages.rbegin()->first;
-    if (gap_s < -10) remote.messages.clear();
-    if (gap_s >= 0 || gap_s < -10) remote.messages[motion.time_s] = motion;
-    if (remote.messages.size() > 100) remote.messages.erase(remote.messages.begin());
-    for (const auto& [id, value] : message.values()) remote.chat.insert(std::get<std::string>(value));
+    flightgear::Motion motion = message.motion();
+    remote.heard_at = now;
+    ++remote.received;
+    const double gap_s =
+        mode == Mode::simple_time ? motion.time_s - clock : std::remainder(motion.time_s - clock, 3600);
+    remote.clock_gap_s = std::lerp(remote.clock_gap_s.value_or(gap_s), gap_s, 0.01);
+    if (mode == Mode::simple_time && (remote.clock_gap_s < -2 || remote.clock_gap_s > 1))
+      motion.time_s -= *remote.clock_gap_s;
+    const double step_s = remote.messages.empty() ? 0 : motion.time_s - remote.messages.rbegin()->first;
+    if (!is_2024 && step_s < -10) remote.messages.clear();
+    if (is_2024 || step_s >= 0 || step_s < -10) remote.messages[motion.time_s] = motion;
+    remote.properties = message.values();
+    const auto line = remote.properties.find(flightgear::chat_property);
+    if (line != remote.properties.end() && line->second != flightgear::Value{""})
+      remote.chat.insert(std::get<std::string>(line->second));
   }
 
-  static void draw(Remote& remote, double now_s, double dt) {
-    const flightgear::Motion& newest = remote.messages.rbegin()->second;
-    const double wanted_s = newest.time_s - newest.lag_s - now_s;
-    const double error_s = wanted_s - remote.offset_s.value_or(-1e9);
-    const double rate = error_s < 0 ? (error_s > -1.5 ? 0.1 : 10) * error_s : std::min(error_s * error_s / 2, 0.05);
-    remote.offset_s =
-        error_s > 10 || std::abs(rate * dt) > std::abs(error_s) ? wanted_s : wanted_s - error_s + rate * dt;
+  static double creep(double error_s) {
+    if (error_s < 0) return (error_s > -1.5 ? 0.1 : 10) * error_s;
+    return error_s < 1.5 ? std::min(error_s * error_s / 2, 0.05) : std::min(error_s * error_s / 10, 0.5);
+  }
 
-    const double time_s = now_s + *remote.offset_s;
-    const auto after = remote.messages.upper_bound(time_s);
-    const flightgear::Motion& from = std::prev(after, after == remote.messages.begin() ? 0 : 1)->second;
-    if (after == remote.messages.end()) {
-      remote.drawn_m =
-          from.ecef_m + flightgear::to_sample(from).state.velocity_mps * std::min(time_s - from.time_s, 3.0);
-    } else {
-      const double span_s = after->first - from.time_s;
-      remote.drawn_m =
-          from.ecef_m + (after->second.ecef_m - from.ecef_m) * (span_s > 0 ? (time_s - from.time_s) / span_s : 0);
+  double next_offset_s(const Remote& remote, double clock, double dt) const {
+    const auto& [stamp_s, newest] = *remote.messages.rbegin();
+    if (mode == Mode::simple_time) return 0;
+    const bool is_real_time = mode == Mode::real_time && remote.offset_s;
+    if (is_real_time && std::abs(*remote.clock_gap_s) < 0.3) return std::round((stamp_s - clock) / 3600) * 3600;
+    const double wanted_s = stamp_s - clock + (is_real_time ? 0.48 : -1) * newest.lag_s;
+    const double error_s = wanted_s - remote.offset_s.value_or(-HUGE_VAL);
+    return error_s > 10 || std::abs(creep(error_s) * dt) > std::abs(error_s) ? wanted_s
+                                                                             : *remote.offset_s + creep(error_s) * dt;
+  }
+
+  void draw_all(double clock, double dt) {
+    if (dt <= 0) return;
+    for (auto& [name, remote] : remotes) {
+      remote.offset_s = next_offset_s(remote, clock, dt);
+      const double time_s = clock + *remote.offset_s;
+      const auto after = remote.messages.upper_bound(time_s);
+      const auto before = std::prev(after, after == remote.messages.begin() ? 0 : 1);
+      const flightgear::Motion& from = before->second;
+      if (after == remote.messages.end()) {
+        const motion::Sample sample = flightgear::to_sample(from);
+        const double t = std::min(time_s - from.time_s, 3.0);
+        remote.drawn_m =
+            from.ecef_m + (sample.state.velocity_mps + sample.acceleration_mps2.value_or(Vec3{0}) * (t / 2)) * t;
+      } else {
+        const double span_s = after->first - from.time_s;
+        remote.drawn_m =
+            from.ecef_m + (after->second.ecef_m - from.ecef_m) * (span_s > 0 ? (time_s - from.time_s) / span_s : 0);
+      }
+      remote.messages.erase(remote.messages.begin(), before);
     }
   }
 
@@ -108,9 +197,11 @@ class ModelFlightGear final : public Node {
   double frame_s_;
   Random random_{std::hash<std::string>{}(callsign)};
   std::vector<Bytes> inbox_;
-  Time next_frame_{};
-  double next_send_s_ = 0;
+  std::optional<Time> frame_start_;
+  Duration network_delay_{};
+  double next_send_s_ = random_.uniform(0, 0.1);
   double last_frame_s_ = 0;
+  double flown_s_ = 0;
 };
 
 }  // namespace flockwire::test

@@ -3,6 +3,7 @@
 #include "cli/recording.hpp"
 #include "cli/replay_options.hpp"
 #include "io/console.hpp"
+#include "io/receive_queue.hpp"
 #include "tools/proxy/run.hpp"
 
 #include <flockwire/io/node_runner.hpp>
@@ -25,6 +26,7 @@ Result<> fly_pass(const OverdubArguments& given, tools::ReplayPlan plan, const i
   options.wait_for_go = given.cue == "go";
   options.record = tap;
   options.tell = [](const std::string& message) { io::tell("{}\n", message); };
+  options.probe = io::make_queue_probe();
   const auto opened = tools::Overdub::open(std::move(plan), options);
   if (!opened) return opened.error();
   tools::Overdub& overdub = **opened;

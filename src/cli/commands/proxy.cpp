@@ -1,23 +1,12 @@
 #include "base/core/text.hpp"
 #include "cli/arguments.hpp"
 #include "cli/recording.hpp"
-#include "io/host_and_port.hpp"
 #include "tools/proxy/run.hpp"
 
 #include <algorithm>
 
 namespace flockwire::cli {
 namespace {
-
-/// The first of the name's addresses to answer a ping. If none does, the server may yet start at the preferred one.
-Result<Endpoint> choose_multiplayer_server(const std::string& name) {
-  auto preferred = resolve_argument(name, flightgear::default_port);
-  const auto all = preferred ? io::resolve_all(name, flightgear::default_port) : preferred.error();
-  if (!all) return preferred;
-  io::EventLoop loop;
-  return io::first_to_answer(loop, *all, flightgear::make_ping({}, {}).bytes(), std::chrono::seconds{2})
-      .value_or(*preferred);
-}
 
 Result<> take_pilot_delay(const std::string& text, proxy::View& view) {
   const auto [callsign, value] = split_assignment(text);
@@ -35,6 +24,8 @@ void add_proxy_command(Command& program) {
     proxy::RunOptions run{.listen = {Address::loopback(), 5001}};
     std::string server;
     std::string present = "nearby";
+    std::string time_server;
+    std::string release;
     capture::RecorderOptions recording;
   };
   // These are in the order of proxy::Present.
@@ -56,14 +47,27 @@ void add_proxy_command(Command& program) {
                  [&given](const std::string& text) { return append_list(text, given.run.view.wingmen); });
   command.custom("--delay", "CALLSIGN=MS", "That pilot's one-way delay to the server, in place of the estimate",
                  [&given](const std::string& text) { return take_pilot_delay(text, given.run.view); });
+  command.custom("--true-clock", "CALLSIGN,...", "Their computers keep UTC, however long a link that implies",
+                 [&given](const std::string& text) { return append_list(text, given.run.view.true_clocks); });
+  command.option("--ntp", "HOST[:PORT]", given.time_server, "Check this computer's clock against that time server");
+  command.option("--flightgear", "", given.release, "Your FlightGear's release (default: tell it from its messages)")
+      .one_of({"2020.3", "2024.1"});
   add_record_options(command, given.recording);
 
   command.action = [&given]() -> Result<> {
     if (given.present == "wingmen" && given.run.view.wingmen.empty())
       return usage_error("--present wingmen needs --wingman");
-    const auto server = choose_multiplayer_server(given.server);
+    const auto server = resolve_argument(given.server, flightgear::default_port);
     if (!server) return server.error();
     given.run.server = *server;
+    if (!given.time_server.empty()) {
+      const auto time_server = resolve_argument(given.time_server, proxy::NtpClient::default_port);
+      if (!time_server) return time_server.error();
+      given.run.time_server = *time_server;
+    }
+    if (!given.release.empty()) {
+      given.run.release = given.release == "2020.3" ? presenter::Release::v2020_3 : presenter::Release::v2024_1;
+    }
     given.run.view.present =
         static_cast<proxy::Present>(std::find(modes.begin(), modes.end(), given.present) - modes.begin());
     return with_recording(given.recording, [&given](const io::Tap& tap) {

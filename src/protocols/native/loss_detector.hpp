@@ -4,7 +4,6 @@
 #include "base/reliability/round_trip.hpp"
 #include "protocols/native/acks.hpp"
 #include "protocols/native/outbox.hpp"
-#include "protocols/native/path_mtu.hpp"
 #include "protocols/native/snapshot_sender.hpp"
 
 namespace flockwire::native {
@@ -18,8 +17,7 @@ class LossDetector {
     CarriedRecords snapshot;
   };
 
-  LossDetector(Outbox& outbox, SnapshotSender& snapshots, PathMtu& mtu)
-      : outbox_(outbox), snapshots_(snapshots), mtu_(mtu) {}
+  LossDetector(Outbox& outbox, SnapshotSender& snapshots) : outbox_(outbox), snapshots_(snapshots) {}
 
   Serial next_number() const { return packets_.next(); }
   bool window_open() const { return window_.open(); }
@@ -50,7 +48,6 @@ class LossDetector {
 
   Outbox& outbox_;
   SnapshotSender& snapshots_;
-  PathMtu& mtu_;
   reliability::SentRing<Packet> packets_{max_tracked_packets};
   /// Packets before this one count as lost. They are kept a while, since a late acknowledgement still
   /// saves a resend.

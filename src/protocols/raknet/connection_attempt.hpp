@@ -32,7 +32,6 @@ class ConnectionAttempt {
   unsigned probes_ = 0;
   Time next_try_ = Time::min();
   Time give_up_at_ = never;
-  reliability::PauseGrace grace_;
 };
 
 }  // namespace flockwire::raknet

@@ -2,6 +2,7 @@
 
 #include "base/core/table.hpp"
 #include "base/core/text.hpp"
+#include "tools/proxy/accuracy.hpp"
 
 #include <fmt/format.h>
 
@@ -9,6 +10,14 @@
 
 namespace flockwire::proxy {
 namespace {
+
+constexpr Duration refresh_interval = std::chrono::milliseconds{500};
+constexpr Duration silence = std::chrono::seconds{3};
+/// Advice is for the formation, and would be noise for a whole sky.
+constexpr std::size_t max_advised = 4;
+/// A newcomer's estimate takes some seconds to settle, and is not worth a warning before.
+constexpr std::uint64_t messages_before_warning = 100;
+constexpr std::size_t max_warned = 1000;
 
 double milliseconds(Duration duration) {
   return to_seconds(duration) * 1e3;
@@ -34,7 +43,12 @@ std::string describe_link(const Proxy& proxy, Time now) {
 
 std::string describe_simulator(const presenter::SimulatorFeed& feed) {
   if (!feed.simulator()) return "waiting for FlightGear";
-  return fmt::format("FlightGear is connected: {} at {}", printable(feed.own_callsign()), to_string(*feed.simulator()));
+  const presenter::SimulatorKind& kind = feed.kind();
+  const std::string_view release = feed.release() == presenter::Release::v2020_3 ? "2020.3" : "2024.1";
+  const std::string what = fmt::format(", {} {}{}", kind.release ? "release" : "taken to be", release,
+                                       kind.simple_time ? " with simple time" : "");
+  return fmt::format("FlightGear is connected: {} at {}{}", printable(feed.own_callsign()),
+                     to_string(*feed.simulator()), kind.is_flightgear || kind.release ? what : "");
 }
 
 std::string describe_view(const View& view) {
@@ -53,19 +67,22 @@ std::string describe_view(const View& view) {
 }
 
 std::vector<Table::Cell> pilot_row(const Proxy& proxy, const std::string& callsign, const presenter::RemotePilot& pilot,
-                                   Time now) {
-  constexpr std::array bases{"set", "clock", "as ours"};
+                                   double off_m, Time now) {
   const motion::DelayEstimate delay = proxy.delay_of(callsign, pilot);
   const motion::ClockEstimate clock = pilot.clock().estimate();
-  const bool silent = now - pilot.heard_at() > std::chrono::seconds{3};
   return {callsign,
           rounded(proxy.feed().distance_m(pilot) / 1e3, 2),
-          silent ? "silent" : (pilot.lead() ? "present" : "past"),
+          now - pilot.heard_at() > silence ? "silent" : (pilot.lead() ? "present" : "past"),
+          rounded(off_m, 1),
           rounded(milliseconds(delay.delay), 1),
-          bases.at(static_cast<std::size_t>(delay.basis)),
+          std::string(delay.basis_name()),
           rounded(milliseconds(clock.jitter), 1),
           rounded(clock.drift_ppm, 0),
           rounded(pilot.meter().recent_loss() * 100, 1)};
+}
+
+std::string describe_accuracy(const std::string& callsign, const Accuracy& accuracy) {
+  return fmt::format("{} may be {:.0f} m off: {}", printable(callsign), accuracy.off_m, accuracy.advice);
 }
 
 }  // namespace
@@ -76,18 +93,25 @@ std::vector<std::string> status_lines(const Proxy& proxy, Time now) {
       describe_simulator(proxy.feed()) +
           (proxy.refused() > 0 ? fmt::format("; {} datagrams refused", proxy.refused()) : ""),
       "shown in the present: " + describe_view(proxy.view())};
-  std::multimap<double, std::vector<Table::Cell>> rows;
-  for (const auto& [callsign, pilot] : proxy.feed().pilots()) {
-    rows.emplace(proxy.feed().distance_m(pilot), pilot_row(proxy, callsign, pilot, now));
+  if (proxy.feed().is_full())
+    lines.push_back(fmt::format("only the nearest {} are shown", presenter::SimulatorFeed::max_pilots));
+  Table table{{"PILOT", "AWAY km", "SHOWN", "OFF m", "DELAY ms", "FROM", "JITTER ms", "DRIFT ppm", "LOSS %"}};
+  for (const presenter::SimulatorFeed::Ranked& ranked : proxy.feed().ranking()) {
+    const auto& [callsign, pilot] = *ranked.entry;
+    const Accuracy accuracy = accuracy_of(proxy, callsign, pilot);
+    if (table.rows.size() < max_advised && !accuracy.advice.empty())
+      lines.push_back(describe_accuracy(callsign, accuracy));
+    table.rows.push_back(pilot_row(proxy, callsign, pilot, accuracy.off_m, now));
   }
-  Table table{{"PILOT", "AWAY km", "SHOWN", "DELAY ms", "FROM", "JITTER ms", "DRIFT ppm", "LOSS %"}};
-  for (auto& [distance, row] : rows) table.rows.push_back(std::move(row));
   std::ranges::move(table.to_lines(), std::back_inserter(lines));
   return lines;
 }
 
-Dashboard::Dashboard(io::EventLoop& loop, Proxy& proxy)
-    : proxy_(proxy), keyboard_(loop, [this](char key) { on_key(key); }), timer_(loop, [this] { refresh(); }) {
+Dashboard::Dashboard(io::EventLoop& loop, Proxy& proxy, const NtpClient* ntp)
+    : proxy_(proxy),
+      ntp_(ntp),
+      keyboard_(loop, [this](char key) { on_key(key); }),
+      timer_(loop, [this] { refresh(); }) {
   if (keyboard_.available())
     announce("keys choose who is in the present: n nearby (+ and - for the distance), w wingmen, e everyone, o nobody");
   timer_.set(io::now());
@@ -95,8 +119,9 @@ Dashboard::Dashboard(io::EventLoop& loop, Proxy& proxy)
 
 void Dashboard::refresh() {
   const Time now = io::now();
-  timer_.set(now + std::chrono::milliseconds{500});
-  proxy_.set_utc_offset(io::unix_time() - io::now().time_since_epoch());
+  timer_.set(now + refresh_interval);
+  report_clock(now);
+  warn_of_accuracy();
   if (const auto health = proxy_.link().health(now); std::exchange(health_, health) != health)
     announce(describe_link(proxy_, now));
   if (std::exchange(simulator_, proxy_.feed().simulator()) != proxy_.feed().simulator())
@@ -105,6 +130,31 @@ void Dashboard::refresh() {
   std::vector<std::string> lines = status_lines(proxy_, now);
   lines.insert(lines.begin(), "");
   panel_.draw(lines);
+}
+
+void Dashboard::report_clock(Time now) {
+  if (ntp_ == nullptr) return;
+  const std::optional<UtcOffset> utc = ntp_->utc(now);
+  const std::string state = utc ? "checked" : ntp_->trouble(now);
+  if (std::exchange(clock_state_, state) == state || state.empty()) return;
+  const std::string server = "time server " + to_string(ntp_->server());
+  if (!utc) return announce(fmt::format("{}: {}; this computer's clock is unchecked", server, state));
+  const Duration fast = io::unix_time() - (io::now().time_since_epoch() + utc->offset);
+  announce(fmt::format("{}: this computer's clock is {:.0f} ms {}, which is allowed for", server,
+                       std::abs(milliseconds(fast)), fast > Duration{} ? "fast" : "slow"));
+}
+
+void Dashboard::warn_of_accuracy() {
+  const auto& ranking = proxy_.feed().ranking();
+  for (const presenter::SimulatorFeed::Ranked& ranked :
+       std::span(ranking).first(std::min(ranking.size(), max_advised))) {
+    const auto& [callsign, pilot] = *ranked.entry;
+    const Accuracy accuracy = accuracy_of(proxy_, callsign, pilot);
+    const bool matters = !accuracy.advice.empty() && accuracy.off_m > Accuracy::warning_m &&
+                         pilot.meter().received() > messages_before_warning;
+    if (warned_.size() == max_warned) warned_.clear();
+    if (matters && warned_.insert(callsign).second) announce("warning: " + describe_accuracy(callsign, accuracy));
+  }
 }
 
 void Dashboard::announce(const std::string& news) {

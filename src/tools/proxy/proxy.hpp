@@ -1,7 +1,10 @@
 #pragma once
 
 #include "motion/delay_estimator.hpp"
+#include "protocols/flightgear/delay_record.hpp"
 #include "protocols/flightgear/presenter/simulator_feed.hpp"
+#include "tools/proxy/ntp_client.hpp"
+#include "tools/proxy/peer_link.hpp"
 #include "tools/proxy/server_link.hpp"
 
 #include <vector>
@@ -14,17 +17,21 @@ enum class Present : std::uint8_t { nearby, wingmen, everyone, nobody };
 struct View {
   Present present = Present::nearby;
   double within_m = 5000;
-  /// In the present at any distance, unless nobody is. Letter case is ignored, here and in `delays`.
+  /// In the present at any distance, unless nobody is. Letter case is ignored, here and below.
   std::vector<std::string> wingmen;
   /// One way from a pilot to the server, where the user knows better than our estimate.
   std::vector<std::pair<std::string, Duration>> delays;
+  /// Pilots whose clocks the user knows to keep UTC, however long a link that implies.
+  std::vector<std::string> true_clocks;
 };
 
 /// Stands between one FlightGear and its server. Datagrams from `server` are the server's; any others may be the
 /// simulator's.
 class Proxy final : public Node {
  public:
-  Proxy(const Endpoint& server, View view);
+  /// The last two are those of SimulatorFeed::Options.
+  Proxy(const Endpoint& server, View view, presenter::FrameWatch::QueueProbe probe = {},
+        std::optional<presenter::Release> release = {});
   Proxy(const Proxy&) = delete;
   Proxy& operator=(const Proxy&) = delete;
 
@@ -34,11 +41,15 @@ class Proxy final : public Node {
 
   /// The change is gradual.
   void set_view(View view);
-  /// Unix time minus the times we are given.
-  void set_utc_offset(Duration offset) { utc_offset_ = offset; }
+  void set_utc(const UtcOffset& utc) { utc_ = utc; }
+  /// Gets what a recording should keep of each pilot's delay.
+  std::function<void(const flightgear::DelayRecord& record, Time now)> on_delay_record;
 
   /// From that pilot to us.
   motion::DelayEstimate delay_of(std::string_view callsign, const presenter::RemotePilot& pilot) const;
+  /// Whether that pilot runs a proxy too.
+  bool has_proxy(std::string_view callsign) const;
+  const UtcOffset& utc() const { return utc_; }
   const Endpoint& server() const { return server_; }
   const View& view() const { return view_; }
   const ServerLink& link() const { return link_; }
@@ -47,13 +58,27 @@ class Proxy final : public Node {
   std::uint64_t refused() const { return refused_; }
 
  private:
+  struct Peer {
+    PeerLink link;
+    flightgear::DelayRecordPacer pacer;
+  };
+
+  void pass_own(const flightgear::MessageView& message, Time now, DatagramSink& out);
+  void take_remote(const flightgear::MessageView& message, Time now);
+  std::optional<flightgear::LinkClaim::Echo> take_echo(const flightgear::Motion& own, Time now);
+  /// How late a pilot's fastest packets arrive, on our simulator's clock. Nothing until both clocks are known.
+  std::optional<Duration> lateness_of(const presenter::RemotePilot& pilot) const;
+  bool is_wingman(std::string_view callsign) const;
   std::optional<Duration> lead_for(std::string_view callsign, const presenter::RemotePilot& pilot) const;
 
   Endpoint server_;
   View view_;
-  Duration utc_offset_{};
+  UtcOffset utc_;
   ServerLink link_;
   presenter::SimulatorFeed feed_;
+  /// Those of the feed's pilots, and some that have just left it.
+  std::map<std::string, Peer, std::less<>> peers_;
+  flightgear::DelayRecordPacer own_pacer_;
   std::uint64_t refused_ = 0;
 };
 

@@ -1,9 +1,14 @@
 #include "tools/proxy/run.hpp"
 
 #include "io/console.hpp"
+#include "io/receive_queue.hpp"
 #include "tools/proxy/dashboard.hpp"
 
 #include <fmt/core.h>
+
+#include <flockwire/io/node_runner.hpp>
+
+#include <random>
 
 namespace flockwire::proxy {
 namespace {
@@ -30,7 +35,6 @@ class TwoSockets final : public DatagramSink {
   io::UdpSocket& side_of(const Endpoint& peer) { return peer == proxy_.server() ? server_side_ : simulator_side_; }
 
   void advance() {
-    if (!simulator_side_.catch_up() || !server_side_.catch_up()) return;
     proxy_.advance(io::now(), *this);
     simulator_side_.flush();
     server_side_.flush();
@@ -41,6 +45,39 @@ class TwoSockets final : public DatagramSink {
   io::UdpSocket& simulator_side_;
   io::UdpSocket& server_side_;
   io::Timer timer_;
+};
+
+/// Keeps the proxy's idea of UTC fresh: from the time server while that answers, and else from this computer's clock.
+class UtcSource {
+ public:
+  UtcSource(io::EventLoop& loop, Proxy& proxy) : loop_(loop), proxy_(proxy), timer_(loop, [this] { refresh(); }) {
+    refresh();
+  }
+
+  Result<> ask(const Endpoint& time_server) {
+    auto socket = io::UdpSocket::open(loop_, {.bind = io::any_port_toward(time_server)});
+    if (!socket) return socket.error();
+    socket_ = *std::move(socket);
+    std::random_device random;
+    runner_.emplace(loop_, *socket_, ntp_.emplace(time_server, std::uint64_t{random()} << 32 | random()));
+    return {};
+  }
+
+  const NtpClient* ntp() const { return ntp_ ? &*ntp_ : nullptr; }
+
+ private:
+  void refresh() {
+    const UtcOffset unchecked{io::unix_time() - io::now().time_since_epoch()};
+    proxy_.set_utc(ntp_ ? ntp_->utc(io::now()).value_or(unchecked) : unchecked);
+    timer_.set(io::now() + std::chrono::milliseconds{500});
+  }
+
+  io::EventLoop& loop_;
+  Proxy& proxy_;
+  io::Timer timer_;
+  std::unique_ptr<io::UdpSocket> socket_;
+  std::optional<NtpClient> ntp_;
+  std::optional<io::NodeRunner> runner_;
 };
 
 }  // namespace
@@ -63,11 +100,21 @@ Result<> run(const RunOptions& options) {
   if (!server_side) return server_side.error();
   (*server_side)->set_tap(options.server_tap);
 
-  Proxy proxy(options.server, options.view);
+  Proxy proxy(options.server, options.view, io::make_queue_probe(), options.release);
+  if (options.server_tap) {
+    proxy.on_delay_record = [&options](const flightgear::DelayRecord& record, Time now) {
+      options.server_tap(now, flightgear::delay_record_endpoint, flightgear::delay_record_endpoint,
+                         encode_delay_record(record));
+    };
+  }
+  UtcSource utc(loop, proxy);
+  if (options.time_server) {
+    if (auto asking = utc.ask(*options.time_server); !asking) return asking;
+  }
   TwoSockets sockets(loop, proxy, **simulator_side, **server_side);
   io::tell("proxy listening on {}; start FlightGear with\n  {}\n", to_string((*simulator_side)->local()),
            flightgear_options((*simulator_side)->local()));
-  Dashboard dashboard(loop, proxy);
+  Dashboard dashboard(loop, proxy, utc.ntp());
   loop.run();
   return {};
 }

@@ -10,6 +10,8 @@ struct RunOptions {
   Endpoint listen;
   Endpoint server;
   View view;
+  std::optional<presenter::Release> release;
+  std::optional<Endpoint> time_server;
   /// May be empty.
   io::Tap server_tap;
 };

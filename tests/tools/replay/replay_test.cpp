@@ -140,8 +140,10 @@ void fly_pass(int pass, const std::string& earlier, const std::string& path) {
   pilot.clock_s = 5000.0 * pass - 1.7e9;
   std::optional<double> leader_time_s;
   pilot.flight = [&](double t) { return test::turning_flight(t + leader_time_s.value_or(-1.7e9), 15 * pass); };
+  std::set<std::string> cue_chat;
   pilot.on_frame = [&](double t) {
-    if (!pilot.remotes.contains("PILOT")) return;
+    if (pilot.remotes.contains("CUE")) cue_chat = pilot.remotes["CUE"].chat;
+    if (pilot.drawn("PILOT") == nullptr) return;
     const Vec3 seen = pilot.remotes["PILOT"].drawn_m;
     leader_time_s = std::atan2(seen.x, seen.y) / 0.1 - t;
   };
@@ -152,7 +154,7 @@ void fly_pass(int pass, const std::string& earlier, const std::string& path) {
   pilot.chat = "Go ";
   ASSERT_TRUE(network.run_until([&] { return (*overdub)->finished(); }, 40s));
   EXPECT_TRUE((*overdub)->outcome());
-  EXPECT_THAT(pilot.remotes["CUE"].chat, testing::IsSupersetOf({"Say go to start", "3", "2", "1", "Go!"}));
+  EXPECT_THAT(cue_chat, testing::IsSupersetOf({"Say go to start", "3", "2", "1", "Go!"}));
 }
 
 TEST_F(Replay, FourLayeredPassesKeepTheSpacingThatThePilotSaw) {

@@ -2,6 +2,7 @@
 
 #include "base/core/token_bucket.hpp"
 #include "motion/delay_estimator.hpp"
+#include "protocols/flightgear/delay_record.hpp"
 #include "protocols/flightgear/gateway/drop.hpp"
 #include "protocols/flightgear/gateway/peers.hpp"
 #include "world/interest.hpp"
@@ -61,6 +62,8 @@ struct Pilot {
   std::optional<world::EntityId> entity;
   Time published_at{};
   motion::DelayEstimator link;
+  motion::EasedDates dates;
+  flightgear::DelayRecordPacer record_pacer;
   DropCounts drops{};
 };
 

@@ -5,6 +5,7 @@
 #include "base/core/prefetch.hpp"
 #include "protocols/flightgear/gateway/claim.hpp"
 #include "protocols/flightgear/gateway/controls.hpp"
+#include "protocols/flightgear/link_claim.hpp"
 
 #include <flockwire/geodesy/geodesy.hpp>
 
@@ -22,6 +23,8 @@ constexpr std::chrono::milliseconds longest_publishing_gap{450};
 constexpr std::chrono::milliseconds expiry_interval{250};
 /// A stamp that is older by more than this comes from a clock that was set back.
 constexpr double longest_reordering_s = 1;
+/// For a pilot of whose link nothing is known.
+constexpr std::chrono::milliseconds usual_internet_delay{30};
 constexpr double max_distance_from_earth_m = 1e10;
 /// Up to this many pilots, every message refines the estimate of its sender's clock.
 constexpr std::size_t closely_timed_pilots = 400;
@@ -44,6 +47,25 @@ std::optional<Drop> check_content(const MessageView& message) {
   const double radius_m = glm::length(message.motion().ecef_m);
   if (radius_m == 0 || radius_m > max_distance_from_earth_m) return Drop::bad_position;
   return std::nullopt;
+}
+
+bool is_private(const Address& address) {
+  const auto within = [&](Address::V4 network, unsigned bits) { return address.prefix(bits) == Address::v4(network); };
+  return address.is_loopback() || within({10}, 8) || within({172, 16}, 12) || within({192, 168}, 16);
+}
+
+motion::DelayEstimate weigh_delay(const Pilot& pilot, Duration unix_arrival) {
+  const auto claim = flightgear::read_claim(pilot.latest);
+  motion::DelayEvidence evidence{
+      .by_clock = flightgear::delay_by_clocks(from_seconds(pilot.latest.time_s), unix_arrival, claim),
+      .guess = is_private(pilot.origin.endpoint.address) ? Duration{} : usual_internet_delay};
+  if (claim && claim->uplink && pilot.origin.presence == Presence::local) {
+    evidence.claimed = claim->uplink;
+  } else if (claim && claim->uplink) {
+    // The claim reaches only as far as the pilot's own server.
+    evidence.known_part = std::min(*claim->uplink, motion::longest_claim);
+  }
+  return motion::weigh(evidence);
 }
 
 /// The callsign of a datagram that may be no valid message.
@@ -143,7 +165,8 @@ void Server::take_position(Pilot& pilot, const MessageView& message, Time now) {
   // The slot staggers the turns, or pilots who joined together would all have theirs at once.
   const bool skips_turn = pilot.received < messages_before_clock ||
                           (pilot.received + pilot.slot) % (1 + roster_.size() / closely_timed_pilots) != 0;
-  pilot.link.observe(from_seconds(motion.time_s), from_seconds(motion.lag_s), now, skips_turn);
+  pilot.link.observe(from_seconds(motion.time_s), from_seconds(motion.lag_s), flightgear::prompt_arrival(motion, now),
+                     skips_turn);
 
   // Only servers reverse the bytes of the range. One that is not valid leaves the range as it was.
   const flightgear::Header header = message.header();
@@ -170,13 +193,17 @@ void Server::share(Pilot& pilot, const MessageView& message, Time now) {
 
   const motion::Sample sample = flightgear::to_sample(pilot.latest);
   const Time earliest = pilot.link.earliest_arrival();
-  const auto delay = motion::weigh({.by_clock = motion::lateness_by_utc(sample.stamp, earliest.time_since_epoch())});
+  const motion::DelayEstimate delay = weigh_delay(pilot, earliest.time_since_epoch() + utc_offset_);
+  const Time estimated = earliest - delay.delay;
+  if (on_delay_record && pilot.record_pacer.is_due(sample.stamp, estimated, now)) {
+    on_delay_record({std::string(pilot.callsign.text()), sample.stamp, now - estimated, delay}, now);
+  }
   world::LinkQuality link{
       {}, pilot.link.clock().jitter, pilot.link.clock().drift_ppm, pilot.link.meter().recent_loss()};
   if (delay.basis != motion::DelayEstimate::Basis::guess) link.delay = delay.delay;
   const world::Track* track = publish(
       pilot.slot, {.name = pilot.callsign.text(), .model = pilot.model, .source = pilot.source, .relayable = true},
-      {sample, earliest, read_controls(message), link}, now);
+      {sample, pilot.dates.date(sample.stamp, estimated), read_controls(message), link}, now);
   if (track != nullptr) pilot.entity = track->id;
 }
 

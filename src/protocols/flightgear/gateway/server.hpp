@@ -40,6 +40,10 @@ class Server final : public Node, private world::Gateway {
 
   /// Hears when a local pilot has joined, or is about to leave.
   std::function<void(const Pilot& pilot, bool joined)> on_local_change;
+  /// Gets what a recording should keep of each pilot's delay.
+  std::function<void(const flightgear::DelayRecord& record, Time now)> on_delay_record;
+  /// Unix time minus the times that we are given.
+  void set_utc_offset(Duration offset) { utc_offset_ = offset; }
   /// Called when the deadline has come forward outside receive() and advance().
   void on_wake(std::function<void()> wake) { visitors_.wake = std::move(wake); }
 
@@ -73,6 +77,7 @@ class Server final : public Node, private world::Gateway {
   SourceLimits limits_;
   Router router_{settings_};
   Visitors visitors_{around_.world, roster_, router_, settings_};
+  Duration utc_offset_{};
   Time expiry_check_ = never;
 
   std::uint64_t received_ = 0;

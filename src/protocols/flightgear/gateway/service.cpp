@@ -43,6 +43,13 @@ class FlightGearService final : public Service {
     socket_->set_tap(context_.tap);
     server_.emplace(fg::Server::Surroundings{context_.world, context_.bans, context_.refusals, context_.log}, pending_);
     runner_.emplace(context_.loop, *socket_, *server_);
+    if (context_.tap) {
+      server_->on_delay_record = [this](const flightgear::DelayRecord& record, Time now) {
+        context_.tap(now, flightgear::delay_record_endpoint, flightgear::delay_record_endpoint,
+                     encode_delay_record(record));
+      };
+    }
+    follow_utc();
     server_->on_wake([this] { runner_->wake(); });
     return apply();
   }
@@ -102,6 +109,12 @@ class FlightGearService final : public Service {
     configure_server();
   }
 
+  /// The system's clock can be set while ours runs on.
+  void follow_utc() {
+    server_->set_utc_offset(io::unix_time() - io::now().time_since_epoch());
+    utc_timer_.set(io::now() + std::chrono::seconds{1});
+  }
+
   Result<> apply_demo() {
     if (!settings_.demo) demo_.reset();
     if (!settings_.demo || demo_) return {};
@@ -154,6 +167,7 @@ class FlightGearService final : public Service {
   std::uint16_t list_port_ = 0;
   io::ReplyServer::Reply list_text_;
   Time list_stale_at_{};
+  io::Timer utc_timer_{context_.loop, [this] { follow_utc(); }};
   io::Timer offload_check_{context_.loop, [this] { check_offload(); }};
 };
 

@@ -1,94 +1,97 @@
 #include "protocols/flightgear/presenter/display_steering.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace flockwire::presenter {
 namespace {
 
-using namespace std::chrono_literals;
+// FlightGear's rule, by the error of its offset: the target less the offset, in seconds.
+constexpr double reset_error_s = 10;
+constexpr double large_error_s = 1.5;
+constexpr double falling_gain = 0.1;
+constexpr double fastest_rise = 0.05;
 
-constexpr Duration series_interval = 2ms;
-/// The series starts this long before the simulator's message is due, and is given up this long after it started.
-constexpr Duration series_head_start = 20ms;
-constexpr Duration longest_series = 120ms;
-/// Each message reaches a little past the next one's sending, so that FlightGear always interpolates.
-constexpr Duration overlap = 4ms;
-constexpr double hour_s = 3600;
-
-/// Seconds per second by which FlightGear moves its offset when that is `error_s` short of its target.
+/// Seconds per second by which FlightGear moves the offset.
 double creep(double error_s) {
-  return error_s < 0 ? 0.1 * std::max(error_s, -1.5) : std::min(0.5 * error_s * error_s, 0.05);
+  if (error_s <= -large_error_s) return 10 * error_s;
+  if (error_s >= large_error_s) return std::min(0.1 * error_s * error_s, 0.5);
+  return error_s < 0 ? falling_gain * error_s : std::min(0.5 * error_s * error_s, fastest_rise);
+}
+
+/// One frame with a target this far down is enough. We wait for three, in case one of them did not move the clock.
+constexpr Duration pull_down = std::chrono::hours{3};
+constexpr int frames_to_pull_down = 3;
+/// The offset is always being moved at least this fast, one way or the other. At that rate FlightGear's rule wears away
+/// what our model has wrong in about ten seconds, which near rest would take far longer.
+constexpr double least_rate = 0.005;
+/// A larger offset is taken away in about this time, or in a few messages if that is longer.
+constexpr double correction_s = 0.3;
+constexpr double correction_messages = 3;
+/// These keep the error clear of `large_error_s`, even in a stall.
+constexpr double lowest_error_s = -0.6;
+constexpr double highest_error_s = 0.35;
+/// Beyond this, aligning afresh is quicker than steering back.
+constexpr double lost_offset_s = 0.3;
+constexpr std::size_t max_unread = 128;
+
+/// The error that takes the offset back to zero.
+double steering_error_s(double offset_s, Duration interval) {
+  const double time_s = std::max(correction_s, correction_messages * to_seconds(interval));
+  const double rate = std::max(std::abs(offset_s) / time_s, least_rate);
+  return offset_s > 0 ? std::max(-rate / falling_gain, lowest_error_s) : std::min(std::sqrt(2 * rate), highest_error_s);
 }
 
 }  // namespace
 
-DisplaySteering::Cue DisplaySteering::take_cue(Time now, Duration interval, SimulatorClock& simulator) {
-  const Duration lateness = simulator.usual_lateness();
-  if (series_ && now > series_->from + longest_series) series_.reset();
-  if (series_ && now >= series_->from) {
-    series_->started = true;
-    ++hours_;
-    offset_s_ = 0;
-    next_ = now + series_interval;
-    return stamped(now, simulator.reading(now) - lateness, 0s, now - lateness);
+Duration DisplaySteering::take_target(const Outlook& outlook, Time now) {
+  // On average, frames draw by this message at this clock.
+  Duration target = outlook.reading + outlook.read_to_draw + outlook.interval / 2;
+  if (phase_ == Phase::aligned) {
+    target += from_seconds(offset_s_ + steering_error_s(offset_s_, outlook.interval));
+  } else if (phase_ == Phase::unknown || phase_ == Phase::pulling_down) {
+    phase_ = Phase::pulling_down;
+    target -= pull_down;
+  } else if (phase_ == Phase::pulled_down) {
+    phase_ = Phase::resetting;
+    target -= outlook.interval / 2;
   }
-  next_ = now + interval;
-  const Duration ahead = interval + overlap;
-  const Duration reading = simulator.reading(now) + ahead;
-  // The creep settles where about 30% of frames ask for less. That lag makes it settle near zero.
-  Duration lag = overlap + lateness + interval * 3 / 10;
-  // The frame that ends a series may be slow enough to read this message too. It must then come to the same offset.
-  if (std::exchange(just_aligned_, false) && target_) lag = std::clamp<Duration>(reading - *target_, 0s, 1s);
-  return stamped(now, reading, lag, now + ahead - from_seconds(offset_s_));
+  if (unread_.size() == max_unread) unread_.erase(unread_.begin());
+  unread_.push_back({now, target});
+  return target;
 }
 
-DisplaySteering::Cue DisplaySteering::stamped(Time now, Duration reading, Duration lag, Time moment) {
-  // FlightGear drops a message that is older than the one before, as ours would be after its clock was set back.
-  const double behind_s = last_time_s_ - (to_seconds(reading) + hours_ * hour_s);
-  if (target_ && behind_s > 0.5) hours_ += std::ceil(behind_s / hour_s) + 1;
-  last_time_s_ = to_seconds(reading) + hours_ * hour_s;
-  target_ = reading - lag;
-  sent_at_ = now;
-  return {last_time_s_, to_seconds(lag), moment};
+void DisplaySteering::realign(Time now) {
+  *this = {};
+  realigned_at_ = now;
 }
 
-void DisplaySteering::on_own_message(Duration stamp, Time arrival, SimulatorClock::Beat beat) {
-  const auto previous = std::exchange(own_stamp_, stamp);
-  if (beat == SimulatorClock::Beat::disturbed && alignments_ > 0) lose_track();
-  if (series_ && series_->started) {
-    end_series(stamp, arrival, beat);
-  } else if (beat == SimulatorClock::Beat::steady && previous && target_) {
-    // This frame stands for all since the simulator's last message.
-    offset_s_ += creep(to_seconds(*target_ - stamp) - offset_s_) * std::clamp(to_seconds(stamp - *previous), 0.0, 2.0);
-    offset_s_ = std::clamp(offset_s_, -0.5, 0.5);
+void DisplaySteering::on_frame(const Frame& frame, Release release) {
+  if (release == Release::v2020_3) read(frame);
+  draw(frame);
+  if (release == Release::v2024_1) read(frame);
+}
+
+void DisplaySteering::read(const Frame& frame) {
+  const auto first_unread = std::ranges::find_if(unread_, [&](const Sent& sent) { return sent.at >= frame.read_at; });
+  if (first_unread != unread_.begin()) target_ = std::prev(first_unread)->target;
+  unread_.erase(unread_.begin(), first_unread);
+}
+
+void DisplaySteering::draw(const Frame& frame) {
+  if (!target_ || frame.length == Duration{}) return;
+  const double target_s = to_seconds(*target_) - to_seconds(frame.clock);
+  if (phase_ == Phase::aligned) {
+    const double error_s = target_s - offset_s_;
+    const double step_s = creep(error_s) * to_seconds(frame.length);
+    offset_s_ += std::abs(step_s) < std::abs(error_s) ? step_s : error_s;
+  } else if (phase_ == Phase::pulling_down && ++frames_pulled_down_ == frames_to_pull_down) {
+    phase_ = Phase::pulled_down;
+  } else if (phase_ == Phase::resetting && target_s > -reset_error_s) {
+    phase_ = Phase::aligned;
+    offset_s_ = target_s;
   }
-  series_.reset();
-}
-
-void DisplaySteering::end_series(Duration stamp, Time arrival, SimulatorClock::Beat beat) {
-  next_ = arrival;
-  just_aligned_ = true;
-  if (beat != SimulatorClock::Beat::steady || !target_) return;
-  offset_s_ = std::clamp(to_seconds(*target_ - stamp), -0.1, 0.1);
-  // Sent any later, the last message may have missed this frame; any earlier, the frame before may have read it.
-  if (arrival - sent_at_ < 700us || arrival - sent_at_ > 2 * series_interval) return;
-  attempts_left_ = 0;
-  // The first is spoilt if the simulator still remembered this aircraft from an earlier run of ours.
-  if (alignments_++ == 0) confirm_at_ = arrival + 2s;
-}
-
-bool DisplaySteering::wants_to_align(Time now, const SimulatorClock& simulator) const {
-  const bool calm = now - simulator.disturbed_at() > 1s;
-  return (attempts_left_ > 0 || now >= confirm_at_) && calm;
-}
-
-void DisplaySteering::align(const SimulatorClock& simulator) {
-  if (attempts_left_ == 0) {
-    attempts_left_ = max_attempts;
-    confirm_at_ = never;
-  }
-  --attempts_left_;
-  series_ = {simulator.next_message_expected() - series_head_start};
+  if (phase_ == Phase::aligned && std::abs(offset_s_) > lost_offset_s) realign(frame.read_at);
 }
 
 }  // namespace flockwire::presenter

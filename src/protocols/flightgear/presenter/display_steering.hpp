@@ -1,64 +1,62 @@
 #pragma once
 
-#include "protocols/flightgear/presenter/simulator_clock.hpp"
+#include "protocols/flightgear/presenter/frame_watch.hpp"
+#include "protocols/flightgear/presenter/release.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <vector>
 
 namespace flockwire::presenter {
 
-/// Chooses when to send one aircraft's messages, and their `time` and `lag`, so that we know which moment FlightGear
-/// is drawing. docs/motion.md has the reasoning.
+/// Chooses the `lag` field of one aircraft's messages so that FlightGear draws it at its own clock.
 ///
-/// FlightGear draws an aircraft at its own clock plus an offset. It sets that offset outright from a first message, or
-/// one over 10 s ahead, and otherwise lets it creep toward `newest time - lag`. It reads the network just after sending
-/// its own message. So if every message in a quick series jumps ahead, and the series stops when the simulator's own
-/// message arrives, the offset is known exactly. From there we follow the creep in a model.
+/// Our stamps are on the simulator's clock, which is all that its real-time and simple-time modes need. The default
+/// mode draws at its clock plus an offset, which creeps towards a target: the newest message's `time - lag`, less its
+/// clock. We follow that offset frame by frame in a model, and choose targets that hold it at zero. To learn the offset
+/// we first pull it far down, since FlightGear takes a target that is far above it outright. docs/motion.md has more.
 class DisplaySteering {
  public:
-  struct Cue {
-    double time_s;
-    double lag_s;
-    /// The message must hold the aircraft's state at this moment.
-    Time moment;
+  /// How the next messages will be read.
+  struct Outlook {
+    /// The simulator's clock now.
+    Duration reading{};
+    /// Until this aircraft's next message.
+    Duration interval{};
+    /// From a frame's read to the clock of the frame that draws what it read.
+    Duration read_to_draw{};
   };
 
-  Time next_message() const { return series_ && !series_->started ? std::min(next_, series_->from) : next_; }
-  /// `interval` is how long the next message may take.
-  Cue take_cue(Time now, Duration interval, SimulatorClock& simulator);
+  /// The target for a message that is sent now.
+  Duration take_target(const Outlook& outlook, Time now);
+  void on_frame(const Frame& frame, Release release);
+  /// Call it when the offset may have run off unseen.
+  void realign(Time now);
 
-  void on_own_message(Duration stamp, Time arrival, SimulatorClock::Beat beat);
-
-  bool wants_to_align(Time now, const SimulatorClock& simulator) const;
-  /// Runs a series up to the simulator's next message.
-  void align(const SimulatorClock& simulator);
-  /// Call when messages have paused, during which the offset has run off.
-  void lose_track() { attempts_left_ = max_attempts; }
+  /// Whether the offset is being pulled down. No further message is needed until that is done.
+  bool is_pulling_down() const { return phase_ == Phase::pulling_down; }
+  /// Whether the next message will set the offset, and so should be sent when it is known which frame reads it.
+  bool is_pulled_down() const { return phase_ == Phase::pulled_down; }
+  bool is_aligned() const { return phase_ == Phase::aligned; }
+  Time realigned_at() const { return realigned_at_; }
 
  private:
-  static constexpr int max_attempts = 10;
-
-  struct Series {
-    Time from;
-    bool started = false;
+  enum class Phase : std::uint8_t { unknown, pulling_down, pulled_down, resetting, aligned };
+  struct Sent {
+    Time at;
+    Duration target;
   };
 
-  Cue stamped(Time now, Duration reading, Duration lag, Time moment);
-  void end_series(Duration stamp, Time arrival, SimulatorClock::Beat beat);
+  void read(const Frame& frame);
+  void draw(const Frame& frame);
 
-  Time next_{};
-  Time sent_at_{};
-  std::optional<Series> series_;
-  bool just_aligned_ = false;
-  int attempts_left_ = max_attempts;
-  unsigned alignments_ = 0;
-  Time confirm_at_ = never;
-
-  /// Whole hours added to our stamps. FlightGear's optional real-time mode ignores them, so it is right too.
-  double hours_ = 0;
-  double last_time_s_ = 0;
-  /// `time - lag` of the latest message, without the hours.
+  Phase phase_ = Phase::unknown;
+  Time realigned_at_{};
+  std::vector<Sent> unread_;
+  /// That of the newest message that the simulator has read.
   std::optional<Duration> target_;
-  std::optional<Duration> own_stamp_;
-  /// FlightGear's offset, without the hours.
   double offset_s_ = 0;
+  int frames_pulled_down_ = 0;
 };
 
 }  // namespace flockwire::presenter

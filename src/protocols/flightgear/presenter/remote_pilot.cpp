@@ -1,93 +1,103 @@
 #include "protocols/flightgear/presenter/remote_pilot.hpp"
+#include "protocols/flightgear/link_claim.hpp"
+
+#include <algorithm>
+#include <utility>
 
 namespace flockwire::presenter {
 namespace {
 
-// Neither is a simple fraction of a frame rate or of 10 Hz, so frames fall evenly between our messages.
-constexpr Duration near_interval = std::chrono::microseconds{30'902};
-constexpr Duration distant_interval = std::chrono::microseconds{92'705};
-constexpr std::size_t max_waiting_messages = 32;
 /// Long enough for pilots behind a relay that passes on one message in two seconds.
 constexpr Duration coast = std::chrono::milliseconds{4500};
-
-std::size_t hash_texts(const flightgear::MessageView& message) {
-  std::size_t hash = 0;
-  for (const flightgear::RecordView record : message.records()) {
-    if (record.info().type == flightgear::PropertyType::text) {
-      hash = hash * 31 + std::hash<std::string_view>{}(text_of(record.bytes()));
-    }
-  }
-  return hash;
-}
+/// Each message reaches a little past the next one's sending, so that FlightGear seldom has to predict.
+constexpr Duration overlap = std::chrono::milliseconds{4};
+/// A stamp that is older by more than this comes from a clock that was set back, and was not just overtaken.
+constexpr Duration longest_reordering = std::chrono::seconds{1};
+/// Enough to reach back over the longest likely delay at the close interval.
+constexpr std::size_t max_showings = 24;
+/// The prediction's error is the mean over about this many messages.
+constexpr double miss_memory = 50;
 
 }  // namespace
 
 RemotePilot::RemotePilot(const flightgear::MessageView& first, Time arrival)
-    : follower_({.coast = coast, .history = 64}), interval_(near_interval) {
+    : follower_({.coast = coast, .history = 64}),
+      sample_(flightgear::to_sample(first.motion())),
+      heard_at_(arrival),
+      next_message_(arrival) {
   receive(first, arrival);
 }
 
 void RemotePilot::receive(const flightgear::MessageView& message, Time arrival) {
-  using namespace std::chrono_literals;
   const motion::Sample sample = flightgear::to_sample(message.motion());
-  follower_.receive(sample, arrival);
+  follower_.receive(sample, flightgear::prompt_arrival(message.motion(), arrival));
   meter_.observe(sample.stamp, from_seconds(message.motion().lag_s));
   heard_at_ = arrival;
-  if (std::exchange(resting_, false)) steering_.lose_track();
-  const bool overtaken = !messages_.empty() && sample.stamp < newest_stamp_ && newest_stamp_ - sample.stamp < 1s;
-  if (overtaken) return;
-
-  newest_stamp_ = sample.stamp;
-  position_m_ = sample.state.position_m;
-  if (messages_.size() == max_waiting_messages) messages_.erase(messages_.begin());
-  flightgear::Packet& copy =
-      messages_.emplace_back(Waiting{sample.stamp, hash_texts(message), flightgear::Packet(message)}).packet;
-  if (message.ends_in_cut_text()) copy.resize(message.bytes().size() - message.trailing().size());
+  if (std::exchange(resting_, false)) realign(arrival);
+  if (sample.stamp < sample_.stamp && sample_.stamp - sample.stamp < longest_reordering) return;
+  sample_ = sample;
+  properties_.push(message, sample.stamp);
+  note_miss(sample);
 }
 
-void RemotePilot::set_view(std::optional<Duration> lead, bool distant) {
-  lead_ = lead;
-  interval_ = distant && !lead ? distant_interval : near_interval;
-  follower_.set_lead(lead.value_or(follower_.smooth_lead() - interval_));
-}
-
-motion::Shown RemotePilot::show(Time moment) {
-  if (moment >= shown_at_) {
-    shown_at_ = moment;
-    return shown_ = follower_.show(moment);
-  }
-  // An alignment asks for moments slightly before the last one, and the follower never goes back.
-  const double t = to_seconds(moment - shown_at_);
-  motion::Shown earlier = shown_;
-  earlier.state.position_m += (shown_.state.velocity_mps + shown_.acceleration_mps2 * (t / 2)) * t;
-  earlier.state.attitude *= geo::from_rotation_vector(shown_.state.body_rate_radps * t);
-  return earlier;
-}
-
-void RemotePilot::advance_properties() {
-  const auto is_due = [this](std::size_t index) {
-    if (index >= messages_.size()) return false;
-    // One far ahead dates from before the sender's clock was set back.
-    const double ahead_s = to_seconds(messages_[index].stamp) - to_seconds(follower_.shown_stamp());
-    return ahead_s <= 0 || ahead_s > 3;
+void RemotePilot::note_miss(const motion::Sample& sample) {
+  const auto apart_s = [&](const Showing& shown) {
+    return std::abs(to_seconds(sample.stamp) - to_seconds(shown.stamp));
   };
-  std::size_t passed = 0;
-  while (is_due(passed + 1) && messages_[passed].text_hash == messages_[0].text_hash) ++passed;
-  messages_.erase(messages_.begin(), messages_.begin() + static_cast<std::ptrdiff_t>(passed));
+  const auto nearest = std::ranges::min_element(showings_, {}, apart_s);
+  if (nearest == showings_.end() || apart_s(*nearest) > to_seconds(usual_interval) / 2) return;
+  const Vec3 shown_m = nearest->position_m + nearest->velocity_mps * to_seconds(sample.stamp - nearest->stamp);
+  // A teleport says nothing of how well flight is predicted.
+  const double miss_m = std::min(glm::distance(shown_m, sample.state.position_m), motion::TrackerOptions{}.teleport_m);
+  squared_miss_m2_ += (miss_m * miss_m - squared_miss_m2_) / miss_memory;
 }
 
-flightgear::Packet RemotePilot::take_message(Time now, SimulatorClock& simulator) {
-  const DisplaySteering::Cue cue = steering_.take_cue(now, interval_, simulator);
-  const motion::Shown shown = show(cue.moment);
-  resting_ = shown.basis == motion::Basis::stale || shown.basis == motion::Basis::none;
-  advance_properties();
+Duration RemotePilot::stamp_lead() const {
+  return std::min(interval_, usual_interval) + overlap;
+}
 
-  flightgear::Motion motion =
-      flightgear::to_motion({.state = shown.state, .acceleration_mps2 = shown.acceleration_mps2}, interval_);
-  if (shown.basis == motion::Basis::none) motion.ecef_m = position_m_;
-  motion.time_s = cue.time_s;
-  motion.lag_s = cue.lag_s;
-  flightgear::Packet packet = messages_.front().packet;
+void RemotePilot::set_lead(std::optional<Duration> lead) {
+  lead_ = lead;
+  follower_.set_lead(lead.value_or(-past_lag()));
+}
+
+void RemotePilot::set_interval(Duration interval) {
+  if (steering_.is_aligned()) next_message_ -= std::max(interval_ - interval, Duration{});
+  interval_ = interval;
+}
+
+void RemotePilot::realign(Time now) {
+  steering_.realign(now);
+  next_message_ = now;
+}
+
+void RemotePilot::on_frame(const Frame& frame, Release release, Time next_sure_moment) {
+  steering_.on_frame(frame, release);
+  if (steering_.is_pulled_down()) next_message_ = next_sure_moment;
+}
+
+flightgear::Packet RemotePilot::take_message(Time now, Duration reading, std::optional<Duration> read_to_draw) {
+  // The offset falls quickly between messages that are far apart, which would spoil an alignment.
+  const Duration interval = read_to_draw && !steering_.is_aligned() ? std::min(interval_, usual_interval) : interval_;
+  next_message_ = now + interval;
+  // 2020.3 drops a message that is older than the last, as one would be when the interval has just been shortened.
+  Duration stamp = reading + stamp_lead();
+  if (last_stamp_ && *last_stamp_ - stamp < usual_interval) stamp = std::max(stamp, *last_stamp_ + overlap);
+  last_stamp_ = stamp;
+
+  const Time moment = now + (stamp - reading);
+  const motion::Shown shown = follower_.show(moment);
+  resting_ = shown.basis == motion::Basis::stale || shown.basis == motion::Basis::none;
+  if (showings_.size() == max_showings) showings_.pop_front();
+  showings_.push_back({follower_.shown_stamp(), shown.state.position_m, shown.state.velocity_mps});
+
+  flightgear::Motion motion = flightgear::to_motion(
+      {.stamp = stamp, .state = shown.state, .acceleration_mps2 = shown.acceleration_mps2}, interval);
+  if (shown.basis == motion::Basis::none) motion.ecef_m = sample_.state.position_m;
+  if (read_to_draw) motion.lag_s = to_seconds(stamp - steering_.take_target({reading, interval, *read_to_draw}, now));
+  // Properties cannot be predicted, so they are taken from where there is a message on either side.
+  flightgear::Packet packet =
+      properties_.take(std::min(follower_.shown_stamp(), clock().to_remote(now + follower_.smooth_lead())));
   packet.set_motion(motion);
   return packet;
 }

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "motion/link_meter.hpp"
-
 #include <flockwire/motion/clock_estimator.hpp>
 #include <flockwire/motion/detail/playhead.hpp>
 
+#include <chrono>
+#include <cstdint>
+
 namespace flockwire::presenter {
 
-/// The clock and frame timing of the pilot's own simulator, learnt from the messages it sends.
+/// The clock of the pilot's own simulator, learnt from the messages that it sends.
 class SimulatorClock {
  public:
   enum class Beat : std::uint8_t {
@@ -18,26 +19,31 @@ class SimulatorClock {
     disturbed,
   };
 
-  Beat observe(Duration stamp, Time arrival);
+  /// A simulator that has said nothing for this long, beyond its usual interval, has hung.
+  static constexpr Duration hang = std::chrono::seconds{1};
+
+  Beat observe(Duration stamp, Duration interval, Time arrival);
 
   /// What its clock reads at `now`, changing smoothly.
   Duration reading(Time now) { return playhead_.advance(now); }
-  /// The moment at which its aircraft was in the state with that stamp.
+  /// Its stamps are taken to be of the moment when the most prompt of its messages would have arrived.
   Time to_local(Duration stamp) const { return clock_.to_local(stamp); }
-  /// How long into a frame it usually gets to the network.
+  Duration to_stamp(Time moment) const { return clock_.to_remote(moment); }
+  /// How much later than that it usually gets to the network.
   Duration usual_lateness() const { return from_seconds(lateness_s_); }
-  Time next_message_expected() const;
+  /// Between its messages, as it claims.
+  Duration interval() const { return interval_; }
   Time heard_at() const { return heard_at_; }
-  Time disturbed_at() const { return disturbed_at_; }
+  Time hung_at() const { return heard_at_ + interval_ + hang; }
 
  private:
   motion::ClockEstimator clock_;
-  motion::LinkMeter meter_;
   motion::detail::Playhead playhead_;
   Duration newest_{};
+  Duration interval_{};
   Time heard_at_{};
-  Time disturbed_at_{};
   double lateness_s_ = 0;
+  int lateness_count_ = 0;
 };
 
 }  // namespace flockwire::presenter

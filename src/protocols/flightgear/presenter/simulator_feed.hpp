@@ -7,47 +7,91 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace flockwire::presenter {
 
 /// Shows other aircraft to one unpatched FlightGear, each at the moment we choose.
 class SimulatorFeed {
  public:
+  /// Beyond this many, the farthest give way.
   static constexpr std::size_t max_pilots = 1000;
-
   using Pilots = std::map<std::string, RemotePilot, std::less<>>;
-  /// The lead at which to show a pilot, or nothing for the smooth past.
-  using Policy = std::function<std::optional<Duration>(std::string_view callsign, const RemotePilot& pilot)>;
 
-  explicit SimulatorFeed(Policy policy) : policy_(std::move(policy)) {}
+  struct Options {
+    /// The lead at which to show a pilot, or nothing for the smooth past.
+    std::function<std::optional<Duration>(std::string_view callsign, const RemotePilot& pilot)> lead_for;
+    /// A wingman comes before all others, at any distance. This and the probe may be empty.
+    std::function<bool(std::string_view callsign)> is_wingman;
+    FrameWatch::QueueProbe probe;
+    /// In place of the one that the simulator's messages suggest.
+    std::optional<Release> release;
+  };
+
+  struct Ranked {
+    Pilots::value_type* entry;
+    bool is_wingman;
+    double distance_m;
+  };
+
+  explicit SimulatorFeed(Options options);
+  SimulatorFeed(const SimulatorFeed&) = delete;
+  SimulatorFeed& operator=(const SimulatorFeed&) = delete;
 
   /// A position message from the pilot's own simulator. Returns false if another one is being served.
   bool receive_own(const Endpoint& from, const flightgear::MessageView& message, Time now);
-  /// A position message about another aircraft.
-  void receive(const flightgear::MessageView& message, Time arrival);
-
+  /// A position message about another aircraft. Gives null if there is no room for it. Call review() after it.
+  RemotePilot* receive(const flightgear::MessageView& message, Time arrival);
   void advance(Time now, DatagramSink& out);
   Time next_deadline() const;
-
-  /// Asks the policy again for every pilot.
+  /// Asks again for the lead of one pilot, or of all.
+  void review(std::string_view callsign, RemotePilot& pilot) const {
+    pilot.set_lead(options_.lead_for(callsign, pilot));
+  }
   void review();
 
   /// Where the simulator is, while it is sending.
   const std::optional<Endpoint>& simulator() const { return simulator_; }
   const std::string& own_callsign() const { return own_callsign_; }
   const SimulatorClock& clock() const { return clock_; }
+  const SimulatorKind& kind() const { return kind_; }
+  /// What it is taken to be, whether or not that is known.
+  Release release() const;
+  /// How far the moment that it draws may be from the one that we mean.
+  Duration display_uncertainty() const;
   const Pilots& pilots() const { return pilots_; }
-  double distance_m(const RemotePilot& pilot) const { return glm::distance(pilot.position_m(), own_position_m_); }
+  /// Wingmen, then the others from the nearest.
+  const std::vector<Ranked>& ranking() const { return ranking_; }
+  double distance_m(const RemotePilot& pilot) const {
+    return glm::distance(pilot.sample().state.position_m, own_position_m_);
+  }
+  bool is_full() const { return pilots_.size() == max_pilots; }
 
  private:
-  void review(std::string_view callsign, RemotePilot& pilot);
+  bool is_wingman(std::string_view callsign) const { return options_.is_wingman && options_.is_wingman(callsign); }
+  bool make_room_for(const flightgear::MessageView& message);
+  void rank(Time now);
+  void realign_since(Time since, Time now);
+  void on_frame(const Frame& frame);
+  bool can_send(Duration reading, Time now) const;
+  void send_due(Time now, DatagramSink& out);
 
-  Policy policy_;
+  Options options_;
   std::optional<Endpoint> simulator_;
   std::string own_callsign_;
   Vec3 own_position_m_{0};
+  Time own_moved_at_{};
+  SimulatorKind kind_;
   SimulatorClock clock_;
+  FrameWatch frames_;
   Pilots pilots_;
+  std::vector<Ranked> ranking_;
+  Time rank_at_ = never;
+  SendWindow window_;
+  Time send_at_ = never;
+  /// The simulator's clock and ours at our last message.
+  Duration last_reading_{};
+  std::optional<Time> last_sent_at_;
 };
 
 }  // namespace flockwire::presenter

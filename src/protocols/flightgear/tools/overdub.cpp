@@ -70,7 +70,8 @@ Overdub::Overdub(Player player, std::vector<std::string> names, std::vector<flig
       player_(std::move(player)),
       names_(std::move(names)),
       first_messages_(std::move(first_messages)),
-      feed_([](std::string_view, const presenter::RemotePilot&) { return std::optional(-preview); }) {}
+      feed_({.lead_for = [](std::string_view, const presenter::RemotePilot&) { return std::optional(-preview); },
+             .probe = options_.probe}) {}
 
 void Overdub::receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& /*out*/) {
   const auto message = flightgear::MessageView::parse(datagram);
@@ -131,7 +132,9 @@ void Overdub::record_until(Time time) {
 
 void Overdub::show(const flightgear::Packet& packet, Time moment) {
   const auto message = flightgear::MessageView::parse(packet.bytes());
-  if (message && message->is_position()) feed_.receive(*message, moment - preview);
+  if (!message || !message->is_position()) return;
+  if (presenter::RemotePilot* pilot = feed_.receive(*message, moment - preview))
+    feed_.review(message->callsign(), *pilot);
 }
 
 /// Until the start, the earlier passes stand still at their first positions.

@@ -19,6 +19,8 @@ struct OverdubOptions {
   io::Tap record;
   /// Gets sentences for the pilot.
   std::function<void(const std::string&)> tell;
+  /// It may be empty.
+  presenter::FrameWatch::QueueProbe probe;
 };
 
 /// Acts as a simulator's server: shows it the earlier passes, and records its flight among them as the pilot saw it.

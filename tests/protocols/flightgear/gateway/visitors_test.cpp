@@ -45,7 +45,8 @@ TEST_F(SharedWorld, HoldsPilotsWithTheirControlsAndLink) {
       (world::Controls{.gear = 1, .slats = 0.25, .thrust = 1, .engine_rpm = 2700, .beacon = true, .on_ground = true}));
   EXPECT_NEAR(entity.latest.link.loss, 0.1, 0.02);
   EXPECT_NEAR(to_seconds(entity.latest.link.jitter), 0.009, 0.004);
-  EXPECT_NEAR(to_seconds(entity.heard_at - entity.latest.sampled_at), 0.02, 0.003);
+  // The last message was held up by 20 ms, and a link of which nothing is known is taken to be 30 ms long.
+  EXPECT_NEAR(to_seconds(entity.heard_at - entity.latest.sampled_at), 0.05, 0.003);
 }
 
 TEST_F(SharedWorld, GetsFewerUpdatesOnlyWhileForwardingIsBehind) {
