@@ -19,6 +19,11 @@ void add_capture_options(Command& command, tools::Source& source) {
   command.option("--template", "FILE", source.options.template_file, "Message template for LLUDP");
 }
 
+void add_sample_time_flag(Command& command, tools::Source& source) {
+  command.flag("--sample-time", source.options.sample_time,
+               "Put everyone on the true clock: each state at the time it was sampled, not when it arrived");
+}
+
 void warn(const std::vector<std::string>& warnings) {
   std::fflush(stdout);
   for (const std::string& warning : warnings) io::tell("flockwire: warning: {}\n", printable(warning));

@@ -9,6 +9,7 @@ namespace flockwire::cli {
 
 /// FILE, --protocol and --template, for the commands that read a capture.
 void add_capture_options(Command& command, tools::Source& source);
+void add_sample_time_flag(Command& command, tools::Source& source);
 
 std::vector<std::string> protocol_names();
 

@@ -47,6 +47,7 @@ Result<> take_offset(const std::string& text, tools::ReplayOptions& options) {
 void add_playback_options(Command& command, tools::ReplayOptions& options) {
   command.option("--start", "SECONDS", options.start, "Begin this far into the capture").between(0, max_replay_s);
   command.option("--end", "SECONDS", options.end, "Stop this far into the capture").between(0, max_replay_s);
+  add_sample_time_flag(command, options.source);
   command.flag("--in-sequence", options.in_sequence,
                "The files are parts of one recording (default: they start together)");
   command.custom("--pick", "NAME,...", "Play only these",

@@ -27,6 +27,8 @@ struct ProtocolOptions {
   std::string template_file;
   /// `--interface`; empty means every suitable one.
   std::string interface_name;
+  /// `--sample-time`: each update is to be dated when it was sampled, where that takes extra work.
+  bool sample_time = false;
 };
 
 /// Takes a message's own fields; the caller adds `protocol` and `frame`. A bad packet is {"error": reason}.
@@ -57,7 +59,8 @@ class Playback {
   virtual Time playback_time(Time capture_time) const = 0;
   /// The same moment as a FlightGear-like clock: UTC since the midnight before the replay began.
   virtual Duration time_of_day(Time capture_time) const { return playback_time(capture_time).time_since_epoch(); }
-  /// When, on the capture's clock, a packet with this entity's stamp would have arrived without jitter.
+  /// When, on the capture's clock, a packet with this entity's stamp would have arrived without jitter. With
+  /// `sample_time`, when its state was sampled.
   virtual std::optional<Time> sent_at(std::string_view /*id*/, Duration /*stamp*/) const { return std::nullopt; }
   /// False while the datagrams before the user's start are read, when send() drops everything.
   virtual bool has_begun() const { return true; }

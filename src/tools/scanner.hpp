@@ -45,6 +45,7 @@ class Scanner {
 
   /// Puts what the datagram says of entities into world(), in which each protocol has a gateway.
   void observe(const Item& item);
+  const ProtocolOptions& options() const { return source_.options; }
   world::World& world() { return *world_; }
   /// Dissector::counted_loss() for an entity that is in world(), or is just leaving it.
   std::optional<double> counted_loss(const world::Track& track) const;

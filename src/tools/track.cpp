@@ -13,8 +13,9 @@ namespace {
 /// Stands where a receiver would have, and writes what it would have drawn in each frame.
 class FrameMaker final : private world::Gateway {
  public:
-  FrameMaker(world::World& world, const TrackOptions& options, TrackWriter& writer)
-      : Gateway(world, "track"),
+  FrameMaker(Scanner& scanner, const TrackOptions& options, TrackWriter& writer)
+      : Gateway(scanner.world(), "track"),
+        sample_time_(scanner.options().sample_time),
         options_(options),
         writer_(writer),
         shown_late_by_(std::max(-options.lead, Duration{})) {}
@@ -58,6 +59,10 @@ class FrameMaker final : private world::Gateway {
     entity->tracked.label = track.identity.name.empty() ? track.handle : track.identity.name;
     entity->tracked.model = track.identity.model;
     entity->follower.receive(track.latest.sample, now_);
+    if (sample_time_) {
+      const Time earliest_arrival = entity->follower.clock().to_local(track.latest.sample.stamp);
+      entity->follower.set_lead(options_.lead + (earliest_arrival - track.latest.sampled_at));
+    }
     entity->expires = now_ + track.traits.lifetime.value_or(usual_lifetime) + shown_late_by_;
   }
 
@@ -110,6 +115,7 @@ class FrameMaker final : private world::Gateway {
     });
   }
 
+  bool sample_time_;
   TrackOptions options_;
   TrackWriter& writer_;
   Duration shown_late_by_;
@@ -124,7 +130,7 @@ class FrameMaker final : private world::Gateway {
 }  // namespace
 
 std::vector<std::string> track(Scanner& scanner, const TrackOptions& options, TrackWriter& writer) {
-  FrameMaker frames(scanner.world(), options, writer);
+  FrameMaker frames(scanner, options, writer);
   while (const auto item = scanner.next()) {
     frames.reach(*item);
     scanner.observe(*item);

@@ -22,6 +22,7 @@ void add_track_command(Command& program) {
               "How far ahead of the fastest-arriving packets to show: the one-way delay gives the present, a negative "
               "value the past (default: 0)")
       .between(-60, 60);
+  add_sample_time_flag(command, given.source);
   command.option("--format", "", given.format, "Output format; acmi is Tacview's (default: csv)")
       .one_of({"csv", "acmi", "kml"});
   command.action = [&given] {

@@ -17,12 +17,16 @@ void ClockScout::keep_ahead_of(Time capture_time) {
 void ClockScout::on_update(const world::Track& track) {
   auto clock = clocks_.find(track.handle);
   if (clock == clocks_.end() && clocks_.size() < Summary::max_entities) clock = clocks_.try_emplace(track.handle).first;
-  if (clock != clocks_.end()) clock->second.observe(track.latest.sample.stamp, track.traits.interval, reached_);
+  if (clock == clocks_.end()) return;
+  clock->second.link.observe(track.latest.sample.stamp, track.traits.interval, reached_);
+  clock->second.sample_offset = track.latest.sampled_at.time_since_epoch() - track.latest.sample.stamp;
 }
 
 std::optional<Time> ClockScout::sent_at(std::string_view id, Duration stamp) const {
   const auto clock = clocks_.find(id);
-  return clock == clocks_.end() ? std::nullopt : clock->second.earliest_arrival(stamp);
+  if (clock == clocks_.end()) return std::nullopt;
+  return scanner_.options().sample_time ? Time{stamp + clock->second.sample_offset}
+                                        : clock->second.link.earliest_arrival(stamp);
 }
 
 }  // namespace flockwire::tools

@@ -16,11 +16,17 @@ class ClockScout final : private world::Gateway {
   std::optional<Time> sent_at(std::string_view id, Duration stamp) const;
 
  private:
+  struct Clock {
+    motion::DelayEstimator link;
+    /// When its latest state was sampled, less that state's stamp.
+    Duration sample_offset{};
+  };
+
   void on_update(const world::Track& track) override;
 
   Scanner& scanner_;
   Time reached_{};
-  std::map<std::string, motion::DelayEstimator, std::less<>> clocks_;
+  std::map<std::string, Clock, std::less<>> clocks_;
 };
 
 }  // namespace flockwire::tools

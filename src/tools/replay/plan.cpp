@@ -183,7 +183,9 @@ std::string unused_name(const std::string& name, const std::vector<std::string>&
 }
 
 Result<ReplayPlan> plan_replay(const ReplayOptions& options) {
-  ReplayPlan plan{.speed = options.speed, .laps = options.laps, .remove_jitter = options.remove_jitter};
+  ReplayPlan plan{.speed = options.speed,
+                  .laps = options.laps,
+                  .remove_jitter = options.remove_jitter || options.source.options.sample_time};
   const auto recordings = read_recordings(options, plan.warnings);
   if (!recordings) return recordings.error();
   auto fleet = list_aircraft(*recordings);

@@ -1,4 +1,7 @@
+#include "base/core/text.hpp"
+#include "protocols/flightgear/link_claim.hpp"
 #include "protocols/flightgear/tools/fields.hpp"
+#include "protocols/flightgear/tools/sample_times.hpp"
 #include "protocols/flightgear/tools/sender_table.hpp"
 
 #include <flockwire/wire/bytes.hpp>
@@ -12,6 +15,11 @@ namespace {
 
 bool has_flightgear_magic(ByteView bytes) {
   return text_of(bytes).starts_with("FGFS") || text_of(bytes).starts_with("SFGF");
+}
+
+bool is_delay_record(const capture::Datagram& datagram) {
+  return datagram.to == flightgear::delay_record_endpoint &&
+         text_of(datagram.bytes).starts_with(flightgear::delay_record_magic);
 }
 
 /// Captured on the sending machine, datagrams sent with segmentation offload appear joined into one.
@@ -32,6 +40,8 @@ flightgear::Motion played_motion(flightgear::Motion motion, const Edits& edits, 
     motion.ecef_m += geo::from_rotation_vector(motion.orientation_rad) * edits.offset_m;
     motion.velocity_body_mps += glm::cross(motion.rate_body_radps, edits.offset_m);
   }
+  // What a proxy measured of its link does not hold for the replay's.
+  if (flightgear::read_claim(motion)) motion.angular_acceleration_radps2 = Vec3{0};
   motion.lag_s /= speed;
   motion.velocity_body_mps *= speed;
   motion.rate_body_radps *= speed;
@@ -42,11 +52,14 @@ flightgear::Motion played_motion(flightgear::Motion motion, const Edits& edits, 
 
 class FlightGearDissector final : public Dissector {
  public:
+  explicit FlightGearDissector(bool sample_time) : sample_time_(sample_time) {}
+
   Recognition recognise(const capture::Datagram& datagram) override {
-    return {has_flightgear_magic(datagram.bytes) ? Match::certain : Match::no};
+    return {has_flightgear_magic(datagram.bytes) || is_delay_record(datagram) ? Match::certain : Match::no};
   }
 
   void decode(const capture::Datagram& datagram, const MessageSink& emit) override {
+    if (is_delay_record(datagram)) return emit(delay_record_fields(datagram.bytes));
     for_each_segment(datagram.bytes, [&](const auto& message) {
       emit(message ? flightgear_fields(*message)
                    : Json{{"error", to_string(message.error())}, {"length", datagram.bytes.size()}});
@@ -56,6 +69,12 @@ class FlightGearDissector final : public Dissector {
   std::string describe(const Json& fields) const override { return describe_flightgear(fields); }
 
   void observe(const capture::Datagram& datagram, world::Gateway& gateway) override {
+    if (is_delay_record(datagram)) {
+      const auto record = flightgear::decode_delay_record(datagram.bytes);
+      if (record && sample_time_) sample_times_.note(*record, datagram.time);
+      if (!record) ++bad_messages_;
+      return;
+    }
     for_each_segment(datagram.bytes, [&](const auto& message) {
       if (!message) ++bad_messages_;
       if (!message || !message->is_position() || senders_.admit(datagram, *message) == nullptr) return;
@@ -66,7 +85,8 @@ class FlightGearDissector final : public Dissector {
                        .model = message->model(),
                        .handle = callsign,
                        .traits = {.lifetime = usual_lifetime, .interval = from_seconds(motion.lag_s)}},
-                      {to_sample(motion), datagram.time}, datagram.time);
+                      {to_sample(motion), sample_time_ ? sample_times_.of(*message, datagram.time) : datagram.time},
+                      datagram.time);
     });
   }
 
@@ -78,6 +98,9 @@ class FlightGearDissector final : public Dissector {
   }
 
   void add_warnings(std::vector<std::string>& lines) const override {
+    for (const std::string& callsign : sample_times_.guessed()) {
+      lines.push_back("the delay of '" + printable(callsign) + "' is not known, so its time is a guess");
+    }
     warn_of(bad_messages_, "bad FlightGear messages were left out; decode says what is wrong with each", lines);
     senders_.add_warnings(lines);
   }
@@ -97,14 +120,18 @@ class FlightGearDissector final : public Dissector {
       flightgear::Motion motion = played_motion(message.motion(), *edits, playback.speed());
       const Duration stamp = from_seconds(motion.time_s);
       const Time sent = sender->place(stamp, datagram.time, playback.sent_at(message.callsign(), stamp));
-      if (playback.removes_jitter()) when = sent;
-      motion.time_s = to_seconds(playback.time_of_day(Time{stamp + sender->clock_offset.value_or(Duration{})}));
+      const Time dated =
+          sample_time_ ? sender->dates.date(stamp, sent) : Time{stamp + sender->clock_offset.value_or(Duration{})};
+      if (playback.removes_jitter()) when = sample_time_ ? dated : sent;
+      motion.time_s = to_seconds(playback.time_of_day(dated));
       packet.set_motion(motion);
     }
     playback.send(message.callsign(), when, packet.bytes());
   }
 
+  bool sample_time_;
   SenderTable senders_;
+  SampleTimes sample_times_;
   std::uint64_t bad_messages_ = 0;
 };
 
@@ -112,8 +139,8 @@ class FlightGearDissector final : public Dissector {
 
 Protocol flightgear_protocol() {
   return {.name = "flightgear",
-          .make_dissector = [](const ProtocolOptions&) -> Result<std::unique_ptr<Dissector>> {
-            return {std::make_unique<FlightGearDissector>()};
+          .make_dissector = [](const ProtocolOptions& options) -> Result<std::unique_ptr<Dissector>> {
+            return {std::make_unique<FlightGearDissector>(options.sample_time)};
           },
           .can_replay = true};
 }

@@ -1,6 +1,7 @@
 #include "protocols/flightgear/tools/fields.hpp"
 
 #include "base/core/text.hpp"
+#include "protocols/flightgear/delay_record.hpp"
 
 #include <flockwire/geodesy/geodesy.hpp>
 
@@ -66,10 +67,26 @@ Json flightgear_fields(const flightgear::MessageView& message) {
   return fields;
 }
 
+Json delay_record_fields(ByteView datagram) {
+  const auto record = flightgear::decode_delay_record(datagram);
+  if (!record) return {{"error", record.error().message}, {"length", datagram.size()}};
+  return {{"type", "delay"},
+          {"callsign", record->callsign},
+          {"stamp_s", to_seconds(record->stamp)},
+          {"age_s", to_seconds(record->age)},
+          {"delay_s", to_seconds(record->estimate.delay)},
+          {"uncertainty_s", to_seconds(record->estimate.uncertainty)},
+          {"basis", record->estimate.basis_name()}};
+}
+
 std::string describe_flightgear(const Json& fields) {
   const auto text = [&](const char* name) { return fields.value(name, std::string{}); };
   const auto number = [&](const char* name) { return fields.value(name, 0.0); };
   const std::string start = fmt::format("{} {}", text("type"), text("callsign"));
+  if (fields.contains("basis")) {
+    return fmt::format("{} {:.1f} ms, give or take {:.1f}, from: {}", start, 1e3 * number("delay_s"),
+                       1e3 * number("uncertainty_s"), text("basis"));
+  }
   if (!fields.contains("properties")) return start + ' ' + text("text");
   const std::string chat = fields["properties"].value(std::to_string(flightgear::chat_property), "");
   return fmt::format("{} t={:.3f} {:.6f} {:.6f} {:.1f} m heading {:.1f} pitch {:.1f} roll {:.1f} {} {} properties{}",

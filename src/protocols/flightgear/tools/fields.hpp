@@ -9,6 +9,7 @@
 namespace flockwire::tools {
 
 Json flightgear_fields(const flightgear::MessageView& message);
+Json delay_record_fields(ByteView datagram);
 /// The same fields as one line of text.
 std::string describe_flightgear(const Json& fields);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "motion/delay_estimator.hpp"
 #include "tools/capture/datagram.hpp"
 
 #include <flockwire/flightgear/message.hpp>
@@ -28,6 +29,8 @@ class SenderTable {
     /// For replay: the capture's clock minus the sender's. It is fixed, so that the intervals between stamps stay
     /// exact, until the sender's clock jumps.
     std::optional<Duration> clock_offset;
+    /// In its place for a replay at sample time, which must follow the clock's drift.
+    motion::EasedDates dates;
 
     /// Keeps `clock_offset` right, and returns when the message would have come without jitter.
     Time place(Duration stamp, Time arrival, std::optional<Time> estimate);
