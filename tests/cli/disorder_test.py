@@ -27,7 +27,8 @@ class Disorder(unittest.TestCase):
     def save(self, *captures):
         paths = [self.folder / f"{n}.pcap" for n in range(len(captures))]
         for path, messages in zip(paths, captures):
-            path.write_bytes(pcap.classic((time, pcap.ethernet(pcap.ipv4(pcap.udp(*rest)))) for time, *rest in messages))
+            frames = [(time, pcap.ethernet(pcap.ipv4(pcap.udp(*rest)))) for time, *rest in messages]
+            path.write_bytes(pcap.classic(frames))
         return paths
 
     def assert_whole(self, captures, warning, callsigns="A"):
@@ -122,7 +123,8 @@ class Disorder(unittest.TestCase):
         messages = [(time - start, data, 49788, 49788) for time, data in pcap.read(original)]
         whole = run("track", *self.save(messages)).stdout.count("\n")
         self.assertGreater(whole, 2000)
-        self.assertAlmostEqual(run("track", *self.save(moved(messages, -3600, 300))).stdout.count("\n"), whole, delta=20)
+        mended = run("track", *self.save(moved(messages, -3600, 300))).stdout.count("\n")
+        self.assertAlmostEqual(mended, whole, delta=20)
 
 
 if __name__ == "__main__":

@@ -33,7 +33,8 @@ class Limits(unittest.TestCase):
 
     def test_too_many_raknet_flows_lose_no_message(self):
         def ordered(number, index):
-            return b"\x84" + struct.pack("<I", number)[:3] + b"\x60\0\x08" + struct.pack("<I", index)[:3] * 2 + b"\0\x86"
+            frame = b"\x60\0\x08" + index.to_bytes(3, "little") * 2 + b"\0\x86"
+            return b"\x84" + number.to_bytes(3, "little") + frame
 
         waiting = [(0, ordered(0, 1), 10000 + n, 60000) for n in range(4100)]
         printed, warnings = read("decode", pcap.capture(waiting))
@@ -51,6 +52,12 @@ class Limits(unittest.TestCase):
         for packet, warning in ((pcap.ipv4(bytes(16), fragment=0x2000), "at most 256 wait for theirs, each for 30 s"),
                                 (pcap.ipv4(pcap.udp(b"abcd")[:-1]), "their UDP length is wrong")):
             self.assertIn(warning, read("decode", pcap.classic([(0, packet)], 101))[1])
+
+    def test_packets_without_a_time(self):
+        packet = pcap.ipv4(pcap.udp(pcap.position(b"A", 1)))
+        size = struct.pack("<I", 16 + len(packet))
+        content = pcap.pcapng([], [101]) + b"\3\0\0\0" + size + struct.pack("<I", len(packet)) + packet + size
+        self.assertIn("1 datagrams were saved without a time", read("track", content)[1])
 
     def test_bad_messages_are_counted(self):
         content = pcap.capture([(0, pcap.position(b"A", 1)), (1, pcap.position(b"A", 2)[:50])])

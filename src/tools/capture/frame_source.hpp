@@ -12,6 +12,8 @@ struct Frame {
   /// A LINKTYPE_ number.
   unsigned link_type = 0;
   ByteView bytes;
+  /// False in pcapng's simple packet blocks.
+  bool has_time = true;
 };
 
 /// One capture file format.

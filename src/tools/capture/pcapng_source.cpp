@@ -122,7 +122,8 @@ class PcapngSource final : public FrameSource {
     if (type != simple_packet) reader.skip(4);
     const ByteView bytes = reader.bytes(size);
     if (!reader.ok() || index >= interfaces_.size()) return Error{"a packet block is damaged"};
-    return std::optional(Frame{interfaces_[index].time(ticks), interfaces_[index].link_type, bytes});
+    return std::optional(
+        Frame{interfaces_[index].time(ticks), interfaces_[index].link_type, bytes, type != simple_packet});
   }
 
   InputStream& input_;

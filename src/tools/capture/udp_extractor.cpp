@@ -135,6 +135,7 @@ std::optional<Datagram> UdpExtractor::extract(const Frame& frame) {
   if (!whole) return std::nullopt;
 
   wire::ByteReader reader(*whole);
+  if (!frame.has_time) ++without_time_;
   Datagram datagram{.time = frame.time};
   datagram.from = {part->from, reader.be<std::uint16_t>()};
   datagram.to = {part->to, reader.be<std::uint16_t>()};
@@ -161,6 +162,9 @@ std::vector<std::string> UdpExtractor::warnings() const {
     lines.push_back(fmt::format(
         "{} datagrams were skipped because IP fragments are missing; at most {} wait for theirs, each for {} s",
         fragments_.incomplete(), IpReassembler::max_waiting, IpReassembler::timeout.count()));
+  }
+  if (without_time_ > 0) {
+    lines.push_back(fmt::format("{} datagrams were saved without a time, so motion cannot be followed", without_time_));
   }
   if (of_wrong_length_ > 0) {
     lines.push_back(fmt::format("{} datagrams were skipped because their UDP length is wrong", of_wrong_length_));

@@ -24,6 +24,7 @@ class UdpExtractor {
   std::uint64_t cut_by_snap_length_ = 0;
   std::uint64_t of_unknown_link_ = 0;
   std::uint64_t of_wrong_length_ = 0;
+  std::uint64_t without_time_ = 0;
   unsigned unknown_link_type_ = 0;
 };
 
