@@ -98,6 +98,7 @@ std::vector<std::string> status_lines(const Proxy& proxy, Time now) {
   Table table{{"PILOT", "AWAY km", "SHOWN", "OFF m", "DELAY ms", "FROM", "JITTER ms", "DRIFT ppm", "LOSS %"}};
   for (const presenter::SimulatorFeed::Ranked& ranked : proxy.feed().ranking()) {
     const auto& [callsign, pilot] = *ranked.entry;
+    if (std::isinf(ranked.distance_m)) break;
     const Accuracy accuracy = accuracy_of(proxy, callsign, pilot);
     if (table.rows.size() < max_advised && !accuracy.advice.empty())
       lines.push_back(describe_accuracy(callsign, accuracy));

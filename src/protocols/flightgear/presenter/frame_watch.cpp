@@ -50,7 +50,7 @@ void FrameWatch::on_own_message(Duration stamp, SimulatorClock::Beat beat, const
   }
   if (sees_frames()) return;
   if (beat == SimulatorClock::Beat::steady) return infer_frames(stamp, clock, tick);
-  tell(clock.to_stamp(now - clock.usual_lateness()), now);
+  tell(clock.frame_clock(now), now);
 }
 
 void FrameWatch::infer_frames(Duration stamp, const SimulatorClock& clock, Time tick) {
@@ -85,7 +85,7 @@ void FrameWatch::look(const Endpoint& simulator, const SimulatorClock& clock, Ti
   if (seen_at_ && read_at - *seen_at_ < shortest_frame) return;
   seen_frame_ = seen_at_ ? seen_frame_ + (read_at - *seen_at_ - seen_frame_) / frame_memory : rhythm_.frame();
   seen_at_ = read_at;
-  tell(clock.to_stamp(read_at - clock.usual_lateness()), now);
+  tell(clock.frame_clock(read_at), now);
 }
 
 void FrameWatch::tell(Duration clock, Time read_at) {

@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <deque>
 
 namespace flockwire::presenter {
 
@@ -22,27 +23,51 @@ class SimulatorClock {
   /// A simulator that has said nothing for this long, beyond its usual interval, has hung.
   static constexpr Duration hang = std::chrono::seconds{1};
 
+  /// On our own computer its clock runs at our clock's rate, which is then not left to be estimated.
+  explicit SimulatorClock(bool on_this_computer = false) : on_this_computer_(on_this_computer) {}
+
   Beat observe(Duration stamp, Duration interval, Time arrival);
 
   /// What its clock reads at `now`, changing smoothly.
   Duration reading(Time now) { return playhead_.advance(now); }
-  /// Its stamps are taken to be of the moment when the most prompt of its messages would have arrived.
-  Time to_local(Duration stamp) const { return clock_.to_local(stamp); }
-  Duration to_stamp(Time moment) const { return clock_.to_remote(moment); }
+  /// Its stamps are taken to be of the moment when they would have arrived, had they been as prompt as its
+  /// promptest recent message.
+  Time to_local(Duration stamp) const;
+  Duration to_stamp(Time moment) const;
   /// How much later than that it usually gets to the network.
   Duration usual_lateness() const { return from_seconds(lateness_s_); }
+  /// What its clock read for a frame that got to the network at this moment. It is right on average.
+  Duration frame_clock(Time read_at) const;
   /// Between its messages, as it claims.
   Duration interval() const { return interval_; }
   Time heard_at() const { return heard_at_; }
   Time hung_at() const { return heard_at_ + interval_ + hang; }
 
  private:
+  struct Message {
+    Duration stamp{};
+    Time arrival{};
+  };
+
+  Duration last_step_before(Time read_at) const;
+  void note_promptness(const Message& message);
+  /// Seconds by which a message was later than another.
+  double later_s(const Message& message, const Message& other) const;
+
+  bool on_this_computer_;
   motion::ClockEstimator clock_;
+  /// Its seconds in one of ours.
+  double pace_ = 1;
+  /// The promptest recent message, then each that will be the promptest once those before it are too old.
+  std::deque<Message> promptest_{Message{}};
   motion::detail::Playhead playhead_;
   Duration newest_{};
   Duration interval_{};
   Time heard_at_{};
   double lateness_s_ = 0;
+  /// Whether its stamps advance by whole steps, and by how much last_step_before() is usually too late.
+  bool has_steps_ = false;
+  double step_error_s_ = 0;
   int lateness_count_ = 0;
 };
 

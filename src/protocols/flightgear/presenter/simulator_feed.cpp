@@ -10,6 +10,8 @@ using namespace std::chrono_literals;
 
 /// As long as FlightGear and fgms wait.
 constexpr Duration expiry = 10s;
+/// A silent pilot is no longer shown after a few seconds. What is known of their clock is kept for their return.
+constexpr Duration pilot_memory = 30s;
 /// FlightGear counts that in whole seconds, so it has surely forgotten an aircraft after this.
 constexpr Duration sure_expiry = 11500ms;
 /// 2020.3 starts an aircraft's history afresh when a stamp goes back by over 10 s.
@@ -44,7 +46,7 @@ bool SimulatorFeed::receive_own(const Endpoint& from, const flightgear::MessageV
   if (simulator_ != from) {
     if (simulator_ && now - clock_.heard_at() < handover_silence) return false;
     simulator_ = from;
-    clock_ = {};
+    clock_ = SimulatorClock(from.address.is_loopback());
   }
   const flightgear::Motion motion = message.motion();
   const Duration stamp = from_seconds(motion.time_s);
@@ -117,9 +119,12 @@ void SimulatorFeed::review() {
 }
 
 void SimulatorFeed::rank(Time now) {
-  std::erase_if(pilots_, [now](const auto& entry) { return now >= entry.second.heard_at() + expiry; });
+  std::erase_if(pilots_, [now](const auto& entry) { return now >= entry.second.heard_at() + pilot_memory; });
   ranking_.clear();
-  for (auto& entry : pilots_) ranking_.push_back({&entry, is_wingman(entry.first), distance_m(entry.second)});
+  for (auto& entry : pilots_) {
+    const bool has_left = now >= entry.second.heard_at() + expiry;
+    ranking_.push_back({&entry, !has_left && is_wingman(entry.first), has_left ? HUGE_VAL : distance_m(entry.second)});
+  }
   std::ranges::sort(ranking_, {}, order_of);
   RateShares shares(ranking_.size());
   for (const Ranked& ranked : ranking_) {

@@ -31,6 +31,7 @@ class SimulatorFeed {
   struct Ranked {
     Pilots::value_type* entry;
     bool is_wingman;
+    /// Infinite for one who seems to have left.
     double distance_m;
   };
 
