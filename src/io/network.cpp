@@ -30,18 +30,32 @@ void add_address(Interface& to, const sockaddr* address, unsigned prefix_bits) {
   to.prefix_bits.push_back(prefix_bits);
 }
 
-Result<Address> look_up(std::string_view host) {
-  if (auto numeric = Address::parse(host); numeric || host.find_first_not_of("0123456789.") == std::string::npos) {
-    return numeric;
-  }
+/// Connecting a UDP socket sends nothing. It fails if this machine lacks the address's family, or a route to it.
+bool has_route(asio::io_context& io, const Address& address) {
+  constexpr std::uint16_t discard_port = 9;
+  asio::error_code error;
+  asio::ip::udp::socket(io).connect({to_asio(address, false), discard_port}, error);
+  return !error;
+}
+
+Result<std::vector<Address>> look_up(std::string_view host) {
+  const auto numeric = Address::parse(host);
+  if (numeric) return std::vector{*numeric};
+  if (host.find_first_not_of("0123456789.") == std::string::npos) return numeric.error();
   asio::io_context io;
   asio::error_code error;
   const auto answers =
       asio::ip::udp::resolver(io).resolve(std::string(host), "", asio::ip::resolver_base::flags{}, error);
   if (error || answers.empty())
     return Error{fmt::format("cannot find host '{}': {}", printable(host), error.message())};
-  const auto v4 = std::find_if(answers.begin(), answers.end(), [](auto& a) { return a.endpoint().address().is_v4(); });
-  return from_asio((v4 == answers.end() ? answers.begin() : v4)->endpoint().address());
+  std::vector<Address> addresses;
+  for (const auto& answer : answers) {
+    const Address address = from_asio(answer.endpoint().address());
+    if (std::find(addresses.begin(), addresses.end(), address) == addresses.end()) addresses.push_back(address);
+  }
+  std::stable_partition(addresses.begin(), addresses.end(), [](const Address& address) { return address.is_v4(); });
+  std::stable_partition(addresses.begin(), addresses.end(), [&](const Address& to) { return has_route(io, to); });
+  return addresses;
 }
 
 }  // namespace
@@ -71,12 +85,20 @@ Result<HostAndPort> split_host_and_port(std::string_view host_and_port, std::uin
   return HostAndPort{host, *port};
 }
 
-Result<Endpoint> resolve(std::string_view host_and_port, std::uint16_t default_port) {
+Result<std::vector<Endpoint>> resolve_all(std::string_view host_and_port, std::uint16_t default_port) {
   const auto parts = split_host_and_port(host_and_port, default_port);
   if (!parts) return parts.error();
-  const auto address = look_up(parts->host);
-  if (!address) return address.error();
-  return Endpoint{*address, parts->port};
+  const auto addresses = look_up(parts->host);
+  if (!addresses) return addresses.error();
+  std::vector<Endpoint> endpoints;
+  for (const Address& address : *addresses) endpoints.push_back({address, parts->port});
+  return endpoints;
+}
+
+Result<Endpoint> resolve(std::string_view host_and_port, std::uint16_t default_port) {
+  const auto endpoints = resolve_all(host_and_port, default_port);
+  if (!endpoints) return endpoints.error();
+  return endpoints->front();
 }
 
 #ifdef _WIN32

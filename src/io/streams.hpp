@@ -62,10 +62,11 @@ class TcpClient {
 };
 
 /// Looks up one name, as io::resolve() does, without holding up the loop. Destroying it ends its call.
+/// A caller that counts its attempts gets each of the name's addresses in turn.
 class Lookup {
  public:
   Lookup(EventLoop& loop, std::string host_and_port, std::uint16_t default_port,
-         std::function<void(const Result<Endpoint>&)> done);
+         std::function<void(const Result<Endpoint>&)> done, std::size_t attempt = 0);
   ~Lookup();
   Lookup(const Lookup&) = delete;
   Lookup& operator=(const Lookup&) = delete;

@@ -1,9 +1,8 @@
 // TcpClient and Lookup, which streams.hpp declares.
 
 #include "io/asio_context.hpp"
+#include "io/host_and_port.hpp"
 #include "io/streams.hpp"
-
-#include <flockwire/io/network.hpp>
 
 #include <asio/ip/tcp.hpp>
 #include <asio/write.hpp>
@@ -90,12 +89,13 @@ struct Lookup::State {
 };
 
 Lookup::Lookup(EventLoop& loop, std::string host_and_port, std::uint16_t default_port,
-               std::function<void(const Result<Endpoint>&)> done)
+               std::function<void(const Result<Endpoint>&)> done, std::size_t attempt)
     : state_(std::make_shared<State>()) {
   state_->loop = &loop;
   state_->done = std::move(done);
-  std::thread([state = state_, name = std::move(host_and_port), default_port] {
-    const Result<Endpoint> found = resolve(name, default_port);
+  std::thread([state = state_, name = std::move(host_and_port), default_port, attempt] {
+    const auto all = resolve_all(name, default_port);
+    const auto found = all ? Result<Endpoint>((*all)[attempt % all->size()]) : all.error();
     const std::lock_guard lock(state->mutex);
     if (state->loop == nullptr) return;
     state->loop->post([state, found] {

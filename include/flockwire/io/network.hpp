@@ -9,8 +9,8 @@
 
 namespace flockwire::io {
 
-/// Looks up `HOST`, `HOST:PORT` or `[IPV6]:PORT`, preferring IPv4. It can block. The port may be left out only if
-/// there is a default.
+/// Looks up `HOST`, `HOST:PORT` or `[IPV6]:PORT`. It prefers addresses that this machine has a route to, and among
+/// those IPv4. It can block. The port may be left out only if there is a default.
 Result<Endpoint> resolve(std::string_view host_and_port, std::uint16_t default_port = 0);
 
 /// What to bind in order to talk to `peer`: a free port, and loopback alone if that is enough.

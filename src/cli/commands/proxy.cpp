@@ -1,12 +1,23 @@
 #include "base/core/text.hpp"
 #include "cli/arguments.hpp"
 #include "cli/recording.hpp"
+#include "io/host_and_port.hpp"
 #include "tools/proxy/run.hpp"
 
 #include <algorithm>
 
 namespace flockwire::cli {
 namespace {
+
+/// The first of the name's addresses to answer a ping. If none does, the server may yet start at the preferred one.
+Result<Endpoint> choose_multiplayer_server(const std::string& name) {
+  auto preferred = resolve_argument(name, flightgear::default_port);
+  const auto all = preferred ? io::resolve_all(name, flightgear::default_port) : preferred.error();
+  if (!all) return preferred;
+  io::EventLoop loop;
+  return io::first_to_answer(loop, *all, flightgear::make_ping({}, {}).bytes(), std::chrono::seconds{2})
+      .value_or(*preferred);
+}
 
 Result<> take_pilot_delay(const std::string& text, proxy::View& view) {
   const auto [callsign, value] = split_assignment(text);
@@ -57,7 +68,7 @@ void add_proxy_command(Command& program) {
   command.action = [&given]() -> Result<> {
     if (given.present == "wingmen" && given.run.view.wingmen.empty())
       return usage_error("--present wingmen needs --wingman");
-    const auto server = resolve_argument(given.server, flightgear::default_port);
+    const auto server = choose_multiplayer_server(given.server);
     if (!server) return server.error();
     given.run.server = *server;
     if (!given.time_server.empty()) {

@@ -68,11 +68,13 @@ void TrackerLink::tick() {
 
 void TrackerLink::look_up() {
   connect_at_ = never;
-  lookup_ = std::make_unique<io::Lookup>(context_.loop, settings_.host, settings_.port,
-                                         [this](const Result<Endpoint>& found) {
-                                           if (found) return connect(*found);
-                                           flush_or_reconnect(found.error());
-                                         });
+  lookup_ = std::make_unique<io::Lookup>(
+      context_.loop, settings_.host, settings_.port,
+      [this](const Result<Endpoint>& found) {
+        if (found) return connect(*found);
+        flush_or_reconnect(found.error());
+      },
+      failed_attempts_++);
 }
 
 void TrackerLink::connect(const Endpoint& to) {
@@ -91,6 +93,7 @@ void TrackerLink::connect(const Endpoint& to) {
     if (was_identified || !session_.identified()) return;
     context_.log.info("reporting to the tracker {}", name());
     last_error_.clear();
+    failed_attempts_ = 0;
     retry_after_ = std::chrono::seconds{1};
   };
   events.closed = [this](const Error& why) { flush_or_reconnect(why); };

@@ -37,6 +37,7 @@ class TrackerLink {
   std::unique_ptr<io::Lookup> lookup_;
   std::unique_ptr<io::TcpClient> connection_;
   bool connected_ = false;
+  std::size_t failed_attempts_ = 0;
   std::string last_error_;
   std::optional<Time> heard_at_;
   Time connect_at_ = io::now();

@@ -18,6 +18,9 @@ Result<std::unique_ptr<io::MulticastSocket>> answer_searches(io::EventLoop& loop
 /// Asks one address rather than the LAN, and stops at its answer.
 bool server_answers_at(const Endpoint& address, Duration wait);
 
+/// Looks up `HOST[:PORT]`. If it has several addresses, this runs the loop until a server answers at one of them.
+Result<Endpoint> choose_address(io::EventLoop& loop, std::string_view name, Duration wait);
+
 /// Unless `options` already pins or judges the server. A loopback address needs no proof, and is not remembered.
 void trust_by_default(native::ClientOptions& options, std::string_view typed_name, const Endpoint& server,
                       std::function<void(const Error&)> warn);

@@ -1,5 +1,6 @@
 // Host and Guest: a Server or a Client with a socket and an event loop.
 
+#include "io/host_and_port.hpp"
 #include "protocols/native/datagrams.hpp"
 #include "protocols/native/session/plumbing.hpp"
 
@@ -25,8 +26,8 @@ struct SocketLoop {
   }
 };
 
-Result<Endpoint> locate(std::string_view server) {
-  if (!server.empty()) return io::resolve(server, default_port);
+Result<Endpoint> locate(io::EventLoop& loop, std::string_view server, Duration wait) {
+  if (!server.empty()) return choose_address(loop, server, wait);
   const auto found = find_servers();
   if (!found) return found.error();
   if (found->empty()) return Error{"no server answered on the LAN"};
@@ -42,6 +43,17 @@ Result<std::unique_ptr<io::UdpSocket>> open_server_socket(io::EventLoop& loop, c
 Result<std::unique_ptr<io::UdpSocket>> open_client_socket(io::EventLoop& loop, const Endpoint& server) {
   const Endpoint bind = io::any_port_toward(server);
   return io::UdpSocket::open(loop, {.bind = bind, .max_datagram = native::max_datagram_bytes, .buffer_bytes = 1 << 20});
+}
+
+Result<Endpoint> choose_address(io::EventLoop& loop, std::string_view name, Duration wait) {
+  const auto candidates = io::resolve_all(name, default_port);
+  if (!candidates) return candidates.error();
+  // Every server answers a hello that has no cookie, and keeps nothing of it.
+  const Bytes hello = native::make_datagram(native::DatagramKind::hello, {}, {}, native::request_bytes);
+  if (const auto chosen = io::first_to_answer(loop, *candidates, hello, wait)) return *chosen;
+  std::string tried;
+  for (const Endpoint& candidate : *candidates) tried += (tried.empty() ? "" : " or ") + to_string(candidate);
+  return Error{"no answer from " + tried};
 }
 
 struct Host::Driver : SocketLoop {
@@ -87,10 +99,10 @@ Endpoint Host::local() const {
 struct Guest::Driver : SocketLoop {};
 
 Result<std::unique_ptr<Guest>> Guest::join(std::string_view server, native::ClientOptions options) {
-  const auto address = locate(server);
+  auto driver = std::make_unique<Driver>();
+  const auto address = locate(driver->loop, server, options.connect_timeout);
   if (!address) return address.error();
   trust_by_default(options, server, *address, {});
-  auto driver = std::make_unique<Driver>();
   auto socket = open_client_socket(driver->loop, *address);
   if (!socket) return socket.error();
   driver->socket = std::move(*socket);

@@ -74,7 +74,9 @@ class NativeSource final : public WatchSource, private Node {
 /// With no name: this machine's server, else the LAN's first, else this machine's in case it keeps quiet or is
 /// starting.
 Result<Endpoint> choose_server(const std::string& name, const WatchContext& context) {
-  if (!name.empty()) return io::resolve(name, session::default_port);
+  const Duration wait =
+      std::min(context.options.duration.value_or(Duration::max()), native::ClientOptions{}.connect_timeout);
+  if (!name.empty()) return session::choose_address(context.loop, name, wait);
   const Endpoint local{Address::loopback(), session::default_port};
   if (session::server_answers_at(local, std::chrono::milliseconds{300})) return local;
   const auto found = session::find_servers();
