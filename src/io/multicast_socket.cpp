@@ -128,6 +128,7 @@ MulticastSocket::~MulticastSocket() {
 void MulticastSocket::run(Node& node) {
   state_->node = &node;
   state_->advance_node = [this] {
+    if (state_->socket && !state_->socket->catch_up()) return;
     state_->node->advance(now(), *this);
     flush();
     wake();

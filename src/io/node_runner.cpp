@@ -20,6 +20,7 @@ void NodeRunner::wake() {
 }
 
 void NodeRunner::advance_now() {
+  if (!socket_.catch_up()) return;
   node_.advance(now(), socket_);
   socket_.flush();
   wake();

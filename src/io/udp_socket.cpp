@@ -18,6 +18,10 @@ constexpr std::size_t send_queue_bytes = 128 * 1024;
 constexpr std::size_t max_udp_payload = 65507;
 /// Linux refuses more in one call.
 constexpr std::size_t max_offloaded_segments = 64;
+/// Far shorter than any protocol's timeout, and longer than a turn of a busy loop.
+constexpr Duration long_absence = std::chrono::milliseconds{250};
+/// More than any of our sockets holds, so that only a flood that outruns the reading meets it.
+constexpr std::uint64_t max_backlog_datagrams = 32768;
 
 asio::error_code open_and_bind(Udp::socket& socket, const UdpOptions& options) {
   asio::error_code error;
@@ -56,9 +60,24 @@ struct UdpSocket::State : std::enable_shared_from_this<State> {
   void await_input() {
     // Asio asks the kernel afresh whether the socket is readable, so what one batch leaves is not forgotten.
     socket.async_wait(Udp::socket::wait_read, [self = shared_from_this()](const asio::error_code& error) {
-      if (!error) self->read_batch();
+      if (!error) self->read();
       if (self->socket.is_open()) self->await_input();
     });
+  }
+
+  /// Reads one batch. If that leaves the handler behind, this reads all the rest too, and then gives it an empty one.
+  void read() {
+    const std::uint64_t enough = counters.received + max_backlog_datagrams;
+    reading = true;
+    for (bool more = true; more;) {
+      const std::uint64_t before = counters.received;
+      read_batch();
+      more = behind && counters.received > before && counters.received < enough;
+    }
+    reading = false;
+    if (!std::exchange(behind, false) || !socket.is_open()) return;
+    caught_up_at = now();
+    if (handler) handler({}, caught_up_at);
   }
 
   void read_batch() {
@@ -126,6 +145,10 @@ struct UdpSocket::State : std::enable_shared_from_this<State> {
   std::size_t queued_datagrams = 0;
   bool flush_is_due = false;
   bool receiving = false;
+  bool reading = false;
+  /// Whether catch_up() has asked for all that is waiting.
+  bool behind = false;
+  Time caught_up_at = now();
 };
 
 Result<std::unique_ptr<UdpSocket>> UdpSocket::open(EventLoop& loop, const UdpOptions& options) {
@@ -151,6 +174,16 @@ UdpSocket::~UdpSocket() {
 void UdpSocket::on_receive(Handler handler) {
   state_->handler = std::move(handler);
   if (!std::exchange(state_->receiving, true)) state_->await_input();
+}
+
+bool UdpSocket::catch_up() {
+  if (state_->behind) return false;
+  const Time time = now();
+  if (time - std::exchange(state_->caught_up_at, time) < long_absence || !state_->handler) return true;
+  state_->behind = true;
+  // The handler may destroy this socket, so the state is held.
+  if (!state_->reading) state_->shared_from_this()->read();
+  return false;
 }
 
 void UdpSocket::set_tap(Tap tap) {

@@ -14,7 +14,8 @@ class NodeRunner {
 
   /// Call after changing the node from outside, for example by queueing a message, so that its deadline is read again.
   void wake();
-  /// Advances the node and sends what it has, without waiting for the loop.
+  /// Advances the node and sends what it has, without waiting for the loop. After a long frame it first reads the
+  /// socket.
   void advance_now();
 
  private:

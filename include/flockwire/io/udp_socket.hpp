@@ -54,6 +54,9 @@ class UdpSocket final : public DatagramSink {
 
   /// Starts receiving. The bytes live for the call.
   void on_receive(Handler handler);
+  /// Call before advancing a Node, so that after a long frame no sender is taken for silent. True means go ahead. False
+  /// means that the last call was long ago: the handler gets all that waits and then an empty batch, and advances then.
+  [[nodiscard]] bool catch_up();
   void set_tap(Tap tap);
 
   /// Queues a copy. The queue leaves when it is full, on flush(), or else at the loop's next turn.

@@ -35,6 +35,7 @@ class TwoSockets final : public DatagramSink {
   io::UdpSocket& side_of(const Endpoint& peer) { return peer == proxy_.server() ? server_side_ : simulator_side_; }
 
   void advance() {
+    if (!simulator_side_.catch_up() || !server_side_.catch_up()) return;
     proxy_.advance(io::now(), *this);
     simulator_side_.flush();
     server_side_.flush();
