@@ -4,6 +4,7 @@
 #include "protocols/native/client_entities.hpp"
 #include "protocols/native/connection.hpp"
 #include "protocols/native/connector.hpp"
+#include "protocols/native/reset.hpp"
 #include "protocols/native/shared_clock.hpp"
 
 #include <flockwire/schema/diff.hpp>
@@ -16,6 +17,9 @@ namespace flockwire::native {
 namespace {
 
 constexpr std::size_t max_differences_named = 8;
+/// A reset may overtake the close frame that has the real reason, so it takes effect this much later, plus a round
+/// trip.
+constexpr Duration reset_delay = std::chrono::milliseconds{250};
 
 std::string describe_mismatch(const schema::Template& ours, std::string_view their_text) {
   std::string text = "this client's template differs from the server's";
@@ -63,6 +67,7 @@ class Client::State final : public ClientEntities {
     if (connection && id == connection->id()) return connection->receive(from, datagram, now, out);
     const auto envelope = open_envelope(datagram);
     if (!envelope) return count_drop(id ? counters.unknown_connection : counters.malformed);
+    if (reset_token_ && is_reset(*envelope, *reset_token_)) return take_reset();
     if (connector_) take_answer(*envelope);
   }
 
@@ -70,6 +75,7 @@ class Client::State final : public ClientEntities {
     now_ = now;
     if (connector_) connect(out);
     if (!connection || status == Status::closed) return;
+    if (now >= reset_deadline()) return finish("the server has restarted, or has dropped this client");
     if (status == Status::closing && !leave_by_) leave_by_ = now + close_timeout;
     clock_offset = clock_.steer(now);
     if (connection->open() && clock_.take_ping(now)) connection->ping();
@@ -89,7 +95,7 @@ class Client::State final : public ClientEntities {
     if (status == Status::closed) return never;
     const Time deadline = connector_ ? connector_->next_deadline() : never;
     if (!connection) return deadline;
-    return std::min({deadline, connection->next_deadline(), round_deadline(), close_deadline(),
+    return std::min({deadline, connection->next_deadline(), round_deadline(), close_deadline(), reset_deadline(),
                      connection->open() ? clock_.next_ping() : never});
   }
 
@@ -127,6 +133,17 @@ class Client::State final : public ClientEntities {
     const Connection::Setup setup{handshake.welcome()->connection, handshake.keys(), address_, options.timeout,
                                   server.max_message_bytes};
     connection.emplace(setup, *this, counters, now_);
+  }
+
+  /// Another server with the same key could be made to reveal the token, so ours gets the chance to answer a ping.
+  void take_reset() {
+    if (reset_deadline() != never) return;
+    reset_ = {now_ + reset_delay + connection->stats().round_trip, connection->stats().packets_received};
+    connection->ping();
+  }
+
+  Time reset_deadline() const {
+    return reset_ && reset_->packets_received == connection->stats().packets_received ? reset_->deadline : never;
   }
 
   /// A change leaves at once, unless that would beat the server's rate on average.
@@ -168,6 +185,7 @@ class Client::State final : public ClientEntities {
 
   void handle(const control::Accept& accept) {
     if (!accept_ && accept.client != ClientId::server) accept_ = accept;
+    reset_token_ = accept.reset_token;
     become_connected();
   }
   void handle(const control::Refuse& refuse) {
@@ -224,6 +242,13 @@ class Client::State final : public ClientEntities {
   std::optional<Time> leave_by_;
   std::optional<control::Accept> accept_;
   std::optional<std::string> refusal_;
+  std::optional<ResetToken> reset_token_;
+  /// A reset that has arrived. Any later packet from the server cancels it.
+  struct Reset {
+    Time deadline;
+    std::uint64_t packets_received;
+  };
+  std::optional<Reset> reset_;
 
   SharedClock clock_;
   Time next_round_ = Time::min();

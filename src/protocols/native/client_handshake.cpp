@@ -59,6 +59,8 @@ Result<bool> ClientHandshake::take_refusal(const Envelope& envelope) const {
       return Error{"the server is full"};
     case Refusal::secret:
       return Error{"the shared secret is wrong"};
+    case Refusal::reset:
+      break;
   }
   return false;
 }

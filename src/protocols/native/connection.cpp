@@ -35,6 +35,7 @@ void Connection::receive(const Endpoint& from, ByteView datagram, Time now, Data
   const auto packet = closed() ? std::nullopt : cipher_.open(datagram, buffer, counters_);
   if (!packet) return;
   stats_.heard_at = now;
+  grace_.on_heard();
   ++stats_.packets_received;
   stats_.bytes_received += datagram.size();
 
@@ -129,17 +130,26 @@ Time Connection::data_deadline() const {
 
 Time Connection::next_deadline() const {
   if (closed() || (!open() && (!drain_until_ || outbox_.empty()))) return Time::min();
-  return std::min({data_deadline(), signal_deadline(), losses_.next_deadline(), stats_.heard_at + setup_.timeout,
+  return std::min({data_deadline(), signal_deadline(), losses_.next_deadline(), silence_deadline(), mtu_.next_probe(),
                    drain_until_.value_or(never)});
 }
 
 void Connection::flush(Time now, DatagramSink& out) {
   if (closed()) return;
-  if (now - stats_.heard_at >= setup_.timeout) {
+  grace_.on_advance(now);
+  if (now >= silence_deadline()) {
     close(fmt::format("nothing was heard for {:g} s", to_seconds(setup_.timeout)), {});
     return send_close(now, out);
   }
+  if (mtu_.too_narrow()) {
+    close(fmt::format(
+              "the network passes small datagrams but drops those of {} bytes, as a tunnel with too low an MTU does",
+              reduced_datagram_bytes),
+          {});
+    return send_close(now, out);
+  }
   losses_.detect_losses(now);
+  if (mtu_.next_probe() <= now) send_probe(now, out);
   outbox_.set_repeats(losses_.loss() > lossy_link ? 2 : 1);
   outbox_.expire(now);
   while (std::min(data_deadline(), signal_deadline()) <= now) send_packet(now, out);
@@ -165,7 +175,7 @@ void Connection::write_data(wire::ByteWriter& out, Time now) {
 
 void Connection::send_packet(Time now, DatagramSink& out) {
   const bool has_signal = signal_deadline() != never;
-  PacketDraft draft(acks_.current(now));
+  PacketDraft draft(acks_.current(now), mtu_.limit());
   pinger_.write(draft.out, now);
   path_.write_response(draft.out);
   const std::size_t before_data = draft.out.size();
@@ -174,6 +184,13 @@ void Connection::send_packet(Time now, DatagramSink& out) {
   if (!has_data && !has_signal) return;
   acks_.on_sent();
   transmit(draft, has_data, peer(), now, out);
+}
+
+void Connection::send_probe(Time now, DatagramSink& out) {
+  PacketDraft draft(acks_.current(now));
+  for (const std::size_t bytes = mtu_.take_probe(now); draft.out.size() + tag_bytes < bytes;)
+    Pinger::write_ping(draft.out, now);
+  transmit(draft, true, peer(), now, out);
 }
 
 void Connection::transmit(PacketDraft& draft, bool has_data, const Endpoint& to, Time now, DatagramSink& out) {

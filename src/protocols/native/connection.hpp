@@ -1,8 +1,10 @@
 #pragma once
 
+#include "base/reliability/pause_grace.hpp"
 #include "protocols/native/inbox.hpp"
 #include "protocols/native/loss_detector.hpp"
 #include "protocols/native/packet_cipher.hpp"
+#include "protocols/native/path_mtu.hpp"
 #include "protocols/native/path_validator.hpp"
 #include "protocols/native/pinger.hpp"
 #include "protocols/native/snapshot_receiver.hpp"
@@ -69,8 +71,10 @@ class Connection {
   /// When messages or a snapshot are next due, and when frames that need no acknowledgement are.
   Time data_deadline() const;
   Time signal_deadline() const { return pinger_.pending() || path_.pending() ? Time::min() : acks_.next_deadline(); }
+  Time silence_deadline() const { return grace_.extend(stats_.heard_at + setup_.timeout); }
   void write_data(wire::ByteWriter& out, Time now);
   void send_packet(Time now, DatagramSink& out);
+  void send_probe(Time now, DatagramSink& out);
   void transmit(PacketDraft& draft, bool has_data, const Endpoint& to, Time now, DatagramSink& out);
   void send_close(Time now, DatagramSink& out);
 
@@ -86,7 +90,8 @@ class Connection {
   Inbox inbox_;
   SnapshotSender snapshots_;
   SnapshotReceiver replicas_;
-  LossDetector losses_{outbox_, snapshots_};
+  PathMtu mtu_;
+  LossDetector losses_{outbox_, snapshots_, mtu_};
   /// What the packet that is being written carries.
   LossDetector::Contents contents_;
   bool snapshots_turn_ = false;
@@ -95,6 +100,7 @@ class Connection {
   std::string reason_;
   Duration linger_{};
   std::optional<Time> drain_until_;
+  reliability::PauseGrace grace_;
   LinkStats stats_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/reliability/pause_grace.hpp"
 #include "protocols/native/client_handshake.hpp"
 
 namespace flockwire::native {
@@ -14,6 +15,8 @@ class Connector {
   /// The first call starts the time allowed.
   bool timed_out(Time now) {
     if (!give_up_at_) give_up_at_ = now + std::clamp<Duration>(options_.connect_timeout, {}, std::chrono::years{1});
+    grace_.on_advance(now);
+    give_up_at_ = grace_.extend(*give_up_at_);
     return now >= *give_up_at_;
   }
 
@@ -52,6 +55,7 @@ class Connector {
   const ClientOptions& options_;
   KeyPair key_;
   std::optional<Time> give_up_at_;
+  reliability::PauseGrace grace_;
   Time progress_at_{};
   Time next_request_{};
 };

@@ -12,14 +12,17 @@ namespace flockwire::native::control {
 inline constexpr std::uint32_t max_owned_entities = 32768;
 inline constexpr std::size_t max_roster_entries = 1 << 18;
 
-/// The server's first message to a client that it admits.
+/// The server's first message to a client that it admits. It comes again, for its token, when the client changes
+/// address.
 struct Accept {
   ClientId client{};
   bool may_spawn = false;
   std::uint32_t max_entities = 0;
+  std::optional<ResetToken> reset_token{};
 
   void fields(auto&& io) {
     io(client, may_spawn, Varint<std::uint32_t>{max_entities});
+    io.optional(reset_token);
     io.require(max_entities <= max_owned_entities);
   }
 };

@@ -11,6 +11,8 @@
 namespace flockwire::native {
 
 inline constexpr std::size_t max_datagram_bytes = 1200;
+/// For a path that drops the largest. It is about the least that holds the longest record or unreliable message.
+inline constexpr std::size_t reduced_datagram_bytes = 1100;
 inline constexpr std::uint8_t wire_version = 1;
 
 inline constexpr std::uint8_t packet_marker = 'f';
@@ -38,6 +40,8 @@ inline std::uint32_t get_u24(wire::ByteReader& in) {
 /// An envelope holds every datagram that is not an encrypted packet. Its token pairs an answer with its request.
 enum class DatagramKind : std::uint8_t { hello = 1, challenge, welcome, confirm, refusal, search, offer, record };
 using Token = std::array<std::uint8_t, 8>;
+/// See reset.hpp.
+using ResetToken = std::array<std::uint8_t, 16>;
 
 inline constexpr std::string_view envelope_magic = "FLKW";
 inline constexpr std::size_t envelope_bytes = 14;

@@ -47,6 +47,11 @@ struct FieldWriter {
     for (unsigned bit = 0; const bool* flag : flags) byte |= (*flag ? 1U : 0U) << bit++;
     out.u8(static_cast<std::uint8_t>(byte));
   }
+  /// A last field, which older senders leave out.
+  void optional(const auto& field) {
+    if (field) put(*field);
+  }
+
   /// A list that runs to the end of the message.
   void list(auto& entries, std::size_t /*max_entries*/) {
     for (auto& entry : entries) entry.fields(*this);
@@ -76,6 +81,10 @@ struct FieldReader {
   void get(Flags flags) {
     for (unsigned byte = in.u8(); bool* flag : flags) *flag = (std::exchange(byte, byte >> 1) & 1) != 0;
   }
+  void optional(auto& field) {
+    if (in.remaining() >= sizeof *field) get(field.emplace());
+  }
+
   void list(auto& entries, std::size_t max_entries) {
     while (in.remaining() > 0 && entries.size() < max_entries) entries.emplace_back().fields(*this);
   }

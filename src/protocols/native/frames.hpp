@@ -42,7 +42,10 @@ enum class FrameResult : std::uint8_t { accepted, declined, malformed };
 inline constexpr std::uint8_t control_channel = Delivery::channels;
 inline constexpr std::size_t channel_count = control_channel + 1;
 
+inline constexpr std::size_t ping_frame_bytes = 9;
 inline constexpr std::size_t max_chunk_bytes = 1140;
+/// A chunk cannot be cut again once it has its serial, so we cut them all to fit a datagram of the reduced size.
+inline constexpr std::size_t sent_chunk_bytes = 1050;
 /// How far a channel may run ahead of its oldest unacknowledged chunk.
 inline constexpr Serial chunk_window = 2048;
 inline constexpr std::size_t message_ceiling_bytes = 16 << 20;

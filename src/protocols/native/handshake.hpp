@@ -21,7 +21,7 @@ using Cookie = std::array<std::uint8_t, 16>;
 /// Noise's first message: a key and the tag of an empty payload.
 inline constexpr std::size_t first_message_bytes = sizeof(Key) + tag_bytes;
 
-enum class Refusal : std::uint8_t { version = 1, full, secret };
+enum class Refusal : std::uint8_t { version = 1, full, secret, reset };
 
 // The bounds of ServerOptions, which a client checks too.
 inline constexpr double min_position_step_m = 1e-6;

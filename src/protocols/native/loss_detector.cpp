@@ -35,6 +35,7 @@ void LossDetector::on_sent(Contents* contents, std::size_t bytes, Time now) {
 }
 
 void LossDetector::on_acks(const Acks& acks, Time now) {
+  mtu_.on_acks(acks.next, now);
   bool progress = false;
   packets_.for_each(acks.next - Acks::window, acks.next - 1, [&](Serial number, const Packet& packet) {
     if ((acks.missing >> (acks.next - 1 - number) & 1) != 0) return;
@@ -43,6 +44,7 @@ void LossDetector::on_acks(const Acks& acks, Time now) {
       window_.on_acked(packet.bytes, packet.sent, now);
       count(false);
     }
+    mtu_.on_acked(packet.bytes);
     outbox_.on_acked(packet.contents.chunks);
     snapshots_.on_acked(packet.contents.snapshot);
     packets_.erase(number);
@@ -85,6 +87,7 @@ void LossDetector::give_up_oldest() {
   const Packet& packet = *packets_.find(oldest_awaited_++);
   window_.on_lost(packet.bytes);
   count(true);
+  mtu_.on_lost(packet.bytes);
   outbox_.on_lost(packet.contents.chunks);
   snapshots_.on_lost(packet.contents.snapshot);
   skip_settled();

@@ -4,6 +4,7 @@
 #include "base/reliability/round_trip.hpp"
 #include "protocols/native/acks.hpp"
 #include "protocols/native/outbox.hpp"
+#include "protocols/native/path_mtu.hpp"
 #include "protocols/native/snapshot_sender.hpp"
 
 namespace flockwire::native {
@@ -17,7 +18,8 @@ class LossDetector {
     CarriedRecords snapshot;
   };
 
-  LossDetector(Outbox& outbox, SnapshotSender& snapshots) : outbox_(outbox), snapshots_(snapshots) {}
+  LossDetector(Outbox& outbox, SnapshotSender& snapshots, PathMtu& mtu)
+      : outbox_(outbox), snapshots_(snapshots), mtu_(mtu) {}
 
   Serial next_number() const { return packets_.next(); }
   bool window_open() const { return window_.open(); }
@@ -48,6 +50,7 @@ class LossDetector {
 
   Outbox& outbox_;
   SnapshotSender& snapshots_;
+  PathMtu& mtu_;
   reliability::SentRing<Packet> packets_{max_tracked_packets};
   /// Packets before this one count as lost. They are kept a while, since a late acknowledgement still
   /// saves a resend.

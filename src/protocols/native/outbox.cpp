@@ -31,7 +31,7 @@ bool Outbox::push_reliable(std::uint8_t channel, ByteView message) {
   const std::size_t limit = max_queued_bytes_ + (channel == control_channel ? message_ceiling_bytes / 2 : 0);
   if (queued_bytes_ + message.size() > limit) return false;
   do {
-    const ByteView piece = message.first(std::min(message.size(), max_chunk_bytes));
+    const ByteView piece = message.first(std::min(message.size(), sent_chunk_bytes));
     message = message.subspan(piece.size());
     Chunk& chunk = channels_[channel].chunks.push();
     chunk.bytes.assign(piece.begin(), piece.end());

@@ -7,13 +7,14 @@ namespace flockwire::native {
 
 /// A packet being written. It starts with room for the header and with the acknowledgements, and is encrypted in place.
 struct PacketDraft {
-  explicit PacketDraft(const Acks& acks) {
+  explicit PacketDraft(const Acks& acks, std::size_t max_bytes = max_datagram_bytes)
+      : out(ByteSpan(buffer).first(max_bytes - tag_bytes)) {
     out.reserve(packet_header_bytes);
     acks.write(out);
   }
 
   std::array<std::uint8_t, max_datagram_bytes> buffer;
-  wire::ByteWriter out{ByteSpan(buffer).first(max_datagram_bytes - tag_bytes)};
+  wire::ByteWriter out;
 };
 
 /// Encrypts one connection's packets, and lets in only those that are authentic and not replayed.

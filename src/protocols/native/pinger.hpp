@@ -21,11 +21,13 @@ class Pinger {
     return reading;
   }
 
+  static void write_ping(wire::ByteWriter& out, Time now) {
+    out.be(FrameType::ping);
+    out.be(now.time_since_epoch().count());
+  }
+
   void write(wire::ByteWriter& out, Time now) {
-    if (std::exchange(ping_due_, false)) {
-      out.be(FrameType::ping);
-      out.be(now.time_since_epoch().count());
-    }
+    if (std::exchange(ping_due_, false)) write_ping(out, now);
     if (const auto ping = std::exchange(unanswered_, std::nullopt)) {
       out.be(FrameType::pong);
       out.be(ping->echo);

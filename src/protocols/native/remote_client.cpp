@@ -25,13 +25,17 @@ RemoteClient::RemoteClient(ServerEntities& server, ClientInfo client, const Conn
       info_(std::move(client)),
       admitted_at_(server.now) {}
 
-void RemoteClient::accept(const Allowance& allowance) {
+void RemoteClient::accept(const Allowance& allowance, const ResetToken& token) {
   info_.allowance = allowance;
   info_.allowance.max_entities = std::min(allowance.max_entities, control::max_owned_entities);
   accepted_ = true;
   connection.snapshots().configure(id(), max_slots);
   connection.replicas().limit_slots(info_.allowance.max_entities);
-  send(control::Accept{id(), info_.allowance.may_spawn, info_.allowance.max_entities});
+  send_accept(token);
+}
+
+void RemoteClient::send_accept(const ResetToken& token) {
+  if (accepted_) send(control::Accept{id(), info_.allowance.may_spawn, info_.allowance.max_entities, token});
 }
 
 void RemoteClient::refuse(const control::Message& why) {

@@ -13,7 +13,9 @@ class RemoteClient final : public Listener {
  public:
   RemoteClient(ServerEntities& server, ClientInfo client, const Connection::Setup& setup);
 
-  void accept(const Allowance& allowance);
+  void accept(const Allowance& allowance, const ResetToken& token);
+  /// Does nothing for a client that was refused.
+  void send_accept(const ResetToken& token);
   void refuse(const control::Message& why);
   void send(const control::Message& message) { connection.send_control(control::encode(message)); }
   void begin_round(Tick tick, Duration since_last);

@@ -1,6 +1,7 @@
 #include <flockwire/native/server.hpp>
 
 #include "protocols/native/discovery.hpp"
+#include "protocols/native/reset.hpp"
 #include "protocols/native/round_scheduler.hpp"
 #include "protocols/native/server_entities.hpp"
 
@@ -56,8 +57,10 @@ class Server::State final : public ServerEntities {
   void receive(const Endpoint& from, ByteView datagram, DatagramSink& out) {
     if (const auto id = packet_connection(datagram)) {
       RemoteClient* client = connections_.find(*id);
-      if (client == nullptr) return count_drop(counters.unknown_connection);
+      if (client == nullptr) return answer_unknown(from, *id, datagram, out);
+      const bool was_elsewhere = from != client->connection.peer();
       client->connection.receive(from, datagram, now, out);
+      if (was_elsewhere && from == client->connection.peer()) client->send_accept(make_reset_token(key, *id, from));
       return schedule(*client);
     }
     const Envelope envelope = open_envelope(datagram).value_or(Envelope{});
@@ -104,6 +107,13 @@ class Server::State final : public ServerEntities {
             std::bind_front(&State::admit, this)};
   }
 
+  void answer_unknown(const Endpoint& from, ConnectionId id, ByteView packet, DatagramSink& out) {
+    count_drop(counters.unknown_connection);
+    // A packet can overtake its confirm, and the token of a connection that is about to begin must stay secret.
+    if (packet.size() <= reset_bytes || handshake_.awaits_confirm(from, id)) return;
+    out.send(from, make_reset(packet, make_reset_token(key, id, from)));
+  }
+
   void answer_search(const Endpoint& from, const Token& token, DatagramSink& out) {
     if (!offers_.take(now)) return count_drop(counters.rate_limited);
     const auto present = static_cast<std::uint32_t>(roster.clients().size());
@@ -127,7 +137,7 @@ class Server::State final : public ServerEntities {
     } else if (admission.greeting.has_template && admission.greeting.template_digest != digest_) {
       client.refuse(control::Mismatch{messages.canonical_text()});
     } else {
-      client.accept(allowance);
+      client.accept(allowance, make_reset_token(key, admission.connection, from));
     }
     schedule(client);
   }

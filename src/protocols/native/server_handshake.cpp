@@ -78,6 +78,13 @@ void ServerHandshake::take_confirm(const Attempt& attempt, ByteView message, Tim
   setup_.admit(attempt.first, {known->second.connection, finished.split(), finished.remote_key(), *greeting});
 }
 
+bool ServerHandshake::awaits_confirm(const Endpoint& from, ConnectionId connection) const {
+  for (auto entry = pending_.lower_bound({from, {}}); entry != pending_.end() && entry->first.first == from; ++entry) {
+    if (entry->second.connection == connection && entry->second.noise) return true;
+  }
+  return false;
+}
+
 Cookie ServerHandshake::make_cookie(const Attempt& attempt, std::int64_t period) const {
   std::array<std::uint8_t, sizeof attempt.first.port + sizeof period> port_and_period{};
   wire::ByteWriter out(port_and_period);

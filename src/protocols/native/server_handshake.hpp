@@ -32,6 +32,7 @@ class ServerHandshake {
 
   /// Takes a hello or a confirm.
   void receive(const Endpoint& from, const Envelope& envelope, Time now, DatagramSink& out);
+  bool awaits_confirm(const Endpoint& from, ConnectionId connection) const;
   std::size_t pending() const { return pending_.size(); }
 
  private:

@@ -161,9 +161,9 @@ class HubTest(unittest.TestCase):
             with started("watch", self.address, "--format", "jsonl", "--secret-file", self.folder / "secret") as watch:
                 watch.stdout.readline()
                 sock.connect(("127.0.0.1", self.native_port))
-                key, entities = second_client.watch(sock, b"s", lambda all: sum(len(e.versions) for e in all) >= 48)
+                shake, entities = second_client.watch(sock, b"s", lambda all: sum(len(e.versions) for e in all) >= 48)
                 seen = [json.loads(watch.stdout.readline()) for _ in range(80)]
-        self.assertIn(key.hex(), server.greeting)
+        self.assertIn(shake.server_key.hex(), server.greeting)
         by_place = {tuple(round(100 * x) for x in update["ecef_m"]): update for update in seen}
         for entity in entities:
             motion = entity.versions[max(entity.versions)]
@@ -172,6 +172,14 @@ class HubTest(unittest.TestCase):
             self.assertEqual(tuple(round(50 * x) for x in update["velocity_mps"]), motion.v)
             w, *axis = update["attitude"]
             self.assertEqual(tuple(round(4096 * x / (1 + w)) for x in axis), motion.a)
+
+    def test_a_second_client_learns_of_a_restart(self):
+        with program.udp_socket() as sock:
+            sock.connect(("127.0.0.1", self.native_port))
+            with self.serve("", "--demo"):
+                shake, _ = second_client.watch(sock, b"", len)
+            with self.serve(""):
+                self.assertTrue(second_client.is_reset(sock, shake))
 
 
 class VectorsTest(unittest.TestCase):

@@ -220,7 +220,7 @@ def read_snapshot(bits, slots):
 
 
 def watch(sock, secret, enough):
-    """Join the server that `sock` is connected to, and return its key and entities once `enough(entities)`."""
+    """Join the server that `sock` is connected to, and return the handshake and entities once `enough(entities)`."""
     shake = Handshake(os.urandom(32), os.urandom(32), secret)
     sock.send(shake.hello())
     sock.send(shake.hello(sock.recv(1200)[14:]))
@@ -237,10 +237,25 @@ def watch(sock, secret, enough):
             first = frames.bits(8)
             if first == 0x06:
                 read_snapshot(frames, slots)
+            elif first == 0x01:
+                frames.bytes(8)  # A probe of the path's size, which our acknowledgement answers.
             else:
                 assert first == 0x28, f"frame {first:#x}"
-                assert frames.bits(24) == 0 and frames.text()[0] == 1, "the only control message is accept"
+                assert frames.bits(24) == 0, "the only control message is accept"
+                accept = Reader(frames.text())
+                assert accept.bits(8) == 1
+                accept.bits(32), accept.bits(8), accept.varint()
+                shake.reset_token = accept.bytes(16)
                 reply = b"\x28\0\0\0\x2a\x06" + bytes(41)
         sock.send(shake.packet(sent, expected.to_bytes(3, "big") + b"\0\0" + reply))
         sent += 1
-    return shake.server_key, list(slots.values())
+    return shake, list(slots.values())
+
+
+def is_reset(sock, shake):
+    """Ping the server, and return whether its answer proves that it has the same key but not this connection."""
+    ping = shake.packet(1 << 20, bytes(5) + b"\1" + bytes(8))
+    sock.send(ping)
+    while not (answer := sock.recv(1200)).startswith(b"FLKW"):
+        pass
+    return answer == b"FLKW\5\1" + ping[:8] + b"\4" + shake.reset_token
