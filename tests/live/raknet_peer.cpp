@@ -1,9 +1,11 @@
-// Our end of raknet_native.py: sends messages of every kind to a peer that echoes them, and checks what returns.
+// Our end of raknet_native.py and raknet_go.py: sends messages of every kind to a peer that echoes them, and checks
+// what returns.
 
 #include <flockwire/io/node_runner.hpp>
 #include <flockwire/raknet/peer.hpp>
 
 #include <iostream>
+#include <set>
 
 namespace {
 
@@ -60,7 +62,9 @@ class EchoCheck {
     const std::uint8_t number = bytes.at(2);
     const bool ordered = raknet::Reliability{bytes[1]} == raknet::Reliability::reliable_ordered;
     const bool in_order = !ordered || std::exchange(last_ordered_, number) < number;
-    if (bytes != make_message(number) || !in_order || echo.timestamp.has_value() != stamps_.at(number).has_value()) {
+    const bool is_copy = !seen_.insert(number).second;
+    if (is_copy || bytes != make_message(number) || !in_order ||
+        echo.timestamp.has_value() != stamps_.at(number).has_value()) {
       ++wrong_;
     } else if (echo.timestamp) {
       worst_timestamp_ = std::max(worst_timestamp_, std::chrono::abs(*echo.timestamp - *stamps_[number]));
@@ -72,6 +76,7 @@ class EchoCheck {
   io::NodeRunner& runner_;
   io::Timer timer_;
   std::vector<std::optional<Time>> stamps_;
+  std::set<std::uint8_t> seen_;
   int last_ordered_ = -1;
   int echoed_ = 0;
   int wrong_ = 0;
@@ -84,7 +89,7 @@ class EchoCheck {
 
 int main(int argc, char** argv) {
   if (argc != 5) {
-    std::cerr << "usage: raknet_live_peer client|server LOOPBACK_PORT PROTOCOL_VERSION cookie|plain\n";
+    std::cerr << "usage: raknet_live_peer client|server LOOPBACK_PORT PROTOCOL_VERSION|bedrock cookie|plain\n";
     return 2;
   }
   const bool is_server = std::string_view(argv[1]) == "server";
@@ -95,12 +100,14 @@ int main(int argc, char** argv) {
     std::cerr << socket.error().message << '\n';
     return 1;
   }
-  // raknet-native expects ten addresses whatever its version.
-  raknet::Peer peer(
-      {.max_clients = 1,
-       .protocol_version = static_cast<std::uint8_t>(std::stoi(argv[3])),
-       .address_count = 10,
-       .cookies = std::string_view(argv[4]) == "cookie" ? raknet::CookiePolicy::always : raknet::CookiePolicy::never});
+  raknet::PeerOptions options = raknet::bedrock_profile();
+  if (std::string_view(argv[3]) != "bedrock") {
+    // raknet-native expects ten addresses whatever its version.
+    options = {.protocol_version = static_cast<std::uint8_t>(std::stoi(argv[3])), .address_count = 10};
+  }
+  options.max_clients = 1;
+  options.cookies = std::string_view(argv[4]) == "cookie" ? raknet::CookiePolicy::always : raknet::CookiePolicy::never;
+  raknet::Peer peer(options);
   io::NodeRunner runner(loop, **socket, peer);
   EchoCheck check(loop, peer, runner);
   if (!is_server && !peer.connect(server)) return 1;

@@ -56,6 +56,20 @@ struct PeerOptions {
   /// Received but not yet deliverable: unfinished, out of order, or waiting for the clock. Past this the connection
   /// ends.
   std::size_t max_held_bytes = 16 << 20;
+
+  // The other end's limits, which it does not tell us. send() refuses what would pass them.
+  std::size_t max_sent_fragments = SIZE_MAX;
+  /// From 1 to 32.
+  std::uint8_t sent_channels = 32;
 };
+
+/// For the servers and tools that were written anew for Minecraft Bedrock: go-raknet, RakLib and Cloudburst. It has the
+/// lowest of their limits. It is not safe with RakNet's own code, because fragments are pipelined.
+inline PeerOptions bedrock_profile() {
+  return {.protocol_version = 11,
+          .fragment_pacing = FragmentPacing::pipelined,
+          .max_sent_fragments = 128,
+          .sent_channels = 1};
+}
 
 }  // namespace flockwire::raknet

@@ -44,7 +44,8 @@ class Peer final : public Node {
   SendResult send(ConnectionId to, const T& message, const SendOptions& options = {}) {
     return with_raw(message, [&](const RawMessage& raw) { return send_raw(to, raw, options); });
   }
-  /// To every connection but one. A connection with no room for a reliable message ends as overloaded.
+  /// To every connection but one. A connection with no room for a reliable message ends as overloaded. If it needs
+  /// too many fragments at the MTU of some connections, the result is too_large, and the others still get it.
   template <class T>
   SendResult broadcast(const T& message, const SendOptions& options = {}, ConnectionId except = no_connection) {
     return with_raw(message, [&](const RawMessage& raw) { return broadcast_raw(raw, options, except); });

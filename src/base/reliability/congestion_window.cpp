@@ -57,7 +57,7 @@ void CongestionWindow::finish_round(Time now) {
   // This round's datagrams left before the last cut took effect.
   if (std::exchange(just_shrank_, false)) return;
 
-  const Duration queue = round.fastest - empty_path_;
+  const Duration queue = round.fastest - empty_path_ - limits_.ack_hold;
   const bool queueing = queue > std::max(empty_path_ / 4, delay_noise);
   // A delay that stays when we send almost nothing is not our queue: the route has changed.
   if (queueing && window_ <= limits_.min_datagrams * limits_.datagram_bytes) empty_path_ = round.fastest;

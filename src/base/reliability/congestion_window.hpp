@@ -11,6 +11,8 @@ struct CongestionLimits {
   std::size_t min_datagrams = 4;
   std::size_t initial_datagrams = 16;
   std::size_t max_bytes = 4 << 20;
+  /// Delay that is no sign of a queue, because the peer acknowledges on a slow timer.
+  Duration ack_hold{};
 };
 
 /// Bounds the bytes in flight, and judges the path once per round trip.

@@ -39,11 +39,12 @@ void ClockSync::ping(Time now) {
   next_ping_ = now + pause;
 }
 
-std::optional<std::uint64_t> ClockSync::unsolicited_echo(Time now) {
-  if (samples_ == 0 || !settled(now) || now < next_unsolicited_pong_) return std::nullopt;
+std::optional<Time> ClockSync::take_as_ping(std::uint64_t remote_ms, Time now) {
+  const auto sent = to_local(remote_ms);
+  if (!sent || !settled(now) || now < next_unsolicited_pong_) return std::nullopt;
   next_unsolicited_pong_ = now + (++unsolicited_pongs_ < stock_sample_count ? 0s : 5s);
-  const Duration one_way = estimator_.estimate().one_way_delay.value_or(Duration{});
-  return origin_ms_.value_or(0) + wire_ms(Time{estimator_.to_remote(now - one_way)});
+  // While it has few samples, the estimator expects quicker trips than any that we have seen.
+  return *sent + std::max(estimator_.estimate().one_way_delay.value_or(Duration{}), least_round_trip_ / 2);
 }
 
 void ClockSync::on_ping(std::uint64_t remote_ms, Time now) {
@@ -68,7 +69,8 @@ void ClockSync::observe(const Exchange& exchange) {
   const auto stamp = since_origin(exchange.remote_ms);
   if (!stamp) return;
   estimator_.observe_round_trip(exchange.sent, *stamp, exchange.answered);
-  ++samples_;
+  const Duration round_trip = exchange.answered - exchange.sent;
+  least_round_trip_ = samples_++ == 0 ? round_trip : std::min(least_round_trip_, round_trip);
 }
 
 void ClockSync::stop_waiting() {

@@ -18,10 +18,11 @@ class ClockSync {
   /// Notes a ping that leaves now.
   void ping(Time now);
 
-  /// A stock peer learns our clock only from pongs, and may never ping after a poor first sample. So now and then it
-  /// gets a pong that it did not ask for. If one is due, this is the reading of its clock for that pong to echo: the
-  /// one at which a ping would have left it to arrive now.
-  std::optional<std::uint64_t> unsolicited_echo(Time now);
+  /// A stock peer learns our clock only from pongs, and may never ping after a poor first sample. So now and then we
+  /// answer its pong as if that were a ping. Only a reading that it has really sent is safe to echo, because go-raknet
+  /// throws out a peer that echoes one from the future. If such an answer is due, this returns when the reading would
+  /// have arrived without jitter.
+  std::optional<Time> take_as_ping(std::uint64_t remote_ms, Time now);
 
   void on_ping(std::uint64_t remote_ms, Time now);
   /// Ignored unless it answers a recent ping, for the first time.
@@ -54,6 +55,7 @@ class ClockSync {
   std::array<std::optional<Time>, 32> unanswered_;
   std::uint64_t pings_ = 0;
   std::uint64_t samples_ = 0;
+  Duration least_round_trip_{};
   Time started_ = never;
   Time next_ping_ = never;
   Time settles_at_ = never;

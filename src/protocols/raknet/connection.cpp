@@ -18,6 +18,15 @@ bool same_password(ByteView offered, std::string_view expected) {
   return offered.size() == expected.size() && sodium_memcmp(offered.data(), expected.data(), offered.size()) == 0;
 }
 
+/// Nothing in the handshake names the implementation, so any stranger in Minecraft's versions may be go-raknet. That
+/// acknowledges only every 100 ms, and recognises no copies but those of whole ordered messages.
+ResendPolicy resend_policy(const PeerOptions& options, Guid other) {
+  const bool may_be_go_raknet = options.protocol_version >= first_bedrock_version && !is_flockwire_guid(other);
+  return {.ack_hold = may_be_go_raknet ? 100ms : 0ms,
+          .repeats_when_lossy = options.repeat_when_lossy,
+          .repeats_only_ordered = may_be_go_raknet};
+}
+
 bool says_goodbye(ByteView datagram) {
   wire::ByteReader in(datagram.subspan(data_header_bytes));
   for (Frame frame; read_frame(in, frame);) {
@@ -35,8 +44,9 @@ Connection::Connection(ConnectionHost& host, const ConnectionSetup& setup, Time 
       last_heard_(now),
       handshake_sent_(now),
       next_sweep_(now),
-      sender_({info_.mtu, host.options.max_queued_bytes, setup.paces_fragments, setup.first_serial},
-              host.options.repeat_when_lossy),
+      sender_({info_.mtu, host.options.max_queued_bytes, setup.paces_fragments, setup.first_serial,
+               host.options.max_sent_fragments},
+              resend_policy(host.options, info_.guid)),
       receiver_({host.options.max_message_bytes, host.options.max_held_bytes}, setup.first_serial),
       acks_(setup.first_serial) {
   enter(setup.is_client ? State::requesting : State::awaiting_request, host.options.timeout);
@@ -53,6 +63,7 @@ void Connection::receive(ByteView datagram, Time now, DatagramSink& out) {
     receive_data(datagram, out);
   } else if (kind != DatagramKind::invalid && sender_.receive(datagram, now)) {
     last_heard_ = now;
+    grace_.on_heard();
     report_receipts();
     make_progress();
   } else {
@@ -76,6 +87,7 @@ void Connection::receive_data(ByteView datagram, DatagramSink& out) {
     if (abort_reason_) return end(*abort_reason_);
     if (status == ReceiveStatus::out_of_window) return;
     last_heard_ = now_;
+    grace_.on_heard();
   }
   acks_.add(number);
   if (acks_.full()) acks_.flush(info_.endpoint, out);
@@ -143,10 +155,9 @@ void Connection::handle(const ControlMessage& message) {
     end(DisconnectReason::closed_by_peer);
   } else if (message.id == Id::connected_ping && is_admitted()) {
     clock_.on_ping(message.time_ms, now_);
-    if (pongs_owed_.size() < max_pongs_owed) pongs_owed_.emplace_back(message.time_ms, now_);
+    owe_pong(message.time_ms, now_);
   } else if (message.id == Id::connected_pong) {
-    clock_.on_pong(message.echoed_ms, message.time_ms, now_);
-    release_held();
+    handle_pong(message);
   } else if (message.id != Id::detect_lost_connections) {
     ++host_.counters.ignored_messages;
   }
@@ -185,6 +196,17 @@ void Connection::handle_acceptance(const ControlMessage& acceptance) {
   enter(State::confirming, host_.options.timeout);
 }
 
+void Connection::handle_pong(const ControlMessage& pong) {
+  clock_.on_pong(pong.echoed_ms, pong.time_ms, now_);
+  release_held();
+  if (is_flockwire_guid(info_.guid)) return;
+  if (const auto arrival = clock_.take_as_ping(pong.time_ms, now_)) owe_pong(pong.time_ms, *arrival);
+}
+
+void Connection::owe_pong(std::uint64_t echoed_ms, Time arrival) {
+  if (pongs_owed_.size() < max_pongs_owed) pongs_owed_.emplace_back(echoed_ms, arrival);
+}
+
 void Connection::send_control(const ControlMessage& message, Reliability reliability) {
   DatagramBuffer buffer;
   const ByteView bytes = write_control(message, buffer);
@@ -200,15 +222,14 @@ void Connection::send_pings_and_pongs() {
   }
   pongs_owed_.clear();
   if (now_ < clock_.next_ping()) return;
-  if (const auto echo = is_flockwire_guid(info_.guid) ? std::nullopt : clock_.unsolicited_echo(now_)) {
-    send_control({.id = Id::connected_pong, .time_ms = wire_ms(now_), .echoed_ms = *echo}, Reliability::unreliable);
-  }
   clock_.ping(now_);
   send_control({.id = Id::connected_ping, .time_ms = wire_ms(now_)}, Reliability::unreliable);
 }
 
 void Connection::advance(Time now, DatagramSink& out) {
   now_ = now;
+  // Only once pings have begun does a long gap between calls show a pause.
+  if (clock_.next_ping() != never) grace_.on_advance(now);
   acks_.flush(info_.endpoint, out);
   check_timers();
   if (has_ended()) {
@@ -231,7 +252,8 @@ Time Connection::next_deadline() const {
   if (has_ended()) return state_expires_;
   if (abort_reason_ || (state_ == State::draining && sender_.drained())) return Time::min();
   // Pings go at least once a second, which is often enough for the slow timers.
-  return std::min({state_expires_, sender_.next_deadline(), clock_.next_ping(), last_heard_ + host_.options.timeout});
+  return std::min({state_expires_, sender_.next_deadline(), clock_.next_ping(),
+                   grace_.extend(last_heard_ + host_.options.timeout)});
 }
 
 void Connection::check_timers() {
@@ -247,7 +269,8 @@ void Connection::check_timers() {
   if (held_since_ <= now_ - timeout / 2 && announced_) clock_.stop_waiting();
   if (abort_reason_) {
     end(*abort_reason_);
-  } else if (now_ >= state_expires_ || std::min(last_heard_, sender_.stalled_since()) <= now_ - timeout) {
+  } else if (now_ >= state_expires_ ||
+             now_ >= grace_.extend(std::min(last_heard_, sender_.stalled_since()) + timeout)) {
     end(state_ == State::leaving ? leaving_reason_ : DisconnectReason::timed_out);
   }
 }

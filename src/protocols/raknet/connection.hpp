@@ -4,6 +4,7 @@
 
 #include <flockwire/raknet/options.hpp>
 
+#include "base/reliability/pause_grace.hpp"
 #include "protocols/raknet/ack_queue.hpp"
 #include "protocols/raknet/clock_sync.hpp"
 #include "protocols/raknet/control.hpp"
@@ -92,6 +93,8 @@ class Connection final : DeliverySink {
   void handle(const ControlMessage& message);
   void handle_request(const ControlMessage& request);
   void handle_acceptance(const ControlMessage& acceptance);
+  void handle_pong(const ControlMessage& pong);
+  void owe_pong(std::uint64_t echoed_ms, Time arrival);
   void send_control(const ControlMessage& message, Reliability reliability);
   void send_pings_and_pongs();
 
@@ -112,6 +115,7 @@ class Connection final : DeliverySink {
   Time now_;
   Time state_expires_ = never;
   Time last_heard_;
+  reliability::PauseGrace grace_;
   Time handshake_sent_;
   Time next_sweep_;
 

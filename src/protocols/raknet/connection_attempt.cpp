@@ -51,7 +51,8 @@ bool ConnectionAttempt::receive(const OfflineMessage& message, Time now, Datagra
 
 void ConnectionAttempt::advance(Time now, DatagramSink& out) {
   give_up_at_ = std::min(give_up_at_, now + host_.options.timeout);
-  if (now >= give_up_at_) fail(DisconnectReason::no_answer);
+  grace_.on_advance(now);
+  if (now >= grace_.extend(give_up_at_)) fail(DisconnectReason::no_answer);
   if (!failure_ && now >= next_try_) send_request(now, out);
 }
 

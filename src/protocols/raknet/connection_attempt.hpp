@@ -32,6 +32,7 @@ class ConnectionAttempt {
   unsigned probes_ = 0;
   Time next_try_ = Time::min();
   Time give_up_at_ = never;
+  reliability::PauseGrace grace_;
 };
 
 }  // namespace flockwire::raknet

@@ -24,7 +24,7 @@ class Discoverer {
 
  private:
   /// Minecraft puts a length before its advertisement.
-  bool prefixes_length() const { return host_.options.protocol_version >= 10; }
+  bool prefixes_length() const { return host_.options.protocol_version >= first_bedrock_version; }
 
   ConnectionHost& host_;
   Bytes advertisement_;

@@ -45,9 +45,9 @@ std::string_view to_string(SendError error) {
     case SendError::unencodable:
       return "a value does not fit its form, or a message that holds a Time is not Timed";
     case SendError::bad_options:
-      return "the channel is above 31, or a sequenced message asks for a receipt";
+      return "the channel is above 31 or not below sent_channels, or a sequenced message asks for a receipt";
     case SendError::too_large:
-      return "the message is larger than max_message_bytes";
+      return "the message is larger than max_message_bytes, or needs more than max_sent_fragments";
     case SendError::queue_full:
       return "the send queue is full";
   }

@@ -24,7 +24,9 @@ Guid with_check(std::uint64_t unique) {
 Guid make_guid() {
   std::array<std::uint8_t, 8> random{};
   fill_with_secrets(random);
-  return with_check(std::bit_cast<std::uint64_t>(random) >> guid_check_bits);
+  // Minecraft's clients always set the top bit, and go-raknet refuses a client that does not.
+  constexpr std::uint64_t top_bit = std::uint64_t{1} << 63;
+  return with_check((std::bit_cast<std::uint64_t>(random) | top_bit) >> guid_check_bits);
 }
 
 bool is_flockwire_guid(Guid guid) {

@@ -16,12 +16,13 @@ constexpr unsigned timeouts_in_an_outage = 3;
 
 }  // namespace
 
-LossDetector::LossDetector(std::size_t mtu, Serial first, Observer& observer)
+LossDetector::LossDetector(std::size_t mtu, Serial first, Duration ack_hold, Observer& observer)
     : observer_(observer),
+      ack_hold_(ack_hold),
       sent_(max_remembered_datagrams, first),
       unsettled_(first),
       newest_arrived_(first - 1),
-      window_({.datagram_bytes = mtu, .min_datagrams = 6}) {}
+      window_({.datagram_bytes = mtu, .min_datagrams = 6, .ack_hold = ack_hold}) {}
 
 bool LossDetector::has_room() const {
   return window_.open() && sent_.next() - unsettled_ < max_unsettled_datagrams;
@@ -99,7 +100,7 @@ Time LossDetector::loss_deadline(const SentDatagram& record) const {
   }
   // The wait doubles only for what was sent after the last timeout.
   const unsigned doublings = timeouts_in_a_row_ - (timeouts_in_a_row_ > 0 && record.sent < last_timeout_ ? 1 : 0);
-  return record.sent + round_trip_.timeout(peer_ack_delay, doublings, longest_timeout);
+  return record.sent + round_trip_.timeout(peer_ack_delay + ack_hold_, doublings, longest_timeout);
 }
 
 void LossDetector::detect_losses(Time now) {

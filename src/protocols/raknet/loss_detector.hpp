@@ -17,7 +17,7 @@ struct SentDatagram {
   std::vector<Serial> receipts;
 };
 
-/// Decides which sent datagrams have arrived and which are lost, and from that how much may be in record.
+/// Decides which sent datagrams have arrived and which are lost, and from that how much may be in flight.
 ///
 /// A datagram is lost when it is NAKed, when a later one is acknowledged, or at a timeout. Once the path has been seen
 /// to reorder, NAKs are ignored and an overtaken datagram gets that much longer (the idea of RFC 8985).
@@ -31,7 +31,7 @@ class LossDetector {
     virtual void on_lost(const SentDatagram& record, Time now) = 0;
   };
 
-  LossDetector(std::size_t mtu, Serial first, Observer& observer);
+  LossDetector(std::size_t mtu, Serial first, Duration ack_hold, Observer& observer);
 
   bool has_room() const;
   Serial next_number() const { return sent_.next(); }
@@ -54,6 +54,8 @@ class LossDetector {
   Time loss_deadline(const SentDatagram& record) const;
 
   Observer& observer_;
+  /// How much longer than a stock peer the other end may hold an ACK.
+  Duration ack_hold_;
   /// Lost datagrams stay for a while, so that a late acknowledgement is recognised.
   reliability::SentRing<SentDatagram> sent_;
   /// The oldest datagram that is neither acknowledged nor declared lost.

@@ -21,6 +21,8 @@ void validate(const PeerOptions& options) {
   require(options.password.size() <= max_password_bytes, "password must have at most 255 bytes");
   require(options.address_count <= max_address_count, "address_count must be at most 20");
   require(options.max_mtu >= smallest_mtu && options.max_mtu <= largest_mtu, "max_mtu must be from 576 to 1492");
+  require(options.max_sent_fragments >= 1, "max_sent_fragments must be at least 1");
+  require(options.sent_channels >= 1 && options.sent_channels <= channel_count, "sent_channels must be from 1 to 32");
   require(options.timeout >= std::chrono::seconds{2} && options.timeout <= std::chrono::hours{24},
           "timeout must be from two seconds to a day");
   require(options.max_message_bytes >= 1 && options.max_message_bytes <= 256 << 20,
@@ -60,7 +62,7 @@ struct Peer::State final : ConnectionHost {
 
   SendResult check(const RawMessage& message, const SendOptions& how) const {
     if (message.data.size_bits < 8 || message.data.bytes[0] < UserId::first) return SendError::reserved_id;
-    if (how.reliability > Reliability::reliable_sequenced || how.channel >= channel_count ||
+    if (how.reliability > Reliability::reliable_sequenced || how.channel >= options.sent_channels ||
         how.priority > Priority::low || (how.receipt && is_sequenced(how.reliability))) {
       return SendError::bad_options;
     }
@@ -236,13 +238,15 @@ SendResult Peer::send_raw(ConnectionId to, const RawMessage& message, const Send
 
 SendResult Peer::broadcast_raw(const RawMessage& message, const SendOptions& options, ConnectionId except) {
   if (const auto valid = state_->check(message, options); !valid) return valid;
+  SendResult result;
   state_->table.touch_all([&](Connection& connection) {
     if (connection.info().id == except) return;
     const auto sent = connection.send(message, options);
     const bool promised = is_reliable(options.reliability) || options.receipt;
     if (!sent && sent.error() == SendError::queue_full && promised) connection.abort(DisconnectReason::overloaded);
+    if (!sent && sent.error() == SendError::too_large) result = sent;
   });
-  return {};
+  return result;
 }
 
 void Peer::add_handler(std::uint8_t id, Handler handler) {

@@ -45,6 +45,8 @@ enum class Id : std::uint8_t {
 inline constexpr std::size_t ip_udp_header_bytes = 28;
 inline constexpr std::uint16_t smallest_mtu = 576;
 inline constexpr std::uint16_t largest_mtu = 1492;
+/// Minecraft Bedrock and the servers written for it speak this version and later ones.
+inline constexpr std::uint8_t first_bedrock_version = 10;
 inline constexpr std::size_t max_password_bytes = 255;
 inline constexpr std::size_t timestamp_prefix_bytes = 9;
 

@@ -36,6 +36,7 @@ Result<void, SendError> SendQueue::push(const RawMessage& message, const SendOpt
   const std::size_t piece_size = setup_.mtu - split_margin_bytes;
   const std::size_t size = prefix.size() + rest.bytes.size();
   const std::size_t count = size <= piece_size ? 1 : (size + piece_size - 1) / piece_size;
+  if (count > setup_.max_fragments) return SendError::too_large;
   // An empty queue takes any message, so that no choice of limits makes one unsendable.
   if ((!empty() && size_bytes_ + size > setup_.max_queued_bytes) || (options.receipt && receipts.full())) {
     return SendError::queue_full;
@@ -47,7 +48,8 @@ Result<void, SendError> SendQueue::push(const RawMessage& message, const SendOpt
   const Header header{.queued = now,
                       .receipt = options.receipt ? receipts.open(*options.receipt, count) : Receipts::none,
                       .reliability = frame.reliability,
-                      .channel = frame.channel};
+                      .channel = frame.channel,
+                      .is_fragment = count > 1};
   for (; frame.fragment_index < count; ++frame.fragment_index) {
     frame.payload = {rest.bytes, std::min(rest.size_bits, 8 * (piece_size - prefix.size()))};
     append(lane, header, frame, std::exchange(prefix, {}));

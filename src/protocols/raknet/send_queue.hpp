@@ -12,6 +12,7 @@ struct SendQueueSetup {
   std::size_t max_queued_bytes = 0;
   bool paces_fragments = false;
   Serial first_serial = 0;
+  std::size_t max_fragments = SIZE_MAX;
 };
 
 /// Turns messages into encoded frames, and decides which leaves next.
@@ -26,6 +27,7 @@ class SendQueue {
     std::uint16_t size = 0;
     Reliability reliability = Reliability::unreliable;
     std::uint8_t channel = 0;
+    bool is_fragment = false;
   };
 
   /// The front of a lane. It lives until the queue changes.

@@ -14,11 +14,11 @@ constexpr Duration loss_memory = std::chrono::seconds{10};
 
 }  // namespace
 
-Sender::Sender(const SendQueueSetup& setup, bool repeats_when_lossy)
+Sender::Sender(const SendQueueSetup& setup, const ResendPolicy& policy)
     : max_datagram_bytes_(setup.mtu - ip_udp_header_bytes),
-      repeats_when_lossy_(repeats_when_lossy),
+      policy_(policy),
       queue_(setup),
-      loss_detector_(setup.mtu, setup.first_serial, *this),
+      loss_detector_(setup.mtu, setup.first_serial, policy.ack_hold, *this),
       unacknowledged_(max_reliable_span, setup.first_serial) {}
 
 void Sender::send_urgent(ByteView message) {
@@ -44,7 +44,7 @@ void Sender::flush(Time now, const Endpoint& to, DatagramSink& out) {
     if (has_room) {
       add_resends(datagram, record);
       add_new_frames(datagram, record);
-      if (repeats_when_lossy_ && now < lossy_until_) add_repeats(datagram, record);
+      if (policy_.repeats_when_lossy && now < lossy_until_) add_repeats(datagram, record);
     }
     loss_detector_.on_sent(record, datagram.size());
     ++totals_.datagrams_sent;
@@ -79,6 +79,8 @@ void Sender::add_new_frames(wire::ByteWriter& datagram, SentDatagram& record) {
       frame.receipt = next->header.receipt;
       frame.lane = next->lane;
       frame.copies_in_flight = 0;
+      frame.repeatable = !policy_.repeats_only_ordered ||
+                         (next->header.reliability == Reliability::reliable_ordered && !next->header.is_fragment);
       add_copy(number, frame, datagram, record);
     } else {
       datagram.bytes(next->frame);
@@ -95,7 +97,8 @@ void Sender::add_repeats(wire::ByteWriter& datagram, SentDatagram& record) {
     ReliableFrame* frame = unacknowledged_.find(number);
     const auto own_end = record.reliable_numbers.begin() + own_count;
     // A frame with no copy in flight is already waiting to be resent, and one in this datagram has just been resent.
-    if (!thin || frame == nullptr || frame->copies_in_flight == 0 || frame->encoded.size() > datagram.remaining() ||
+    if (!thin || frame == nullptr || !frame->repeatable || frame->copies_in_flight == 0 ||
+        frame->encoded.size() > datagram.remaining() ||
         std::find(record.reliable_numbers.begin(), own_end, number) != own_end) {
       continue;
     }
@@ -117,8 +120,9 @@ void Sender::on_arrived(const SentDatagram& record, Time now) {
     if (frame == nullptr) continue;
     receipts_.acknowledge_frame(frame->receipt);
     if (SendQueue::is_paced(frame->lane)) queue_.reopen(frame->lane);
+    const bool was_oldest = number == unacknowledged_.first();
     unacknowledged_.erase(number);
-    stalled_since_ = unacknowledged_.empty() ? never : now;
+    if (was_oldest) stalled_since_ = unacknowledged_.empty() ? never : now;
   }
 }
 

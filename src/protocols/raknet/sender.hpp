@@ -9,11 +9,20 @@
 
 namespace flockwire::raknet {
 
+struct ResendPolicy {
+  /// How much longer than a stock peer the other end may hold an ACK.
+  Duration ack_hold{};
+  /// As in PeerOptions.
+  bool repeats_when_lossy = true;
+  /// For a peer that would deliver any other copy a second time, or keep a copied fragment for ever.
+  bool repeats_only_ordered = false;
+};
+
 /// One direction of a connection: packs frames into datagrams, and resends the reliable ones until they have arrived.
 class Sender final : LossDetector::Observer {
  public:
   /// Every counter starts at the queue's `first_serial`, which is zero on the wire.
-  Sender(const SendQueueSetup& setup, bool repeats_when_lossy);
+  Sender(const SendQueueSetup& setup, const ResendPolicy& policy);
   Sender(const Sender&) = delete;
   Sender& operator=(const Sender&) = delete;
 
@@ -31,7 +40,8 @@ class Sender final : LossDetector::Observer {
 
   /// Nothing is queued, and everything reliable has arrived.
   bool drained() const { return queue_.empty() && unacknowledged_.empty(); }
-  /// Since when reliable data has been waiting with none of it acknowledged; `never` if there is none.
+  /// Since when one reliable frame has been the oldest that is unacknowledged; `never` if there is none. Later frames
+  /// do not count, since they may be small enough for a path that drops this one.
   Time stalled_since() const { return stalled_since_; }
 
   Receipts& receipts() { return receipts_; }
@@ -43,6 +53,7 @@ class Sender final : LossDetector::Observer {
     Serial receipt = Receipts::none;
     std::size_t lane = 0;
     unsigned copies_in_flight = 0;
+    bool repeatable = true;
   };
 
   void on_arrived(const SentDatagram& record, Time now) override;
@@ -55,7 +66,7 @@ class Sender final : LossDetector::Observer {
   static void add_copy(Serial number, ReliableFrame& frame, wire::ByteWriter& datagram, SentDatagram& record);
 
   std::size_t max_datagram_bytes_;
-  bool repeats_when_lossy_;
+  ResendPolicy policy_;
   SendQueue queue_;
   Receipts receipts_;
   LossDetector loss_detector_;

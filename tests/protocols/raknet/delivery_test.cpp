@@ -187,22 +187,28 @@ TEST(Timestamps, AreNeverWildJustAfterALossyHandshake) {
 TEST(Timestamps, AStockPeerIsOfferedGoodSamples) {
   constexpr std::uint64_t ahead_ms = 1235;
   ClockSync clock;
-  clock.start(Time{});
-  EXPECT_FALSE(clock.unsolicited_echo(Time{}));
+  // Readings are truncated to the millisecond, so the usual one is taken half way through it.
+  clock.start(Time{500us});
+  EXPECT_FALSE(clock.take_as_ping(ahead_ms, Time{}));
   std::vector<Time> offers;
   while (clock.next_ping() < Time{9s}) {
-    const Time now = clock.next_ping();
-    if (const auto echo = clock.unsolicited_echo(now)) {
+    const Time asked = clock.next_ping();
+    clock.ping(asked);
+    const std::uint64_t reading = wire_ms(asked + 5ms) + ahead_ms;
+    const Time now = asked + 10ms;
+    clock.on_pong(wire_ms(asked), reading, now);
+    if (const auto arrival = clock.take_as_ping(reading, now)) {
       offers.push_back(now);
-      // RakNet's formula, when the pong reaches it 5 ms later.
-      const std::uint64_t differential = wire_ms(now) - (*echo + wire_ms(now + 5ms) + ahead_ms) / 2;
+      // RakNet's formula, when our pong reaches it 5 ms later.
+      const std::uint64_t differential =
+          wire_ms(*arrival + (now - *arrival) / 2) - (reading + wire_ms(now + 5ms) + ahead_ms) / 2;
       EXPECT_LE(differential + ahead_ms, 1U);
     }
-    clock.ping(now);
-    clock.on_pong(wire_ms(now), wire_ms(now + 5ms) + ahead_ms, now + 10ms);
   }
   ASSERT_EQ(offers.size(), 6U);
   EXPECT_LT(offers[4], Time{600ms});
+  const auto without_jitter = clock.take_as_ping(wire_ms(Time{20s}) + ahead_ms, Time{20s + 35ms});
+  EXPECT_LT(std::chrono::abs(without_jitter.value() - Time{20s + 5ms}), 1ms);
 }
 
 TEST(Timestamps, FromBeforeTheSendersOriginAreShiftedToo) {
