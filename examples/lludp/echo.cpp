@@ -36,6 +36,7 @@ int main() {
     const sl::ChatFromViewer chat{{login.agent_id, login.session_id}, {.message = schema::with_nul("hello")}};
     report(client->send(region, chat, Delivery::reliable));
   };
+  client_events.warning = [](const Endpoint&, std::string_view text) { std::cerr << text << '\n'; };
   client_events.closed = [&](const Endpoint&, lludp::CloseReason reason) {
     std::cout << to_string(reason) << '\n';
     loop.stop();

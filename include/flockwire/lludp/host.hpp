@@ -100,6 +100,8 @@ struct HostEvents {
   std::function<void(const Endpoint& peer, MessageId id, bool acknowledged)> settled;
   /// Once for each circuit, also one that never opened.
   std::function<void(const Endpoint& peer, CloseReason reason)> closed;
+  /// Something is probably wrong, though the circuit stays open: so far, only a joined region that stays empty.
+  std::function<void(const Endpoint& peer, std::string_view text)> warning;
 };
 
 struct HostCounters {
@@ -148,7 +150,8 @@ class Host final : public Node {
 
   /// Starts the opening exchange. The server is trusted. Messages may be queued at once, and leave when it is open.
   Result<> connect(const Endpoint& server, const Credentials& credentials, Time now, Goal goal = Goal::region);
-  /// Both first let queued messages be delivered, and end within 10 s. An unknown peer is ignored.
+  /// Both first let queued messages be delivered, and end within 10 s. An unknown peer is ignored. Closing an
+  /// agent's last circuit also logs it out, if it went for the region, so that its avatar does not stay behind.
   void close(const Endpoint& peer);
   void log_out(const Endpoint& server);
 

@@ -64,6 +64,10 @@ void Circuit::deny_trust(Time now, DatagramSink& out) {
   send_now(builtin::DenyTrustedCircuit{}, out);
 }
 
+void Circuit::log_out_now(const Credentials& who, DatagramSink& out) {
+  send_now(builtin::LogoutRequest{{who.agent_id, who.session_id}}, out);
+}
+
 void Circuit::open(Time now) {
   next_ping_ = now;
   sender_.release();

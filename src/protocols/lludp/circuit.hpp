@@ -20,6 +20,9 @@ class Circuit {
   /// Tells the peer, at most once a second, that it is not trusted.
   void deny_trust(Time now, DatagramSink& out);
 
+  /// Sends LogoutRequest once, unreliably.
+  void log_out_now(const Credentials& who, DatagramSink& out);
+
   /// Starts pinging, and lets the application's messages go.
   void open(Time now);
   void advance(Time now, DatagramSink& out);

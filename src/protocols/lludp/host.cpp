@@ -95,7 +95,18 @@ struct Host::State {
     return added ? &place->second : nullptr;
   }
 
+  /// After a teleport a client drops its circuit to the old region, and logging out there would end the whole session.
+  void keep_agent_if_staying(Session& session) {
+    if (session.setup().side != Side::client || session.takes_messages()) return;
+    const auto carries_agent = [&](const auto& other) {
+      return other.second.setup().side == Side::client && other.second.takes_messages() &&
+             other.second.setup().credentials.session_id == session.setup().credentials.session_id;
+    };
+    if (std::any_of(sessions.begin(), sessions.end(), carries_agent)) session.keep_logged_in();
+  }
+
   void remove(Sessions::iterator place, Time now, DatagramSink& out) {
+    keep_agent_if_staying(place->second);
     // Taken out first, so that the events may connect to the same peer again.
     Sessions::node_type node = sessions.extract(place);
     node.mapped().finish(now, out);
@@ -237,6 +248,7 @@ void Host::receive(const Endpoint& from, ByteView datagram, Time now, DatagramSi
   session->circuit().on_packet(*packet, now);
   // Before the message too, so that `opened` comes first when the ack of UseCircuitCode rides on it.
   session->report_settled(now);
+  session->watch_for_scene(*packet);
   s.take(*session, from, *packet, now, out);
   session->report_settled(now);
   if (session->ended()) s.remove(s.sessions.find(from), now, out);
@@ -246,6 +258,7 @@ void Host::advance(Time now, DatagramSink& out) {
   State& s = *state_;
   for (auto next = s.sessions.begin(); next != s.sessions.end();) {
     const auto place = next++;
+    s.keep_agent_if_staying(place->second);
     place->second.advance(now, out);
     if (place->second.ended()) s.remove(place, now, out);
   }

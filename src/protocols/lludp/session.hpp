@@ -22,6 +22,8 @@ class Session {
 
   /// Acts on a new, well-formed message.
   void handle(const Packet& packet, Time now);
+  /// Sees every packet, even of a message that the host's template lacks.
+  void watch_for_scene(const Packet& packet);
   /// Reports what the peer has acknowledged.
   void report_settled(Time now);
   void advance(Time now, DatagramSink& out);
@@ -33,6 +35,9 @@ class Session {
   void end(CloseReason reason);
   /// After end(): sends the acks that are owed, and reports what will never be delivered.
   void finish(Time now, DatagramSink& out);
+
+  /// Tells it that the agent is staying on another circuit, and so must not be logged out.
+  void keep_logged_in() { owes_logout_ = false; }
 
   bool takes_messages() const { return !leaving_ && !ended_; }
   std::optional<CloseReason> ended() const { return ended_; }
@@ -51,6 +56,7 @@ class Session {
   void on_own_settled(const Settled& settled, Time now);
   void say_goodbye();
   CloseReason missing_step() const;
+  CloseReason cause_of_silence() const;
 
   Endpoint peer_;
   SessionSetup setup_;
@@ -66,6 +72,12 @@ class Session {
   bool moved_ = false;
   bool joined_ = false;
   Time goal_deadline_;
+  Time opened_at_ = never;
+  /// When a client that has joined warns of an empty region.
+  Time scene_deadline_ = never;
+  bool has_scene_ = false;
+  /// OpenSimulator ignores CloseCircuit, and leaves the avatar standing for a minute unless its agent logs out.
+  bool owes_logout_ = false;
 
   std::optional<CloseReason> leaving_;
   bool said_goodbye_ = false;

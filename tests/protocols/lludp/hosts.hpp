@@ -35,6 +35,7 @@ struct Party {
       EXPECT_TRUE(fates.emplace(id, acknowledged).second) << "settled twice: " << id;
     };
     events.closed = [this](const Endpoint&, CloseReason reason) { closed.push_back(reason); };
+    events.warning = [this](const Endpoint&, std::string_view text) { warnings.emplace_back(text); };
     host = *Host::create(messages, std::move(options), std::move(events));
     host->on<builtin::ChatFromViewer>(
         [this](const Endpoint&, const builtin::ChatFromViewer& chat) { channels.push_back(chat.chat_data.channel); });
@@ -56,6 +57,7 @@ struct Party {
   std::vector<int> channels;
   std::map<MessageId, bool> fates;
   std::vector<CloseReason> closed;
+  std::vector<std::string> warnings;
   Region region;
 };
 
