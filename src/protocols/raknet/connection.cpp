@@ -24,7 +24,7 @@ ResendPolicy resend_policy(const PeerOptions& options, Guid other) {
   const bool may_be_go_raknet = options.protocol_version >= first_bedrock_version && !is_flockwire_guid(other);
   return {.ack_hold = may_be_go_raknet ? 100ms : 0ms,
           .repeats_when_lossy = options.repeat_when_lossy,
-          .repeats_only_ordered = may_be_go_raknet};
+          .avoids_copies = may_be_go_raknet};
 }
 
 bool says_goodbye(ByteView datagram) {
@@ -221,7 +221,7 @@ void Connection::send_pings_and_pongs() {
                  Reliability::unreliable);
   }
   pongs_owed_.clear();
-  if (now_ < clock_.next_ping()) return;
+  if (now_ < std::min(clock_.next_ping(), sender_.next_probe())) return;
   clock_.ping(now_);
   send_control({.id = Id::connected_ping, .time_ms = wire_ms(now_)}, Reliability::unreliable);
 }
@@ -252,7 +252,7 @@ Time Connection::next_deadline() const {
   if (has_ended()) return state_expires_;
   if (abort_reason_ || (state_ == State::draining && sender_.drained())) return Time::min();
   // Pings go at least once a second, which is often enough for the slow timers.
-  return std::min({state_expires_, sender_.next_deadline(), clock_.next_ping(),
+  return std::min({state_expires_, sender_.next_deadline(), sender_.next_probe(), clock_.next_ping(),
                    grace_.extend(last_heard_ + host_.options.timeout)});
 }
 
@@ -296,6 +296,7 @@ void Connection::enter(State state, Duration limit) {
 void Connection::announce() {
   enter(State::open, Duration::max());
   announced_ = true;
+  sender_.allow_probes();
   host_.connected(info_);
   release_held();
 }

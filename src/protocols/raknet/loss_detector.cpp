@@ -35,7 +35,7 @@ SentDatagram& LossDetector::prepare(Time now) {
     skip_settled();
   }
   SentDatagram& record = sent_.push();
-  record.sent = now;
+  record.sent = last_sent_ = now;
   record.lost = false;
   record.reliable_numbers.clear();
   record.receipts.clear();
@@ -98,6 +98,7 @@ Time LossDetector::loss_deadline(const SentDatagram& record) const {
   if (unsettled_ < newest_arrived_) {
     return record.sent + std::max(round_trip_.smoothed(), round_trip_.latest()) + reordering_;
   }
+  if (probes_) return record.sent + longest_timeout;
   // The wait doubles only for what was sent after the last timeout.
   const unsigned doublings = timeouts_in_a_row_ - (timeouts_in_a_row_ > 0 && record.sent < last_timeout_ ? 1 : 0);
   return record.sent + round_trip_.timeout(peer_ack_delay + ack_hold_, doublings, longest_timeout);
@@ -117,6 +118,11 @@ void LossDetector::detect_losses(Time now) {
     // That datagram really was lost, so the allowance for reordering may be larger than it need be.
     reordering_ = reordering_ < 1ms ? Duration{} : reordering_ * 31 / 32;
   }
+}
+
+Time LossDetector::next_probe() const {
+  if (!probes_ || unsettled_ == sent_.next()) return never;
+  return last_sent_ + round_trip_.timeout(peer_ack_delay + ack_hold_, timeouts_in_a_row_, longest_timeout);
 }
 
 Time LossDetector::next_deadline() const {

@@ -44,6 +44,12 @@ class LossDetector {
   void detect_losses(Time now);
   Time next_deadline() const;
 
+  /// For a peer that must not get needless copies. From now on a late ACK calls for a probe, whose own ACK shows what
+  /// is missing, and only the longest timeout counts as a loss.
+  void start_probing() { probes_ = true; }
+  /// When any datagram at all should be sent as a probe.
+  Time next_probe() const;
+
   const reliability::RoundTrip& round_trip() const { return round_trip_; }
   const reliability::CongestionWindow& window() const { return window_; }
 
@@ -66,6 +72,8 @@ class LossDetector {
   Duration reordering_{};
   unsigned timeouts_in_a_row_ = 0;
   Time last_timeout_ = Time::min();
+  bool probes_ = false;
+  Time last_sent_{};
   std::vector<Range> ranges_;
 };
 

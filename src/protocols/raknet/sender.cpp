@@ -79,7 +79,7 @@ void Sender::add_new_frames(wire::ByteWriter& datagram, SentDatagram& record) {
       frame.receipt = next->header.receipt;
       frame.lane = next->lane;
       frame.copies_in_flight = 0;
-      frame.repeatable = !policy_.repeats_only_ordered ||
+      frame.repeatable = !policy_.avoids_copies ||
                          (next->header.reliability == Reliability::reliable_ordered && !next->header.is_fragment);
       add_copy(number, frame, datagram, record);
     } else {

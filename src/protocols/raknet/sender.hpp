@@ -14,8 +14,9 @@ struct ResendPolicy {
   Duration ack_hold{};
   /// As in PeerOptions.
   bool repeats_when_lossy = true;
-  /// For a peer that would deliver any other copy a second time, or keep a copied fragment for ever.
-  bool repeats_only_ordered = false;
+  /// Whether the peer recognises copies only of whole ordered messages. It delivers any other copy a second time, or
+  /// keeps it for ever if it is a fragment.
+  bool avoids_copies = false;
 };
 
 /// One direction of a connection: packs frames into datagrams, and resends the reliable ones until they have arrived.
@@ -37,6 +38,12 @@ class Sender final : LossDetector::Observer {
   bool receive(ByteView datagram, Time now) { return loss_detector_.receive(datagram, now); }
   void flush(Time now, const Endpoint& to, DatagramSink& out);
   Time next_deadline() const { return loss_detector_.next_deadline(); }
+
+  /// Call once pings may be sent, and from then on send one at next_probe().
+  void allow_probes() {
+    if (policy_.avoids_copies) loss_detector_.start_probing();
+  }
+  Time next_probe() const { return loss_detector_.next_probe(); }
 
   /// Nothing is queued, and everything reliable has arrived.
   bool drained() const { return queue_.empty() && unacknowledged_.empty(); }

@@ -107,6 +107,24 @@ TEST(GoRaknet, GetsNoCopiesAndNoInventedEchoesByDefault) {
   EXPECT_GE(server.unasked_pongs, 3);
 }
 
+TEST(GoRaknet, ALateAckCausesNoCopyAndALostLastMessageIsSoonResent) {
+  Session session(version_11);
+  GoLikeServer server(session);
+  ASSERT_TRUE(session.connect());
+  session.network.run_for(3s);
+  // A busy server misses several ticks.
+  server.next_tick += 800ms;
+  session.client.send(numbered(0), {.reliability = Reliability::reliable});
+  session.network.run_for(3s);
+  server.drops = [dropped = false](ByteView datagram) mutable {
+    return datagram.size() > 100 && !std::exchange(dropped, true);
+  };
+  session.client.send(numbered(1, 200), {.reliability = Reliability::reliable});
+  session.network.run_for(900ms);
+  EXPECT_EQ(session.server.heard.size(), 2U);
+  EXPECT_EQ(server.duplicates, 0);
+}
+
 TEST(GoRaknet, TheProfileSendsLargeMessagesAtOnce) {
   Session::Setup setup = version_11;
   setup.client = bedrock_profile();
