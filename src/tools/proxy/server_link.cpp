@@ -2,6 +2,8 @@
 
 #include <flockwire/wire/bytes.hpp>
 
+#include <utility>
+
 namespace flockwire::proxy {
 
 using namespace std::chrono_literals;
