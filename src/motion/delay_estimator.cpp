@@ -75,7 +75,8 @@ DelayEstimate weigh_clock(Duration by_clock, const DelayEvidence& evidence, cons
   const Duration believed = std::max(evidence.known_part + likely, Duration{});
   const Duration uncertainty = unchecked_clock_error + scaled(std::chrono::abs(likely), unchecked_clock_share);
   return {believed + scaled(guess.delay - believed, doubt),
-          uncertainty + scaled(guess.uncertainty - uncertainty, doubt), doubt < 0.5 ? DelayBasis::clock : DelayBasis::guess};
+          uncertainty + scaled(guess.uncertainty - uncertainty, doubt),
+          doubt < 0.5 ? DelayBasis::clock : DelayBasis::guess};
 }
 
 }  // namespace

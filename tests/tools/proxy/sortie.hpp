@@ -54,7 +54,8 @@ struct Computer {
 
 inline void PrintTo(const Computer& computer, std::ostream* out) {
   *out << (computer.is_2024 ? "2024.1" : "2020.3") << " mode " << static_cast<int>(computer.mode) << " at "
-       << computer.frame_rate_hz << " pace " << static_cast<int>(computer.pace) << (computer.shows_queue ? "" : " unseen");
+       << computer.frame_rate_hz << " pace " << static_cast<int>(computer.pace)
+       << (computer.shows_queue ? "" : " unseen");
 }
 
 class Sortie {
