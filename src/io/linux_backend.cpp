@@ -1,4 +1,5 @@
 #include "io/asio_context.hpp"
+#include "io/posix_datagram.hpp"
 #include "io/socket_backend.hpp"
 
 #ifdef __linux__
@@ -7,7 +8,6 @@
 #include <sys/socket.h>
 
 #include <cerrno>
-#include <cstring>
 #include <utility>
 
 namespace flockwire::io {
@@ -22,6 +22,7 @@ class LinuxBackend final : public SocketBackend {
         slot_size_(options.max_datagram + 1),
         // Left uninitialised, so that a quiet socket never touches most of it.
         storage_(new std::uint8_t[batch_size * slot_size_]) {
+    PosixDatagram::ask_for_called_address(socket);
     const int no_default_size = 0;
     offload_ = options.segmentation_offload && set_option(SOL_UDP, UDP_SEGMENT, no_default_size);
     // Datagrams that may never be fragmented need no IP id, and choosing one is 4% of the cost of sending.
@@ -38,17 +39,18 @@ class LinuxBackend final : public SocketBackend {
 
   std::span<const Received> receive() override {
     for (std::size_t i = 0; i < slots_to_prepare_; ++i) {
-      inbound_[i].describe(inbound_headers_[i], &storage_[i * slot_size_], slot_size_);
-      inbound_headers_[i].msg_hdr.msg_namelen = static_cast<socklen_t>(inbound_[i].peer.capacity());
+      inbound_[i].prepare_to_receive(inbound_headers_[i].msg_hdr, {&storage_[i * slot_size_], slot_size_});
     }
     const int result = recvmmsg(descriptor_, inbound_headers_.data(), batch_size, MSG_DONTWAIT, nullptr);
     const auto count = slots_to_prepare_ = static_cast<std::size_t>(std::max(result, 0));
     for (std::size_t i = 0; i < count; ++i) {
-      const asio::ip::udp::endpoint& from = inbound_[i].peer;
-      received_[i] = {{from_asio(from.address()), from.port()},
-                      {&storage_[i * slot_size_], inbound_headers_[i].msg_len}};
+      received_[i] = {inbound_[i].peer(), {&storage_[i * slot_size_], inbound_headers_[i].msg_len}};
     }
     return std::span(received_).first(count);
+  }
+
+  Address called_address(std::size_t index) override {
+    return PosixDatagram::called_address(inbound_headers_[index].msg_hdr);
   }
 
   std::size_t send(std::span<const SendRun> runs) override {
@@ -66,7 +68,7 @@ class LinuxBackend final : public SocketBackend {
       } else if (errno == EMSGSIZE && std::exchange(forbids_fragments_, false)) {
         set_option(IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_WANT);
       } else if (errno != EINTR) {
-        refused += retry_without_offload(runs[next++], errno);
+        refused += retry_one_by_one(runs[next++], errno);
       }
     }
     return refused;
@@ -77,50 +79,23 @@ class LinuxBackend final : public SocketBackend {
  private:
   static constexpr std::size_t batch_size = 64;
 
-  struct Slot {
-    asio::ip::udp::endpoint peer;
-    iovec data{};
-    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(std::uint16_t))> control{};
-
-    void describe(mmsghdr& header, const std::uint8_t* bytes, std::size_t size) {
-      data = {const_cast<std::uint8_t*>(bytes), size};
-      header = {};
-      header.msg_hdr.msg_name = peer.data();
-      header.msg_hdr.msg_namelen = static_cast<socklen_t>(peer.size());
-      header.msg_hdr.msg_iov = &data;
-      header.msg_hdr.msg_iovlen = 1;
-    }
-  };
-
   bool set_option(int level, int name, int value) const {
     return setsockopt(descriptor_, level, name, &value, sizeof value) == 0;
   }
 
-  void prepare(const SendRun& run, Slot& slot, mmsghdr& header) const {
-    slot.peer = {to_asio(run.to.address, ipv6_), run.to.port};
-    slot.describe(header, run.bytes.data(), run.bytes.size());
-    if (run.segments == 1) return;
-    header.msg_hdr.msg_control = slot.control.data();
-    header.msg_hdr.msg_controllen = slot.control.size();
-    const auto size = static_cast<std::uint16_t>(run.segment_size);
-    cmsghdr* control = CMSG_FIRSTHDR(&header.msg_hdr);
-    control->cmsg_level = SOL_UDP;
-    control->cmsg_type = UDP_SEGMENT;
-    control->cmsg_len = CMSG_LEN(sizeof size);
-    std::memcpy(CMSG_DATA(control), &size, sizeof size);
+  void prepare(const SendRun& run, PosixDatagram& datagram, mmsghdr& header) const {
+    datagram.prepare_to_send(header.msg_hdr, run.from, run.to, run.bytes, ipv6_);
+    if (run.segments > 1)
+      datagram.add_control(header.msg_hdr, SOL_UDP, UDP_SEGMENT, static_cast<std::uint16_t>(run.segment_size));
   }
 
-  std::size_t retry_without_offload(const SendRun& run, int error) {
-    if (run.segments == 1 || error == EAGAIN) return run.segments;
-    // EIO means the network card cannot do it. Other errors, such as a small path MTU, concern one receiver.
+  std::size_t retry_one_by_one(const SendRun& run, int error) {
+    if (error == EAGAIN || (run.segments == 1 && run.from == Address{})) return run.segments;
+    // EIO means the network card cannot offload. Other errors, such as a small path MTU, concern one receiver.
     if (error == EIO) offload_ = false;
-    const asio::ip::udp::endpoint to(to_asio(run.to.address, ipv6_), run.to.port);
     std::size_t refused = 0;
     for (std::size_t i = 0; i < run.segments; ++i) {
-      const ByteView bytes = run.segment(i);
-      if (sendto(descriptor_, bytes.data(), bytes.size(), MSG_DONTWAIT, to.data(), static_cast<socklen_t>(to.size())) <
-          0)
-        ++refused;
+      if (!PosixDatagram::send(descriptor_, run.from, run.to, run.segment(i), ipv6_)) ++refused;
     }
     return refused;
   }
@@ -132,10 +107,10 @@ class LinuxBackend final : public SocketBackend {
   std::size_t slot_size_;
   std::unique_ptr<std::uint8_t[]> storage_;
   std::size_t slots_to_prepare_ = batch_size;
-  std::array<Slot, batch_size> inbound_{};
+  std::array<PosixDatagram, batch_size> inbound_{};
   std::array<mmsghdr, batch_size> inbound_headers_{};
   std::array<Received, batch_size> received_{};
-  std::vector<Slot> outbound_;
+  std::vector<PosixDatagram> outbound_;
   std::vector<mmsghdr> outbound_headers_;
 };
 

@@ -1,4 +1,5 @@
 #include "io/asio_context.hpp"
+#include "io/posix_datagram.hpp"
 #include "io/socket_backend.hpp"
 
 namespace flockwire::io {
@@ -11,51 +12,83 @@ class PortableBackend final : public SocketBackend {
       : socket_(socket),
         ipv6_(socket.local_endpoint().address().is_v6()),
         slot_size_(max_datagram + 1),
-        storage_(batch_size * slot_size_) {}
+        storage_(batch_size * slot_size_) {
+#ifdef FLOCKWIRE_HAS_PKTINFO
+    PosixDatagram::ask_for_called_address(socket);
+#endif
+  }
 
   std::span<const Received> receive() override {
     std::size_t count = 0;
     for (std::size_t attempt = 0; attempt < batch_size; ++attempt) {
-      std::uint8_t* slot = &storage_[count * slot_size_];
-      asio::ip::udp::endpoint from;
-      asio::error_code error;
-      std::size_t size = socket_.receive_from(asio::buffer(slot, slot_size_), from, 0, error);
+      const asio::error_code error = receive_one(count, {&storage_[count * slot_size_], slot_size_});
       if (error == asio::error::would_block) break;
-      // Windows reports a cut datagram as an error, and also an ICMP reply to an earlier send.
-      if (error == asio::error::message_size) {
-        size = slot_size_;
-      } else if (error) {
-        continue;
-      }
-      received_[count++] = {{from_asio(from.address()), from.port()}, {slot, size}};
+      // Windows reports an ICMP reply to an earlier send as an error here.
+      if (!error) ++count;
     }
     return std::span(received_).first(count);
+  }
+
+  Address called_address(std::size_t index) override {
+    return called_[index];
   }
 
   std::size_t send(std::span<const SendRun> runs) override {
     std::size_t refused = 0;
     for (const SendRun& run : runs) {
       for (std::size_t i = 0; i < run.segments; ++i) {
-        const ByteView bytes = run.segment(i);
-        asio::error_code error;
-        socket_.send_to(asio::buffer(bytes.data(), bytes.size()), {to_asio(run.to.address, ipv6_), run.to.port}, 0,
-                        error);
-        if (error) ++refused;
+        if (!send_one(run, run.segment(i))) ++refused;
       }
     }
     return refused;
   }
 
-  bool offloads_segments() const override { return false; }
+  bool offloads_segments() const override {
+    return false;
+  }
 
  private:
   static constexpr std::size_t batch_size = 16;
+
+#ifdef FLOCKWIRE_HAS_PKTINFO
+  asio::error_code receive_one(std::size_t index, ByteSpan room) {
+    PosixDatagram datagram;
+    msghdr header{};
+    datagram.prepare_to_receive(header, room);
+    const ssize_t size = recvmsg(socket_.native_handle(), &header, MSG_DONTWAIT);
+    if (size < 0) return {errno, asio::error::get_system_category()};
+    received_[index] = {datagram.peer(), room.first(static_cast<std::size_t>(size))};
+    called_[index] = PosixDatagram::called_address(header);
+    return {};
+  }
+
+  bool send_one(const SendRun& run, ByteView bytes) const {
+    return PosixDatagram::send(socket_.native_handle(), run.from, run.to, bytes, ipv6_);
+  }
+#else
+  asio::error_code receive_one(std::size_t index, ByteSpan room) {
+    asio::ip::udp::endpoint from;
+    asio::error_code error;
+    const std::size_t size = socket_.receive_from(asio::buffer(room.data(), room.size()), from, 0, error);
+    // Windows reports a cut datagram as an error.
+    const bool is_cut = error == asio::error::message_size;
+    received_[index] = {{from_asio(from.address()), from.port()}, is_cut ? room : room.first(size)};
+    return is_cut ? asio::error_code{} : error;
+  }
+
+  bool send_one(const SendRun& run, ByteView bytes) const {
+    asio::error_code error;
+    socket_.send_to(asio::buffer(bytes.data(), bytes.size()), {to_asio(run.to.address, ipv6_), run.to.port}, 0, error);
+    return !error;
+  }
+#endif
 
   asio::ip::udp::socket& socket_;
   bool ipv6_;
   std::size_t slot_size_;
   Bytes storage_;
   std::array<Received, batch_size> received_{};
+  std::array<Address, batch_size> called_{};
 };
 
 }  // namespace

@@ -11,6 +11,8 @@ namespace flockwire::io {
 
 /// Datagrams for one receiver, laid end to end. All are `segment_size` long, except that the last may be shorter.
 struct SendRun {
+  /// One of our addresses, or the default address to let the system choose.
+  Address from;
   Endpoint to;
   ByteView bytes;
   std::size_t segment_size = 0;
@@ -30,6 +32,9 @@ class SocketBackend {
   virtual ~SocketBackend() = default;
   /// What is waiting, up to a batch. The bytes live until the next call.
   virtual std::span<const Received> receive() = 0;
+  /// Which of our addresses that datagram of the batch was sent to. It is the default address if the socket is bound to
+  /// one address, or if the system does not say.
+  virtual Address called_address(std::size_t index) = 0;
   /// Returns how many datagrams the system refused.
   virtual std::size_t send(std::span<const SendRun> runs) = 0;
   virtual bool offloads_segments() const = 0;

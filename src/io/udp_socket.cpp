@@ -1,6 +1,7 @@
 #include <flockwire/io/udp_socket.hpp>
 
 #include "io/asio_context.hpp"
+#include "io/called_addresses.hpp"
 #include "io/socket_backend.hpp"
 
 #include <fmt/core.h>
@@ -90,16 +91,42 @@ struct UdpSocket::State : std::enable_shared_from_this<State> {
       for (const Received& datagram : batch) tap(arrival, datagram.from, local, datagram.bytes);
     }
     flush_is_due = true;
-    if (handler) handler(batch, arrival);
+    for (std::size_t begin = 0; begin < batch.size() && socket.is_open();) {
+      const std::size_t end = called ? note_called_addresses(batch, begin, arrival) : batch.size();
+      run_is_closed = true;
+      if (handler) handler(batch.subspan(begin, end - begin), arrival);
+      begin = end;
+    }
     flush_is_due = false;
     flush();
+  }
+
+  /// Returns where it stopped: at the end, or where a peer turns to another of our addresses. What comes before that
+  /// must be answered first.
+  std::size_t note_called_addresses(std::span<const Received> batch, std::size_t begin, Time arrival) {
+    for (std::size_t i = begin; i < batch.size(); ++i) {
+      const std::optional<Address> before = called->find(batch[i].from);
+      const Address address = may_be_client && before == Address{} ? Address{} : backend->called_address(i);
+      if (i > begin && before && before != address) return i;
+      called->note(batch[i].from, address, arrival);
+    }
+    return batch.size();
+  }
+
+  Address source_for(const Endpoint& to) {
+    if (!called) return {};
+    const std::optional<Address> address = called->find(to);
+    // A client that spoke first leaves the choice to the system for good, so that it follows a change of network.
+    if (!address && may_be_client) called->note(to, Address{}, now());
+    return address.value_or(Address{});
   }
 
   bool extends_last_run(const Endpoint& to, std::size_t size) const {
     if (runs.empty() || !backend->offloads_segments()) return false;
     const SendRun& run = runs.back();
-    return run.to == to && size > 0 && size <= run.segment_size && run.segments < max_offloaded_segments &&
-           run.bytes.size() == run.segments * run.segment_size && run.bytes.size() + size <= max_udp_payload;
+    return !run_is_closed && run.to == to && size > 0 && size <= run.segment_size &&
+           run.segments < max_offloaded_segments && run.bytes.size() == run.segments * run.segment_size &&
+           run.bytes.size() + size <= max_udp_payload;
   }
 
   void enqueue(const Endpoint& to, ByteView datagram) {
@@ -111,7 +138,8 @@ struct UdpSocket::State : std::enable_shared_from_this<State> {
       runs.back().bytes = ByteView(queued).last(runs.back().bytes.size() + datagram.size());
       ++runs.back().segments;
     } else {
-      runs.push_back({to, ByteView(queued).last(datagram.size()), datagram.size()});
+      run_is_closed = false;
+      runs.push_back({source_for(to), to, ByteView(queued).last(datagram.size()), datagram.size()});
     }
     ++queued_datagrams;
   }
@@ -137,12 +165,18 @@ struct UdpSocket::State : std::enable_shared_from_this<State> {
   Udp::socket socket;
   std::unique_ptr<SocketBackend> backend;
   Endpoint local;
+  /// Null if the socket is bound to one address.
+  std::unique_ptr<CalledAddresses> called;
+  /// Whether the system chose its port.
+  bool may_be_client = false;
   Handler handler;
   Tap tap;
   UdpCounters counters;
   Bytes queued;
   std::vector<SendRun> runs;
   std::size_t queued_datagrams = 0;
+  /// The last run takes no more, because its receiver may have called another address since.
+  bool run_is_closed = false;
   bool flush_is_due = false;
   bool receiving = false;
   bool reading = false;
@@ -158,6 +192,8 @@ Result<std::unique_ptr<UdpSocket>> UdpSocket::open(EventLoop& loop, const UdpOpt
   }
   const Udp::endpoint bound = state->socket.local_endpoint();
   state->local = {from_asio(bound.address()), bound.port()};
+  if (state->local.address.is_any()) state->called = std::make_unique<CalledAddresses>();
+  state->may_be_client = options.bind.port == 0;
   if (!options.portable) state->backend = make_linux_backend(state->socket, options);
   if (!state->backend) state->backend = make_portable_backend(state->socket, options);
   return std::unique_ptr<UdpSocket>(new UdpSocket(std::move(state)));

@@ -1,6 +1,10 @@
+#include "io/called_addresses.hpp"
+
 #include <flockwire/io/udp_socket.hpp>
 
 #include <gmock/gmock.h>
+
+#include <bit>
 
 namespace flockwire::io {
 namespace {
@@ -53,6 +57,54 @@ INSTANTIATE_TEST_SUITE_P(Paths, Sockets,
                                          SocketCase{"::", "127.0.0.1", false, true},
                                          SocketCase{"::", "127.0.0.1", true, false},
                                          SocketCase{"::1", "::1", false, true}));
+
+class Answers : public testing::TestWithParam<SocketCase> {};
+
+TEST_P(Answers, ComeFromTheAddressThatWasCalled) {
+  EventLoop loop;
+  const auto server = UdpSocket::open(loop, {.bind = {*Address::parse(GetParam().receiver), 0},
+                                             .segmentation_offload = GetParam().offload,
+                                             .portable = GetParam().portable});
+  (*server)->on_receive([&](std::span<const Received> batch, Time /*now*/) {
+    for (const Received& datagram : batch) (*server)->send(datagram.from, datagram.bytes);
+  });
+  const auto client = UdpSocket::open(loop, {.bind = {Address::loopback(), 0}, .broadcast = true});
+  std::vector<std::string> answers;
+  (*client)->on_receive([&](std::span<const Received> batch, Time /*now*/) {
+    for (const Received& datagram : batch) answers.push_back(to_string(datagram.from.address));
+    if (answers.size() == 6) loop.stop();
+  });
+  // They all arrive in one batch. The last is a broadcast address, which cannot be a source.
+  for (const char* called : {"127.0.0.2", "127.0.0.2", "127.0.0.3", "127.0.0.3", "127.0.0.1", GetParam().target})
+    (*client)->send({*Address::parse(called), (*server)->local().port}, bytes_of("hello"));
+  (*client)->flush();
+  loop.run(now() + std::chrono::seconds{20});
+  EXPECT_THAT(answers,
+              testing::ElementsAre("127.0.0.2", "127.0.0.2", "127.0.0.3", "127.0.0.3", "127.0.0.1", "127.0.0.1"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Paths, Answers,
+                         testing::Values(SocketCase{"0.0.0.0", "127.255.255.255", false, false},
+                                         SocketCase{"0.0.0.0", "127.255.255.255", false, true},
+                                         SocketCase{"0.0.0.0", "127.255.255.255", true, false},
+                                         SocketCase{"::", "127.255.255.255", false, true},
+                                         SocketCase{"::", "127.255.255.255", true, false}));
+
+TEST(CalledAddresses, KeepsThoseWhoGoOnSendingThroughAFloodOfStrangers) {
+  CalledAddresses table;
+  const Address called = Address::v4({192, 0, 2, 2});
+  const auto peer = [](std::uint32_t number) {
+    return Endpoint{Address::v4(std::bit_cast<Address::V4>(number)), 5000};
+  };
+  constexpr std::uint32_t regulars = 2000;
+  std::uint32_t strangers = 0;
+  for (Time time{}; strangers < 2 * CalledAddresses::max_peers; time += std::chrono::milliseconds{100}) {
+    for (std::uint32_t i = 0; i < regulars; ++i) table.note(peer(i), called, time);
+    for (int i = 0; i < 10'000; ++i) table.note(peer(regulars + strangers++), Address::loopback(), time);
+    for (std::uint32_t i = 0; i < regulars; ++i) ASSERT_EQ(table.find(peer(i)), called);
+  }
+  EXPECT_EQ(table.find({called, 1}), std::nullopt);
+}
 
 TEST(Socket, SaysWhyItCannotListen) {
   EventLoop loop;

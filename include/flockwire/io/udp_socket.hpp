@@ -42,7 +42,8 @@ struct UdpCounters {
 /// Sees every datagram that a socket receives or sends, as a recorder does.
 using Tap = std::function<void(Time time, const Endpoint& from, const Endpoint& to, ByteView bytes)>;
 
-/// A non-blocking UDP socket that reads and writes in batches.
+/// A non-blocking UDP socket that reads and writes in batches. If it is bound to every address, it sends to each peer
+/// from the address which that peer last called.
 class UdpSocket final : public DatagramSink {
  public:
   using Handler = std::function<void(std::span<const Received> batch, Time now)>;
