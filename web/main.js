@@ -84,6 +84,8 @@ async function refreshStatus() {
   document.title = element("server-name").textContent = status.name;
   if (status.tiles && !map.hasTiles) map.showTiles(status.tiles, status.tiles_credit);
   if (status.demo && !closeView) closeView = new CloseView();
+  element("alerts").hidden = status.alerts.length === 0;
+  element("alerts").textContent = status.alerts.join(". ");
   element("refusals").hidden = status.refusals.length === 0;
   fillDefinitions(element("refusal-list"), status.refusals.map((/** @type {Record<string, string>} */ refusal) => [
     `${refusal.name || refusal.protocol} ${refusal.source}`,

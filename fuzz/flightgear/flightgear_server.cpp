@@ -18,6 +18,8 @@ void require(bool condition) {
 
 void check_codec(ByteView datagram) {
   const auto view = flightgear::MessageView::parse(datagram);
+  if (!view && view.error() == flightgear::Fault::record_overrun)
+    require(flightgear::MessageReader().read(datagram).ok());
   if (!view) return;
   const auto encoded = encode(to_message(*view));
   require(encoded && text_of(*encoded) == text_of(datagram));

@@ -14,8 +14,8 @@ struct IdleServer final : server::ServerControl {
   server::Report report(server::Detail /*detail*/) const override { return {.participants = {{.name = "A"}}}; }
   const world::World& world() const override { return entities; }
   server::Bans& bans() override { return list; }
-  Result<> commit_bans(const std::string& /*change*/) override { return {}; }
-  Result<std::vector<std::string>> reload() override { return std::vector<std::string>{}; }
+  void commit_bans(const std::string& /*change*/, std::function<void(const Result<>&)> done) override { done({}); }
+  void reload(std::function<void(const Result<Warnings>&)> done) override { done(Warnings{}); }
   void stop() override {}
 
   world::World entities;
@@ -35,7 +35,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
   IdleServer server;
   std::ignore = server.list.parse(text);
-  answer_admin(text, server);
+  answer_admin(text, server, [](const std::string& /*reply*/) {});
   server::Bans stored;
   if (!stored.parse(server.list.serialise()) || stored.list().size() != server.list.list().size()) std::abort();
 

@@ -110,6 +110,8 @@ struct Command {
   std::vector<std::string> examples;
   /// A failure is printed, and the exit status is 1. Leave its message empty if the reason has been printed already.
   std::function<Result<>()> action;
+  /// Others depend on its traffic, so it must not wait for its terminal.
+  bool is_live = false;
   std::list<Option> options;
   std::list<Command> subcommands;
   std::vector<std::shared_ptr<void>> storage;

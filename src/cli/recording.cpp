@@ -37,7 +37,7 @@ Result<> with_recording(const capture::RecorderOptions& options, const std::func
   capture::Recorder& recorder = **opened;
   if (Result<> worked = work(recorder.tap()); !worked) return worked;
   Result<> finished = recorder.finish();
-  if (finished) io::tell("recorded {} datagrams in {}\n", recorder.datagrams(), options.path);
+  if (finished) io::tell("recorded {} datagrams in {}\n", recorder.progress().written, options.path);
   return finished;
 }
 

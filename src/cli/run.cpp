@@ -55,6 +55,7 @@ class Parser {
       chosen = chosen->get_subcommands().front();
     }
     const Command& command = *commands_.at(chosen);
+    if (command.is_live) io::never_wait_for_console();
     if (command.action) return command.action();
     std::fputs(app_.help().c_str(), stderr);
     return usage_error("name a subcommand");

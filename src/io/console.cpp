@@ -1,8 +1,13 @@
 #include "io/console.hpp"
 
+#include "io/process.hpp"
+#include "io/worker.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cstdlib>
 #include <optional>
 
 #ifdef _WIN32
@@ -21,6 +26,16 @@ namespace {
 
 constexpr std::size_t usual_rows = 24;
 constexpr std::chrono::milliseconds key_poll_interval{50};
+/// A panel is not redrawn while this much waits for the terminal, so that stale pictures do not crowd out messages.
+constexpr std::size_t max_bytes_before_panel = 4096;
+
+/// Null until never_wait_for_console(). It is never destroyed, because other threads may write to the very end.
+std::atomic<BackgroundWriter*> background_console = nullptr;
+
+bool console_is_behind() {
+  const BackgroundWriter* console = background_console;
+  return console != nullptr && console->waiting_bytes() > max_bytes_before_panel;
+}
 
 #ifdef _WIN32
 
@@ -83,13 +98,31 @@ bool is_terminal(std::FILE* stream) {
 #endif
 }
 
+void never_wait_for_console() {
+  if (background_console != nullptr) return;
+  background_console = new BackgroundWriter([](const std::string& text) { write_unbuffered(stderr, bytes_of(text)); });
+  std::atexit(flush_console);
+}
+
+void flush_console() {
+  if (BackgroundWriter* console = background_console) console->flush();
+}
+
+void write_to_console(std::string_view text) {
+  if (BackgroundWriter* console = background_console) return console->write(text);
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
 void LivePanel::draw(const std::vector<std::string>& lines) {
   if (stream_ == nullptr || (drawn_ == 0 && lines.empty())) return;
+  if (stream_ == stderr && !lines.empty() && console_is_behind()) return;
   // Wrapping is turned off meanwhile, so that each line takes exactly one row.
   std::string text = drawn_ > 0 ? fmt::format("\x1b[{}F\x1b[?7l", drawn_) : "\x1b[?7l";
   drawn_ = std::min(lines.size(), terminal_rows(stream_) - 1);
   for (std::size_t i = 0; i < drawn_; ++i) text += "\x1b[2K" + lines[i] + '\n';
-  std::fputs((text + "\x1b[J\x1b[?7h").c_str(), stream_);
+  text += "\x1b[J\x1b[?7h";
+  if (stream_ == stderr) return write_to_console(text);
+  std::fputs(text.c_str(), stream_);
   std::fflush(stream_);
 }
 

@@ -8,17 +8,25 @@
 
 #include <cstdio>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace flockwire::io {
 
 bool is_terminal(std::FILE* stream);
 
+/// From now on standard error is written in the background, so that a paused terminal or a full pipe stops only the
+/// output. Every command that carries live traffic calls it first. At exit, what is left gets a second to be written.
+void never_wait_for_console();
+/// Waits, for a second at most, until all that was told has been written.
+void flush_console();
+
+void write_to_console(std::string_view text);
+
 /// Writes to standard error. Unlike fmt::print it does not throw if that fails, as when a log's disk is full.
 template <class... Args>
 void tell(fmt::format_string<Args...> text, Args&&... args) {
-  const std::string words = fmt::format(text, std::forward<Args>(args)...);
-  std::fwrite(words.data(), 1, words.size(), stderr);
+  write_to_console(fmt::format(text, std::forward<Args>(args)...));
 }
 
 /// Lines at the foot of a terminal that are redrawn in place. Where the stream is no terminal it draws nothing.
@@ -27,7 +35,7 @@ class LivePanel {
   explicit LivePanel(std::FILE* stream) : stream_(is_terminal(stream) ? stream : nullptr) {}
 
   bool visible() const { return stream_ != nullptr; }
-  /// Shows as many lines as fit.
+  /// Shows as many lines as fit, unless the terminal has yet to take what was drawn before.
   void draw(const std::vector<std::string>& lines);
   /// Call before printing anything else.
   void erase() { draw({}); }

@@ -1,10 +1,12 @@
 #include "io/process.hpp"
 
 #include "base/core/files.hpp"
+#include "base/core/text.hpp"
 
 #include <fmt/core.h>
 
 #include <array>
+#include <cerrno>
 #include <cstdio>
 #include <limits>
 #include <random>
@@ -13,6 +15,7 @@
 #include <io.h>
 #else
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #endif
@@ -30,7 +33,17 @@ bool sync_to_disk(std::FILE* file) {
   return _commit(_fileno(file)) == 0;
 }
 
-void sync_folder(const std::filesystem::path& /*folder*/) {}
+std::ptrdiff_t write_some(std::FILE* file, ByteView bytes) {
+  return _write(_fileno(file), bytes.data(), static_cast<unsigned>(bytes.size()));
+}
+
+/// Windows does not remove a file that is open, so a draft needs no lock.
+struct OpenFolder {
+  explicit OpenFolder(const std::filesystem::path& /*folder*/) {}
+  void lock_to_write() const {}
+  bool try_lock_to_clear() const { return true; }
+  void sync() const {}
+};
 
 #else
 
@@ -43,36 +56,80 @@ bool sync_to_disk(std::FILE* file) {
   return fsync(fileno(file)) == 0;
 }
 
-void sync_folder(const std::filesystem::path& folder) {
-  if (const int descriptor = open(folder.c_str(), O_RDONLY | O_CLOEXEC); descriptor >= 0) {
-    fsync(descriptor);
-    close(descriptor);
-  }
+std::ptrdiff_t write_some(std::FILE* file, ByteView bytes) {
+  return write(fileno(file), bytes.data(), bytes.size());
 }
+
+/// Its locks keep one process from clearing a draft that another is still writing. They end with the object.
+class OpenFolder {
+ public:
+  explicit OpenFolder(const std::filesystem::path& folder) : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {}
+  ~OpenFolder() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+  OpenFolder(const OpenFolder&) = delete;
+  OpenFolder& operator=(const OpenFolder&) = delete;
+
+  /// This does not wait, as anyone who can read the folder could hold the other lock for ever.
+  void lock_to_write() const { flock(descriptor_, LOCK_SH | LOCK_NB); }
+  /// On a file system without locks it succeeds.
+  bool try_lock_to_clear() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+  void sync() const { fsync(descriptor_); }
+
+ private:
+  int descriptor_;
+};
 
 #endif
 
 Result<> write_new_file(const std::filesystem::path& path, std::string_view content) {
   std::FILE* file = create_private(path);
   if (file == nullptr) return Error{last_system_error()};
-  const bool written = std::fwrite(content.data(), 1, content.size(), file) == content.size() &&
-                       std::fflush(file) == 0 && sync_to_disk(file);
+  const bool written = write_unbuffered(file, bytes_of(content)) && sync_to_disk(file);
   Result<> result = written ? Result<>{} : Error{last_system_error()};
   std::fclose(file);
   return result;
 }
 
+/// A draft of NAME is called NAME.XXXXXXXX.new, with eight hex digits.
+bool is_draft(const std::filesystem::path& file, std::string_view name) {
+  const std::string digits = file.stem().extension().string();
+  return file.extension() == ".new" && digits.size() == 9 && from_hex(digits.substr(1)).ok() &&
+         (name.empty() || file.stem().stem() == name);
+}
+
 }  // namespace
+
+void remove_drafts(const std::filesystem::path& folder, std::string_view name) {
+  const OpenFolder opened(folder);
+  if (!opened.try_lock_to_clear()) return;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    if (std::error_code ignored; is_draft(entry->path(), name)) std::filesystem::remove(entry->path(), ignored);
+  }
+}
+
+bool write_unbuffered(std::FILE* stream, ByteView bytes) {
+  while (!bytes.empty()) {
+    const std::ptrdiff_t written = write_some(stream, bytes);
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes = bytes.subspan(static_cast<std::size_t>(written));
+  }
+  return true;
+}
 
 Result<> replace_file(const std::filesystem::path& path, std::string_view content) {
   const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
   const std::filesystem::path draft = fmt::format("{}.{:08x}.new", path.string(), std::random_device{}());
   std::error_code error;
   std::filesystem::create_directories(folder, error);
+  remove_drafts(folder, path.filename().string());
+  const OpenFolder opened(folder);
+  opened.lock_to_write();
   const Result<> written = error ? Error{error.message()} : write_new_file(draft, content);
   if (written) std::filesystem::rename(draft, path, error);
   if (written && !error) {
-    sync_folder(folder);
+    opened.sync();
     return {};
   }
   const std::string cause = written ? error.message() : written.error().message;

@@ -2,8 +2,10 @@
 
 // What a server needs of the operating system, apart from sockets.
 
+#include <flockwire/core/bytes.hpp>
 #include <flockwire/core/result.hpp>
 
+#include <cstdio>
 #include <filesystem>
 #include <functional>
 #include <string_view>
@@ -11,8 +13,15 @@
 namespace flockwire::io {
 
 /// Gives a file new content, which only its owner may read. After a crash or power cut it holds either the old or the
-/// new. Missing folders are made.
+/// new. Missing folders are made, and drafts of the file that a crash has left are removed.
 Result<> replace_file(const std::filesystem::path& path, std::string_view content);
+
+/// Removes the drafts that replace_file() left in `folder` when it was killed: those of the file `name`, or of all.
+void remove_drafts(const std::filesystem::path& folder, std::string_view name = {});
+
+/// Writes all of `bytes`, or returns false and sets errno. It bypasses the stream's buffer and lock, because exit()
+/// waits for that lock, and a write to a stalled pipe would hold it for ever.
+bool write_unbuffered(std::FILE* stream, ByteView bytes);
 
 /// Lets every other thread go before the calling one and those that it starts, where the system allows that.
 void lower_thread_priority();

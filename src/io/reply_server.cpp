@@ -93,7 +93,7 @@ struct Exchange : std::enable_shared_from_this<Exchange> {
 }  // namespace
 
 struct ReplyServer::State : std::enable_shared_from_this<State> {
-  State(asio::io_context& io, Handler on_request) : acceptor(io), pause(io), handler(std::move(on_request)) {}
+  explicit State(asio::io_context& io) : acceptor(io), pause(io) {}
 
   asio::error_code listen(const Stream::endpoint& endpoint) {
     asio::error_code error;
@@ -117,7 +117,7 @@ struct ReplyServer::State : std::enable_shared_from_this<State> {
   }
 
   void serve(Stream::socket socket) {
-    if (is_local && !peer_is_trusted(socket)) return;
+    if (on_request && !peer_is_trusted(socket)) return;
     std::erase_if(exchanges, [](const auto& exchange) { return exchange.expired(); });
     if (exchanges.size() >= max_reply_connections) {
       exchanges.front().lock()->close();
@@ -126,24 +126,28 @@ struct ReplyServer::State : std::enable_shared_from_this<State> {
     const auto exchange = std::make_shared<Exchange>(std::move(socket));
     exchanges.push_back(exchange);
     exchange->limit_time();
-    if (!is_local) return exchange->answer(handler(""));
+    if (!on_request) return exchange->answer(on_connection());
     asio::async_read_until(exchange->socket, asio::dynamic_buffer(exchange->request, max_request_bytes), '\n',
                            [self = shared_from_this(), exchange](const asio::error_code& error, std::size_t size) {
                              if (error || !self->acceptor.is_open()) return;
-                             exchange->answer(self->handler(std::string_view(exchange->request).substr(0, size - 1)));
+                             self->on_request(exchange->request.substr(0, size - 1), [exchange](std::string text) {
+                               exchange->answer(std::make_shared<const std::string>(std::move(text)));
+                             });
                            });
   }
 
   asio::basic_socket_acceptor<Stream> acceptor;
   asio::steady_timer pause;
-  Handler handler;
-  bool is_local = false;
+  /// A TCP server has the first, and a local one the second.
+  Handler on_connection;
+  RequestHandler on_request;
   std::string file;
   std::deque<std::weak_ptr<Exchange>> exchanges;
 };
 
 Result<std::unique_ptr<ReplyServer>> ReplyServer::open_tcp(EventLoop& loop, const Endpoint& bind, Handler handler) {
-  auto state = std::make_shared<State>(loop.context().asio, std::move(handler));
+  auto state = std::make_shared<State>(loop.context().asio);
+  state->on_connection = std::move(handler);
   asio::error_code error;
   const asio::ip::address address = open_for<asio::ip::tcp>(state->acceptor, bind.address, error);
   if (!error) state->acceptor.set_option(asio::socket_base::reuse_address(true), error);
@@ -153,11 +157,11 @@ Result<std::unique_ptr<ReplyServer>> ReplyServer::open_tcp(EventLoop& loop, cons
 }
 
 Result<std::unique_ptr<ReplyServer>> ReplyServer::open_local(EventLoop& loop, const std::string& path,
-                                                             Handler handler) {
+                                                             RequestHandler handler) {
   const auto endpoint = local_endpoint(path);
   if (!endpoint) return endpoint.error();
-  auto state = std::make_shared<State>(loop.context().asio, std::move(handler));
-  state->is_local = true;
+  auto state = std::make_shared<State>(loop.context().asio);
+  state->on_request = std::move(handler);
   asio::error_code error;
   if (!path.starts_with('@')) {
     state->file = path;

@@ -16,12 +16,15 @@ class ReplyServer {
  public:
   /// Shared, so that many slow readers of one text cost no more memory than one.
   using Reply = std::shared_ptr<const std::string>;
-  using Handler = std::function<Reply(std::string_view request)>;
+  using Handler = std::function<Reply()>;
+  /// It calls `send` once, at once or later, on the loop's thread.
+  using RequestHandler = std::function<void(std::string_view request, const std::function<void(std::string)>& send)>;
 
   /// Answers at once, without a request.
   static Result<std::unique_ptr<ReplyServer>> open_tcp(EventLoop& loop, const Endpoint& bind, Handler handler);
   /// Reads a line of up to 4096 bytes first, and only from this user or root. `@NAME` is an abstract socket of Linux.
-  static Result<std::unique_ptr<ReplyServer>> open_local(EventLoop& loop, const std::string& path, Handler handler);
+  static Result<std::unique_ptr<ReplyServer>> open_local(EventLoop& loop, const std::string& path,
+                                                         RequestHandler handler);
   ~ReplyServer();
   ReplyServer(const ReplyServer&) = delete;
   ReplyServer& operator=(const ReplyServer&) = delete;

@@ -25,14 +25,16 @@ struct AdminRequest {
 /// What `admin` may do to a server.
 class ServerControl {
  public:
+  using Warnings = std::vector<std::string>;
+
   virtual ~ServerControl() = default;
   virtual Report report(Detail detail) const = 0;
   virtual const world::World& world() const = 0;
   virtual Bans& bans() = 0;
-  /// Logs a change to the bans, enforces it and stores it.
-  virtual Result<> commit_bans(const std::string& change) = 0;
-  /// Reads the configuration again, and returns the warnings.
-  virtual Result<std::vector<std::string>> reload() = 0;
+  /// Logs a change to the bans, enforces it at once, and calls `done` when it is stored.
+  virtual void commit_bans(const std::string& change, std::function<void(const Result<>&)> done) = 0;
+  /// Reads the configuration again, and calls `done` when it is in force.
+  virtual void reload(std::function<void(const Result<Warnings>&)> done) = 0;
   virtual void stop() = 0;
 };
 
@@ -55,10 +57,12 @@ Result<std::uint32_t> parse_period(std::string_view text);
 /// The client's side: asks the server that `options` describe, and gives the text to print.
 Result<std::string> ask_admin(const ServeOptions& options, const AdminRequest& request);
 
-/// The reply to one line from the socket.
-std::string answer_admin(std::string_view line, ServerControl& server);
+/// Gives `send` the reply to one line from the socket.
+void answer_admin(std::string_view line, ServerControl& server, const std::function<void(std::string)>& send);
 
-/// Carries out a request, and gives the text to print.
-Result<std::string> run_admin(const AdminRequest& request, ServerControl& server);
+/// Gets the text to print: at once, or later if the request has to wait for the disk.
+using AdminAnswer = std::function<void(const Result<std::string>&)>;
+
+void run_admin(const AdminRequest& request, ServerControl& server, const AdminAnswer& answer);
 
 }  // namespace flockwire::server

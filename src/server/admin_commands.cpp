@@ -10,6 +10,7 @@
 #include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace flockwire::server {
@@ -40,6 +41,29 @@ std::vector<Participant> everyone(const ServerControl& server) {
   return all;
 }
 
+/// A list shows odd bytes as escapes, and the spaces around a name cannot be seen in it.
+bool is_listed_as(const std::string& name, const std::string& typed) {
+  return equal_ignoring_case(trim(printable(name)), trim(printable(typed)));
+}
+
+/// The one of `names` that the operator means by `typed`, which may be copied from a list. The closest match wins.
+std::optional<std::string> find_listed(const std::vector<std::string>& names, const std::string& typed) {
+  for (const std::string& exact : {typed, from_printable(typed)}) {
+    if (std::ranges::find(names, exact) != names.end()) return exact;
+  }
+  const std::string shown = printable(typed);
+  const auto found =
+      std::ranges::find_if(names, [&](const std::string& name) { return trim(printable(name)) == trim(shown); });
+  return found != names.end() ? std::optional(*found) : std::nullopt;
+}
+
+std::vector<std::string> names_online(const ServerControl& server) {
+  std::vector<std::string> names;
+  for (const Participant& who : everyone(server)) names.insert(names.end(), {who.name, who.alias});
+  std::erase(names, "");
+  return names;
+}
+
 std::string describe_trouble(const Participant& participant) {
   std::string text = participant.note;
   if (!participant.alias.empty()) text += fmt::format("{}shown as {}", text.empty() ? "" : "; ", participant.alias);
@@ -53,7 +77,7 @@ Table pilots_table(const ServerControl& server, const std::string& only) {
   Table table{{"callsign", "protocol", "role", "source", "lat_deg", "lon_deg", "alt_ft", "jitter_ms", "loss_pct",
                "model", "range_nm", "received", "sent", "silent_s", "trouble"}};
   for (const Participant& who : everyone(server)) {
-    if (!only.empty() && !equal_ignoring_case(who.name, only) && !equal_ignoring_case(who.alias, only)) continue;
+    if (!only.empty() && !is_listed_as(who.name, only) && !is_listed_as(who.alias, only)) continue;
     auto& row = table.rows.emplace_back(std::vector<Table::Cell>{who.name, who.protocol, who.role, who.source});
     if (const world::Entity* entity = who.entity ? server.world().find(*who.entity) : nullptr) {
       const geo::Geodetic place = geo::to_geodetic(entity->latest.sample.state.position_m);
@@ -95,7 +119,7 @@ Table relays_table(const Report& report) {
 Table drops_table(const Report& report, const std::string& only) {
   Table table{{"protocol", "source", "callsign", "reason", "count", "ago_s"}};
   for (const Refusal& drop : report.refusals) {
-    if (!only.empty() && !equal_ignoring_case(drop.name, only)) continue;
+    if (!only.empty() && !is_listed_as(drop.name, only)) continue;
     table.rows.push_back({drop.protocol, drop.source, drop.name, drop.reason, drop.count, seconds_since(drop.last_at)});
   }
   return table;
@@ -123,8 +147,13 @@ Table bans_table(const Bans& bans) {
   return table;
 }
 
-Result<BanTarget> target_of(const AdminRequest& request) {
-  return request.is_name ? BanTarget{request.target} : parse_ban_target(request.target);
+/// `listed` holds the names that the operator may have copied. One of them needs no `--callsign`, unless it is also a
+/// valid address.
+Result<BanTarget> target_of(const AdminRequest& request, const std::vector<std::string>& listed) {
+  auto target = request.is_name ? BanTarget{from_printable(request.target)} : parse_ban_target(request.target);
+  if (target && std::holds_alternative<Subnet>(*target)) return target;
+  if (const auto name = find_listed(listed, request.target)) return BanTarget{*name};
+  return target;
 }
 
 /// Operators hear of an entity by the callsign that pilots see, but only its own name stays the same.
@@ -137,29 +166,37 @@ BanTarget behind_alias(const BanTarget& target, const ServerControl& server) {
   return target;
 }
 
-Result<std::string> commit(ServerControl& server, const std::string& change) {
-  if (const auto stored = server.commit_bans(change); !stored) {
-    return Error{fmt::format("{}, but only until the server restarts: {}", printable(change), stored.error().message)};
-  }
-  return printable(change) + '\n';
+void commit(ServerControl& server, const Result<std::string>& change, const AdminAnswer& answer) {
+  if (!change) return answer(change);
+  server.commit_bans(*change, [answer, shown = printable(*change)](const Result<>& stored) {
+    if (stored) return answer(shown + '\n');
+    answer(Error{fmt::format("{}, but only until the server restarts: {}", shown, stored.error().message)});
+  });
 }
 
+// The next three change the bans, and say in words what they have done.
+
 Result<std::string> add_ban(const AdminRequest& request, ServerControl& server) {
-  const auto target = target_of(request);
+  std::vector<std::string> listed = names_online(server);
+  for (const Refusal& drop : server.report(Detail::totals).refusals) listed.push_back(drop.name);
+  const auto target = target_of(request, listed);
   if (!target) return target.error();
   Ban ban{.target = behind_alias(*target, server), .reason = request.reason};
   if (request.seconds > 0) {
     ban.until = std::chrono::ceil<std::chrono::seconds>(io::unix_time()) + std::chrono::seconds{request.seconds};
   }
   if (const auto added = server.bans().add(ban); !added) return added.error();
-  return commit(server,
-                fmt::format("banned {} {}{}", to_string(ban.target), ban.until ? "until " : "", describe_end(ban)));
+  return fmt::format("banned {} {}{}", to_string(ban.target), ban.until ? "until " : "", describe_end(ban));
 }
 
 Result<std::string> remove_ban(const AdminRequest& request, ServerControl& server) {
-  const auto target = target_of(request);
+  std::vector<std::string> listed;
+  for (const Ban& ban : server.bans().list()) {
+    if (const auto* name = std::get_if<std::string>(&ban.target)) listed.push_back(*name);
+  }
+  const auto target = target_of(request, listed);
   if (!target) return target.error();
-  if (server.bans().remove(*target)) return commit(server, "lifted the ban on " + to_string(*target));
+  if (server.bans().remove(*target)) return "lifted the ban on " + to_string(*target);
   const auto* subnet = std::get_if<Subnet>(&*target);
   const bool covered = subnet != nullptr && server.bans().blocks(subnet->base);
   return Error{fmt::format("there is no ban on {}{}", printable(request.target),
@@ -168,20 +205,16 @@ Result<std::string> remove_ban(const AdminRequest& request, ServerControl& serve
 
 /// UDP has no connection to close: a pilot who is only removed is back with the next message.
 Result<std::string> kick(AdminRequest request, ServerControl& server) {
-  const std::vector<Participant> all = everyone(server);
-  if (std::none_of(all.begin(), all.end(), [&](const Participant& who) {
-        return who.name == request.target || (who.alias == request.target && !who.alias.empty());
-      })) {
-    return Error{fmt::format("nobody called '{}' is online", printable(request.target))};
-  }
+  const auto name = find_listed(names_online(server), request.target);
+  if (!name) return Error{fmt::format("nobody called '{}' is online", printable(request.target))};
+  request.target = *name;
   request.is_name = true;
   if (request.seconds == 0) request.seconds = default_kick_s;
   if (request.reason.empty()) request.reason = "kicked";
   return add_ban(request, server);
 }
 
-Result<std::string> reload(ServerControl& server) {
-  const auto warnings = server.reload();
+Result<std::string> describe_reload(const Result<ServerControl::Warnings>& warnings) {
   if (!warnings) return warnings.error();
   std::string text = "configuration reloaded\n";
   for (const std::string& warning : *warnings) text += fmt::format("warning: {}\n", printable(warning));
@@ -216,18 +249,19 @@ std::optional<Table> table_for(const AdminRequest& request, ServerControl& serve
 
 }  // namespace
 
-Result<std::string> run_admin(const AdminRequest& request, ServerControl& server) {
-  if (request.command == "kick") return kick(request, server);
-  if (request.command == "ban") return add_ban(request, server);
-  if (request.command == "unban") return remove_ban(request, server);
-  if (request.command == "reload") return reload(server);
+void run_admin(const AdminRequest& request, ServerControl& server, const AdminAnswer& answer) {
+  if (request.command == "kick") return commit(server, kick(request, server), answer);
+  if (request.command == "ban") return commit(server, add_ban(request, server), answer);
+  if (request.command == "unban") return commit(server, remove_ban(request, server), answer);
+  if (request.command == "reload")
+    return server.reload([answer](const auto& warnings) { answer(describe_reload(warnings)); });
   if (request.command == "stop") {
     server.stop();
-    return std::string("stopping\n");
+    return answer(std::string("stopping\n"));
   }
   const auto table = table_for(request, server);
-  if (!table) return Error{fmt::format("this server has no command '{}'", printable(request.command))};
-  return request.jsonl ? to_json_lines(*table) : table->to_text();
+  if (!table) return answer(Error{fmt::format("this server has no command '{}'", printable(request.command))});
+  answer(request.jsonl ? to_json_lines(*table) : table->to_text());
 }
 
 }  // namespace flockwire::server

@@ -56,15 +56,18 @@ Result<std::uint32_t> parse_period(std::string_view text) {
   return Error{fmt::format("'{}' is not a period from 1s to 3650d, such as 90s, 15m or 12h", printable(text))};
 }
 
-std::string answer_admin(std::string_view line, ServerControl& server) {
+void answer_admin(std::string_view line, ServerControl& server, const std::function<void(std::string)>& send) {
+  const AdminAnswer answer = [send](const Result<std::string>& text) {
+    send(text ? std::string(admin_success) + *text : std::string(admin_failure) + text.error().message);
+  };
   const auto request = decode_admin_request(line);
-  const auto text = request ? run_admin(*request, server) : request.error();
-  return text ? std::string(admin_success) + *text : std::string(admin_failure) + text.error().message;
+  if (!request) return answer(request.error());
+  run_admin(*request, server, answer);
 }
 
 Result<> AdminSocket::open(io::EventLoop& loop, const ServerSettings& settings, Log& log, ServerControl& server) {
-  const auto answer = [&server](std::string_view line) {
-    return std::make_shared<const std::string>(answer_admin(line, server));
+  const auto answer = [&server](std::string_view line, const std::function<void(std::string)>& send) {
+    answer_admin(line, server, send);
   };
   std::string path = admin_socket_path(settings);
   auto opened = io::ReplyServer::open_local(loop, path, answer);

@@ -33,6 +33,12 @@ std::string_view take_word(std::string_view& line) {
   return word;
 }
 
+bool is_bans_heading(std::string_view line) {
+  std::string words;
+  while (!line.empty()) words += fmt::format("{}{}", words.empty() ? "" : " ", take_word(line));
+  return equal_ignoring_case(words, bans_heading);
+}
+
 Result<Ban> parse_ban_line(std::string_view line) {
   const std::string kind = to_lower(take_word(line));
   const std::string_view target = take_word(line);
@@ -43,11 +49,11 @@ Result<Ban> parse_ban_line(std::string_view line) {
     if (!subnet) return subnet.error();
     ban.target = *subnet;
   } else if (kind != "name") {
-    return Error{"a ban starts with 'address' or 'name'"};
+    return Error{fmt::format("a ban starts with 'address' or 'name', not '{}'", escape_ban_field(kind))};
   }
   if (equal_ignoring_case(until, "forever")) return ban;
   const auto seconds = parse_number<std::uint32_t>(until);
-  if (!seconds) return Error{fmt::format("'{}' is neither 'forever' nor a Unix time", printable(until))};
+  if (!seconds) return Error{fmt::format("'{}' is neither 'forever' nor a Unix time", escape_ban_field(until))};
   ban.until = std::chrono::seconds{*seconds};
   return ban;
 }
@@ -56,8 +62,10 @@ Result<Ban> parse_ban_line(std::string_view line) {
 
 Result<BanTarget> parse_ban_target(std::string_view text) {
   text = trim(text);
-  if (text.find_first_of(".:") == std::string_view::npos) return BanTarget{std::string(text)};
-  const auto subnet = Subnet::parse(text);
+  if (text.find_first_of(".:") == std::string_view::npos) return BanTarget{from_printable(text)};
+  // `admin` lists a source with its port, which a ban has no use for.
+  const auto source = Endpoint::parse(text);
+  const auto subnet = Subnet::parse(source ? to_string(source->address) : std::string(text));
   if (!subnet)
     return Error{subnet.error().message + "; write a subnet as 192.0.2.0/24, or add --callsign if it is one"};
   return BanTarget{*subnet};
@@ -119,12 +127,13 @@ std::string Bans::serialise() const {
 Result<> Bans::parse(std::string_view text) {
   bool headed = false;
   std::size_t number = 0;
-  for (const std::string_view raw : split(text, '\n')) {
+  const std::string plain = with_plain_spaces(text);
+  for (const std::string_view raw : split(plain, '\n')) {
     const std::string_view line = trim(raw);
     ++number;
     if (line.empty() || line.starts_with('#')) continue;
     if (!std::exchange(headed, true)) {
-      if (equal_ignoring_case(line, bans_heading)) continue;
+      if (is_bans_heading(line)) continue;
       return Error{fmt::format("{}: this version reads only files that start with '{}'", number, bans_heading)};
     }
     auto ban = parse_ban_line(line);

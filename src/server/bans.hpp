@@ -16,7 +16,7 @@ namespace flockwire::server {
 /// Addresses, or one name in its exact spelling.
 using BanTarget = std::variant<Subnet, std::string>;
 
-/// An address or subnet if `text` looks like one, else a name.
+/// An address or subnet if `text` looks like one, else a name. Either may be written as `admin` lists it.
 Result<BanTarget> parse_ban_target(std::string_view text);
 std::string to_string(const BanTarget& target);
 

@@ -12,16 +12,21 @@ Result<> Configurator::read(Config& config) {
 }
 
 void Configurator::apply(const Config& config) {
-  if (const auto opened = log_.open(settings_.log_level, settings_.log_file.string()); !opened) {
-    log_.warning("{}", opened.error().message);
-  }
+  log_.open(settings_.log_level, settings_.log_file.string());
   for (const std::string& warning : config.warnings()) log_.warning("{}", warning);
   bans_.set_blacklist(settings_.blacklist);
 }
 
-Result<std::vector<std::string>> Configurator::reload() {
-  if (settings_.options.config_file == "-") return refuse_reload({"standard input cannot be read again"});
-  auto config = load_config(settings_.options);
+std::function<Result<Config>()> Configurator::file_reader() const {
+  return [options = settings_.options, read_further_files = services_.file_reader()]() -> Result<Config> {
+    if (options.config_file == "-") return Error{"standard input cannot be read again"};
+    auto config = load_config(options);
+    if (config) read_further_files(*config);
+    return config;
+  };
+}
+
+Result<std::vector<std::string>> Configurator::reload(Result<Config>& config) {
   if (!config) return refuse_reload(config.error());
   const ServerSettings next = read_server_settings(*config, settings_.options);
   if (const auto checked = read(*config); !checked) return refuse_reload(checked.error());

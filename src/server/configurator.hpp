@@ -17,8 +17,10 @@ class Configurator {
   Result<> read(Config& config);
   /// Opens the log, writes the configuration's warnings to it, and sets the blacklist.
   void apply(const Config& config);
-  /// Reads the file again, and returns the warnings. A file with a mistake changes nothing.
-  Result<std::vector<std::string>> reload();
+  /// The part of a reload that reads files, for another thread.
+  std::function<Result<Config>()> file_reader() const;
+  /// The rest of a reload, which returns the warnings. A file with a mistake changes nothing.
+  Result<std::vector<std::string>> reload(Result<Config>& config);
 
  private:
   Error refuse_reload(const Error& error);

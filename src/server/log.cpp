@@ -2,44 +2,86 @@
 
 #include "server/log.hpp"
 
+#include "base/core/files.hpp"
 #include "base/core/text.hpp"
 #include "base/core/token_bucket.hpp"
+#include "io/console.hpp"
+#include "io/process.hpp"
+#include "io/worker.hpp"
 
-#include <flockwire/io/event_loop.hpp>
-
-#include <spdlog/async_logger.h>
-#include <spdlog/details/thread_pool.h>
+#include <spdlog/details/null_mutex.h>
+#include <spdlog/logger.h>
 #include <spdlog/sinks/base_sink.h>
-#include <spdlog/sinks/basic_file_sink.h>
-#include <spdlog/sinks/stdout_sinks.h>
 
-#include <condition_variable>
+#include <filesystem>
 #include <mutex>
+#include <optional>
+#include <utility>
 
 namespace flockwire::server {
 namespace {
 
-constexpr std::size_t queued_log_lines = 2048;
 constexpr double log_lines_per_s = 200;
 constexpr double log_burst_lines = 1000;
 
-/// Stands last among the sinks, so that it knows when a line has passed the others.
-class ProgressSink final : public spdlog::sinks::base_sink<std::mutex> {
+/// A log file that is opened by the thread that writes it, since opening can wait for the disk too.
+class LogFile {
  public:
-  bool wait_for(std::uint64_t lines) {
-    std::unique_lock lock(mutex_);
-    return changed_.wait_for(lock, std::chrono::seconds{1}, [&] { return written_ >= lines; });
+  /// Takes effect with the next text. An empty name keeps no file.
+  void reopen(const std::string& name) {
+    const std::lock_guard lock(mutex_);
+    next_name_ = name;
+  }
+
+  void write(const std::string& text) {
+    if (const auto name = take_next_name()) open(*name);
+    if (file_) io::write_unbuffered(file_.get(), bytes_of(text));
   }
 
  private:
-  void sink_it_(const spdlog::details::log_msg& /*message*/) override {
-    ++written_;
-    changed_.notify_all();
+  std::optional<std::string> take_next_name() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(next_name_, std::nullopt);
   }
-  void flush_() override {}
 
-  std::condition_variable changed_;
-  std::uint64_t written_ = 0;
+  void open(const std::string& name) {
+    file_.reset();
+    if (name.empty()) return;
+    std::error_code shown_by_fopen;
+    std::filesystem::create_directories(std::filesystem::path(name).parent_path(), shown_by_fopen);
+    file_.reset(std::fopen(name.c_str(), "ab"));
+    if (!file_) io::tell("warning: cannot keep a log file: {}: {}\n", printable(name), last_system_error());
+  }
+
+  std::mutex mutex_;
+  std::optional<std::string> next_name_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+};
+
+/// Gives each line to the console and to the file, which have a thread each, so that neither holds up the other.
+/// spdlog's own sinks do not serve: they hold a lock while they wait, which a reload and exit() would then wait for.
+class BackgroundSink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
+ public:
+  void reopen(const std::string& name) {
+    file_->reopen(name);
+    writer_.write("");
+  }
+
+ private:
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    spdlog::memory_buf_t line;
+    formatter_->format(message, line);
+    io::write_to_console({line.data(), line.size()});
+    writer_.write({line.data(), line.size()});
+  }
+
+  void flush_() override {
+    writer_.flush();
+    io::flush_console();
+  }
+
+  std::shared_ptr<LogFile> file_ = std::make_shared<LogFile>();
+  io::BackgroundWriter writer_{[file = file_](const std::string& text) { file->write(text); }};
 };
 
 spdlog::level::level_enum to_spdlog(LogLevel level) {
@@ -50,65 +92,42 @@ spdlog::level::level_enum to_spdlog(LogLevel level) {
 }  // namespace
 
 struct Log::State {
-  bool drain() { return !writer || progress->wait_for(queued - writer->overrun_counter()); }
-
-  void queue(LogLevel level, const std::string& line) {
-    logger->log(to_spdlog(level), line);
-    ++queued;
-  }
-
+  std::shared_ptr<BackgroundSink> sink = std::make_shared<BackgroundSink>();
+  /// This guards the members below it.
   std::mutex mutex;
-  LogLevel least = LogLevel::info;
+  spdlog::logger logger{"", sink};
   TokenBucket allowance{log_lines_per_s, log_burst_lines};
-  std::uint64_t queued = 0;
   std::uint64_t left_out = 0;
-  std::shared_ptr<ProgressSink> progress = std::make_shared<ProgressSink>();
-  std::shared_ptr<spdlog::details::thread_pool> writer;
-  std::shared_ptr<spdlog::logger> logger;
 };
 
-Log::Log() : state_(std::make_unique<State>()) {}
-
-Log::~Log() {
-  // A writer stuck on a full pipe can never be joined, and must not keep the process from ending.
-  if (!state_->drain()) std::ignore = state_.release();
+Log::Log() : state_(std::make_unique<State>()) {
+  state_->logger.set_pattern("%Y-%m-%dT%H:%M:%SZ %l: %v", spdlog::pattern_time_type::utc);
+  state_->logger.set_level(spdlog::level::off);
 }
 
-Result<> Log::open(LogLevel least, const std::string& file) {
-  Result<> result;
-  std::vector<spdlog::sink_ptr> sinks{std::make_shared<spdlog::sinks::stderr_sink_mt>()};
-  try {
-    if (!file.empty()) sinks.push_back(std::make_shared<spdlog::sinks::basic_file_sink_mt>(file));
-  } catch (const spdlog::spdlog_ex& error) {
-    result = Error{fmt::format("cannot keep a log file: {}", error.what())};
-  }
-  sinks.push_back(state_->progress);
+Log::~Log() {
+  flush();
+}
 
-  const std::lock_guard lock(state_->mutex);
-  if (!state_->writer) state_->writer = std::make_shared<spdlog::details::thread_pool>(queued_log_lines, 1);
-  state_->least = least;
-  state_->logger = std::make_shared<spdlog::async_logger>("", sinks.begin(), sinks.end(), state_->writer,
-                                                          spdlog::async_overflow_policy::overrun_oldest);
-  state_->logger->set_pattern("%Y-%m-%dT%H:%M:%SZ %l: %v", spdlog::pattern_time_type::utc);
-  state_->logger->set_level(spdlog::level::trace);
-  state_->logger->flush_on(spdlog::level::trace);
-  return result;
+void Log::open(LogLevel least, const std::string& file) {
+  state_->logger.set_level(to_spdlog(least));
+  state_->sink->reopen(file);
 }
 
 void Log::flush() {
-  const std::lock_guard lock(state_->mutex);
-  state_->drain();
+  state_->sink->flush();
 }
 
 void Log::write(LogLevel level, std::string_view line) {
   const std::lock_guard lock(state_->mutex);
-  if (!state_->logger || level < state_->least) return;
+  if (!state_->logger.should_log(to_spdlog(level))) return;
   if (level != LogLevel::error && !state_->allowance.take(io::now())) {
     ++state_->left_out;
     return;
   }
   const std::uint64_t missing = std::exchange(state_->left_out, 0);
-  state_->queue(level, printable(line) + (missing > 0 ? fmt::format(" ({} lines before this left out)", missing) : ""));
+  state_->logger.log(to_spdlog(level),
+                     printable(line) + (missing > 0 ? fmt::format(" ({} lines before this left out)", missing) : ""));
 }
 
 }  // namespace flockwire::server

@@ -14,7 +14,7 @@ namespace flockwire::server {
 enum class LogLevel : std::uint8_t { debug, info, warning, error };
 inline constexpr std::array<std::string_view, 4> log_level_names{"debug", "info", "warning", "error"};
 
-/// The server's log, for any thread. Lines are made printable, and are written from a thread of their own, so that a
+/// The server's log, for any thread. Lines are made printable, and are written in the background, so that a
 /// stalled terminal or disk never holds up traffic. Past 200 lines a second they are counted and left out.
 class Log {
  public:
@@ -25,8 +25,8 @@ class Log {
   Log& operator=(const Log&) = delete;
 
   /// Writes to standard error, and appends to `file` unless that is empty. Calling it again reopens the file.
-  Result<> open(LogLevel least, const std::string& file);
-  /// Waits, for a second at most, until all has been written.
+  void open(LogLevel least, const std::string& file);
+  /// Waits until all has been written: for the file and for the console, a second each at most.
   void flush();
 
   void write(LogLevel level, std::string_view line);

@@ -21,8 +21,16 @@ class Recording {
 
   void report(Report& report) const {
     if (!recorder_) return;
-    report.status.push_back("recording to " + path_);
-    report.counter("recorded_datagrams_total", "Datagrams in the recording", recorder_->datagrams());
+    const capture::Recorder::Progress progress = recorder_->progress();
+    const std::string loss = progress.lost > 0 ? fmt::format("; {} datagrams are missing from it", progress.lost) : "";
+    report.status.push_back(
+        (progress.failure ? "the recording has stopped: " + progress.failure->message : "recording to " + path_) +
+        loss);
+    if (progress.failure || progress.lost > 0)
+      report.alerts.emplace_back(progress.failure ? "The recording has stopped" : "The recording has gaps");
+    report.gauge("recording_active", "1 while recording, and 0 once it has stopped", progress.failure ? 0 : 1);
+    report.counter("recorded_datagrams_total", "Datagrams in the recording", progress.written);
+    report.counter("unrecorded_datagrams_total", "Datagrams missing from the recording", progress.lost);
   }
 
   Result<> finish() { return recorder_ ? recorder_->finish() : Result<>{}; }

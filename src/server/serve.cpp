@@ -5,6 +5,7 @@
 #include "io/process.hpp"
 #include "server/admin.hpp"
 #include "server/configurator.hpp"
+#include "server/disk_task.hpp"
 #include "server/recording.hpp"
 
 #include <csignal>
@@ -28,7 +29,10 @@ class Server final : public ServerControl {
 
   ~Server() override { stop_serving(); }
 
-  Result<> read(Config& config) { return configurator_.read(config); }
+  Result<> read(Config& config) {
+    services_.file_reader()(config);
+    return configurator_.read(config);
+  }
 
   Result<> check_files() {
     if (auto checked = services_.try_each(&Service::check_files); !checked) return checked;
@@ -43,6 +47,7 @@ class Server final : public ServerControl {
     if (auto started = recording_.start(context_); !started) return started;
     if (auto started = services_.try_each(&Service::start); !started) return started;
     if (auto opened = admin_.open(loop_, settings(), log_, *this); !opened) return opened;
+    io::remove_drafts(settings().state_dir);
     for (const std::string& line : report(Detail::totals).status) log_.info("{}", line);
     log_.info("flockwire is ready");
     log_.flush();
@@ -53,6 +58,7 @@ class Server final : public ServerControl {
     loop_.run();
     log_.info("stopping");
     stop_serving();
+    if (!ban_store_.finish()) log_.error("gave up waiting for the disk: the latest bans may not be stored");
     return recording_.finish();
   }
 
@@ -71,18 +77,27 @@ class Server final : public ServerControl {
   const world::World& world() const override { return world_; }
   Bans& bans() override { return bans_; }
 
-  Result<> commit_bans(const std::string& change) override {
+  void commit_bans(const std::string& change, std::function<void(const Result<>&)> done) override {
     log_.info("admin: {}", change);
     services_.each(&Service::enforce_bans);
-    return io::replace_file(bans_file(), bans_.serialise());
+    ban_store_.request(std::move(done));
   }
 
-  Result<std::vector<std::string>> reload() override { return configurator_.reload(); }
+  void reload(std::function<void(const Result<Warnings>&)> done) override { reloader_.request(std::move(done)); }
   void stop() override { loop_.stop(); }
 
  private:
   const ServerSettings& settings() const { return configurator_.settings(); }
   std::filesystem::path bans_file() const { return settings().state_dir / "bans.txt"; }
+
+  std::function<Result<>()> ban_writer() const {
+    return [file = bans_file(), text = bans_.serialise()] { return io::replace_file(file, text); };
+  }
+
+  Result<> note_stored_bans(const Result<>& stored) {
+    if (!stored) log_.error("{}", stored.error().message);
+    return stored;
+  }
 
   void expire_bans() {
     bans_.expire(io::unix_time());
@@ -98,7 +113,7 @@ class Server final : public ServerControl {
   void watch_signals() {
     loop_.stop_on_interrupt();
 #ifdef SIGHUP
-    loop_.on_signal(SIGHUP, [this] { std::ignore = reload(); });
+    loop_.on_signal(SIGHUP, [this] { reload([](const Result<Warnings>& /*already_logged*/) {}); });
     std::signal(SIGPIPE, SIG_IGN);
 #endif
   }
@@ -115,6 +130,11 @@ class Server final : public ServerControl {
   AdminSocket admin_;
   Context context_{loop_,     world_,     log_, bans_,
                    refusals_, settings(), {},   [this](Detail detail) { return report(detail); }};
+  DiskTask<Result<>, Result<>> ban_store_{loop_, [this] { return ban_writer(); },
+                                          [this](const Result<>& stored) { return note_stored_bans(stored); }};
+  DiskTask<Result<Config>, Result<Warnings>> reloader_{
+      loop_, [this] { return configurator_.file_reader(); },
+      [this](Result<Config>& config) { return configurator_.reload(config); }};
   io::Timer ban_timer_{loop_, [this] { expire_bans(); }};
 };
 

@@ -43,6 +43,9 @@ class Service {
  public:
   virtual ~Service() = default;
 
+  /// For a service whose settings name further files. The function runs before each read(), and on a reload it runs on
+  /// another thread and may outlive the service. So it must own all that it uses.
+  virtual std::function<void(Config&)> file_reader() const { return {}; }
   /// Reads and keeps its settings, and acts on none: the file may yet prove bad. It must ask for every key it knows,
   /// even when switched off, because keys that nobody asks for are reported as mistakes.
   virtual void read(Config& config) = 0;
@@ -50,7 +53,7 @@ class Service {
   virtual Result<> check_files() const { return {}; }
   /// Called once, after the first read(). A failure stops the server.
   virtual Result<> start() = 0;
-  /// Called after each later read(), if the whole file was good.
+  /// Called after each later read(), if the whole file was good. Neither may use the disk, as traffic is flowing.
   virtual void reload(ReloadNotes& notes) = 0;
 
   /// The bans have changed: remove those who are now banned, by address or by name.

@@ -24,6 +24,17 @@ class Services {
     return {};
   }
 
+  /// The file readers of all the services, as one.
+  std::function<void(Config&)> file_reader() const {
+    std::vector<std::function<void(Config&)>> readers;
+    for (const auto& service : services_) {
+      if (auto reader = service->file_reader()) readers.push_back(std::move(reader));
+    }
+    return [readers](Config& config) {
+      for (const auto& reader : readers) reader(config);
+    };
+  }
+
   void stop() {
     while (!services_.empty()) services_.pop_back();
   }

@@ -15,7 +15,8 @@ unsigned address_bits(const Address& address) {
 
 }  // namespace
 
-Result<Subnet> Subnet::parse(std::string_view text) {
+Result<Subnet> Subnet::parse(std::string_view typed) {
+  const std::string text = with_plain_spaces(typed);
   const std::size_t slash = text.find('/');
   const auto address = Address::parse(trim(text.substr(0, slash)));
   if (!address) return address.error();

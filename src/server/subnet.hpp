@@ -9,7 +9,7 @@ namespace flockwire::server {
 
 struct Subnet {
   /// `192.0.2.0/24`, `2001:db8::/32`, or one address.
-  static Result<Subnet> parse(std::string_view text);
+  static Result<Subnet> parse(std::string_view typed);
 
   Address base;
   /// Counted in the address's own family.

@@ -47,7 +47,8 @@ class Tools(unittest.TestCase):
         self.assertIn("File too large", read_until(proxy.stderr, "recording has stopped"))
         last = pcap.position(b"ME", 99)
         self.near.sendto(last, listening(proxy))
-        wait_for(lambda: self.far.recv(2000) == last)
+        # The proxy writes its claim into the last field of the motion.
+        wait_for(lambda: self.far.recv(2000)[:216] == last[:216])
         proxy.terminate()
         self.assertEqual(proxy.wait(), 1)
         pcap.read(self.file)
@@ -66,6 +67,27 @@ class Tools(unittest.TestCase):
             self.assertEqual([m[:128] + m[136:] for m in messages], [m[:128] + m[136:] for m in originals * 2])
             for earlier, later in zip(messages, messages[1:]):
                 self.assertAlmostEqual(pcap.stamp_of(later) - pcap.stamp_of(earlier), 0.1, delta=2e-4)
+
+    def test_every_tool_tells_a_feeders_aircraft_apart_and_mends_their_text(self):
+        def overrunning(message):
+            return message[:12] + struct.pack(">I", len(message) + 16) + message[16:] + b"\0\0\x27\x12\0\0\0\5Howdy\0\0\0"
+
+        flights = [(time, overrunning(message)) for time, message in pcap.straight_flight(b"FEEDER01", 1)]
+        flights += pcap.straight_flight(b"FEEDER02", 1) + pcap.straight_flight(b"TST123  ", 1)
+        self.file.write_bytes(pcap.capture(flights))
+        for command in "decode", "summary", "track":
+            output = run(command, self.file).stdout
+            self.assertEqual([name for name in ("FEEDER01", "FEEDER02", "TST123  ") if name not in output], [], command)
+        run("replay", self.file, "--to", address_of(self.far), "--pick", "FEEDER01,TST123")
+        played = {pcap.callsign_of(message): len(message) for message in (self.far.recv(2000) for _ in range(20))}
+        self.assertEqual(played, {"FEEDER01": 232 + 8 + 32, "TST123  ": 232})
+
+        proxy = self.start("proxy", "--server", address_of(self.far))
+        proxy_at, shown = self.far.recvfrom(2000)[1], set()
+        self.near.sendto(pcap.position(b"ME", 1), listening(proxy))
+        for _, message in flights:
+            self.far.sendto(message, proxy_at)
+        wait_for(lambda: shown.add(pcap.callsign_of(self.near.recv(2000))) or len(shown) == 3)
 
     def test_replay_names_its_mistakes(self):
         self.file.write_bytes(pcap.capture(pcap.straight_flight(b"LEAD", 1)))

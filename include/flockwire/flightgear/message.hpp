@@ -48,7 +48,16 @@ struct TextField {
   TextField(const char* text) : TextField(std::string_view(text)) {}      // NOLINT(google-explicit-constructor)
   TextField(const std::string& text) : TextField(text.c_str()) {}         // NOLINT(google-explicit-constructor)
 
+  /// Unlike the constructors, this may fill the last byte, as traffic feeders do with a callsign.
+  static TextField full(std::string_view text) {
+    TextField field;
+    text.copy(field.raw.data(), Width);
+    return field;
+  }
+
+  /// As FlightGear reads it, which never includes the last byte.
   std::string_view text() const { return {raw.begin(), std::find(raw.begin(), raw.end() - 1, '\0')}; }
+  std::string_view full_text() const { return {raw.begin(), std::find(raw.begin(), raw.end(), '\0')}; }
   bool operator==(const TextField&) const = default;
 
   std::array<char, Width> raw{};
@@ -104,6 +113,8 @@ class MessageView {
   bool is_position() const { return id() == MessageId::position; }
   /// Text from the network, at most 7 bytes.
   std::string_view callsign() const;
+  /// With the eighth byte, which feeders use. This is what tells one aircraft from another.
+  std::string_view full_callsign() const;
   /// All that follows the header.
   ByteView payload() const { return bytes_.subspan(header_size); }
 

@@ -48,6 +48,18 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+/// Turns each `mark` that two hex digits follow into their byte.
+std::string decode_escapes(std::string_view text, std::string_view mark) {
+  std::string out;
+  while (!text.empty()) {
+    const Result<Bytes> byte = from_hex(text.starts_with(mark) ? text.substr(mark.size(), 2) : "");
+    const bool is_escape = byte && !byte->empty();
+    out += is_escape ? text_of(*byte) : text.substr(0, 1);
+    text.remove_prefix(is_escape ? mark.size() + 2 : 1);
+  }
+  return out;
+}
+
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -105,6 +117,25 @@ std::string printable(std::string_view text) {
   return out;
 }
 
+std::string from_printable(std::string_view shown) {
+  std::string out = decode_escapes(shown, "\\x");
+  return printable(out) == shown ? out : std::string(shown);
+}
+
+std::string with_plain_spaces(std::string_view text) {
+  // These are U+00A0, U+2000 to U+200A, U+202F, U+205F and U+3000; then U+200B, U+2060 and U+FEFF.
+  std::string out;
+  while (!text.empty()) {
+    const std::string_view next = text.substr(0, text.starts_with("\xc2\xa0") ? 2 : 3);
+    const bool is_space = next == "\xc2\xa0" || (next >= "\xe2\x80\x80" && next <= "\xe2\x80\x8a") ||
+                          next == "\xe2\x80\xaf" || next == "\xe2\x81\x9f" || next == "\xe3\x80\x80";
+    const bool has_no_width = next == "\xe2\x80\x8b" || next == "\xe2\x81\xa0" || next == "\xef\xbb\xbf";
+    if (!has_no_width) out += is_space ? ' ' : text[0];
+    text.remove_prefix(is_space || has_no_width ? next.size() : 1);
+  }
+  return out;
+}
+
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates) {
   // The cost of each comparison grows with the length of the word, which the user chooses.
   constexpr std::size_t max_compared = 128;
@@ -120,14 +151,7 @@ bool is_misspelling(std::string_view word, std::string_view meant) {
 }
 
 std::string percent_decode(std::string_view text) {
-  std::string out;
-  while (!text.empty()) {
-    const Result<Bytes> byte = from_hex(text[0] == '%' ? text.substr(1, 2) : "");
-    const bool is_escape = byte && !byte->empty();
-    out += is_escape ? text_of(*byte) : text.substr(0, 1);
-    text.remove_prefix(is_escape ? 3 : 1);
-  }
-  return out;
+  return decode_escapes(text, "%");
 }
 
 std::string to_hex(ByteView bytes) {

@@ -26,6 +26,13 @@ std::string normalise_text(std::string_view content);
 /// Text from the network, made safe for a terminal or log line: control characters and invalid UTF-8 become `\xNN`.
 std::string printable(std::string_view text);
 
+/// The text that printable() shows as `shown`. If printable() cannot have written that, it stays as it is.
+std::string from_printable(std::string_view shown);
+
+/// Text pasted from a web page or a document, with its no-break and other Unicode spaces as plain ones, and without
+/// those that have no width.
+std::string with_plain_spaces(std::string_view text);
+
 /// The candidate that `word` is most likely a misspelling of; empty if there are none.
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates);
 

@@ -54,6 +54,7 @@ Result<> run_netsim(NetsimArguments& given) {
 
 void add_netsim_command(Command& program) {
   Command& command = program.subcommand("netsim", "Relay UDP through a simulated bad link");
+  command.is_live = true;
   command.examples = {"flockwire netsim --listen 127.0.0.1:5100 --to 127.0.0.1:5000 --preset wifi",
                       "flockwire netsim --to 127.0.0.1:5000 --delay 50 --jitter 5 --loss 5 --burst 3 --seed 7"};
   auto& given = command.arguments<NetsimArguments>();

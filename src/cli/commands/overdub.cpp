@@ -62,6 +62,7 @@ Result<> check_overdub(const OverdubArguments& given) {
 
 void add_overdub_command(Command& program) {
   Command& command = program.subcommand("overdub", "Fly with your earlier passes, and record the new one among them");
+  command.is_live = true;
   command.examples = {"flockwire overdub --record one.pcap", "flockwire overdub one.pcap --record two.pcap --cue go",
                       "flockwire overdub four.pcap"};
   auto& given = command.arguments<OverdubArguments>();

@@ -42,6 +42,7 @@ void add_proxy_command(Command& program) {
   // These are in the order of proxy::Present.
   static const std::vector<std::string> modes{"nearby", "wingmen", "everyone", "nobody"};
   Command& command = program.subcommand("proxy", "Show a pilot's FlightGear the other aircraft where they are now");
+  command.is_live = true;
   command.examples = {
       "flockwire proxy --listen 127.0.0.1:5001 --server mp.example.org:5000",
       "flockwire proxy --server mp.example.org --present wingmen --wingman LEAD,TANKER --record sortie.pcap"};

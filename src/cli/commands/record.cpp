@@ -35,6 +35,7 @@ Result<std::shared_ptr<void>> listen_for_recording(io::EventLoop& loop, const Re
 
 void add_record_command(Command& program) {
   Command& command = program.subcommand("record", "Listen, and write what arrives to a pcap file");
+  command.is_live = true;
   command.examples = {"flockwire record flight.pcap --listen 127.0.0.1:5000",
                       "flockwire record lan.pcap --protocol xpmp2 --rotate-minutes 60"};
   auto& given = command.arguments<RecordArguments>();

@@ -36,6 +36,7 @@ void add_replay_command(Command& program) {
     std::optional<std::uint64_t> laps;
   };
   Command& command = program.subcommand("replay", "Play captures back as live aircraft");
+  command.is_live = true;
   command.examples = {
       "flockwire replay flight.pcap --to 127.0.0.1:5000",
       "flockwire replay flight.pcap --to 127.0.0.1:5000 --pick LEAD --diamond 20 --loop",

@@ -82,6 +82,7 @@ server::ServeOptions merge_serve_flags(const ServeArguments& arguments) {
 
 void add_serve_command(Command& program) {
   Command& command = program.subcommand("serve", "Run the server, which can take the place of fgms");
+  command.is_live = true;
   command.examples = {"flockwire serve --demo", "flockwire serve --config flockwire.toml",
                       "flockwire serve -c fgms.conf -d"};
   auto& arguments = command.arguments<ServeArguments>();

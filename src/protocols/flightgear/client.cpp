@@ -1,4 +1,7 @@
 #include <flockwire/flightgear/client.hpp>
+
+#include "protocols/flightgear/message_reader.hpp"
+
 #include <flockwire/motion/follower.hpp>
 
 namespace flockwire::flightgear {
@@ -48,7 +51,7 @@ struct Client::State {
       if (record.id() != chat_property || text_of(record.bytes()) == text_of(sender.chat_record)) continue;
       sender.chat_record.assign(record.bytes().begin(), record.bytes().end());
       const std::string text = std::get<std::string>(record.record().value);
-      if (chat_handler && !text.empty()) chat_handler(message.callsign(), text);
+      if (chat_handler && !text.empty()) chat_handler(message.full_callsign(), text);
     }
   }
 
@@ -61,6 +64,7 @@ struct Client::State {
   Time next_send = Time::min();
   Time chat_ends = never;
   std::map<std::string, HeardAircraft, std::less<>> heard;
+  MessageReader reader;
 };
 
 Client::Client(const ClientOptions& options, Flight flight) : state_(new State{options, std::move(flight)}) {
@@ -110,13 +114,13 @@ PropertyValues Client::properties_of(std::string_view callsign) const {
 }
 
 void Client::receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& /*out*/) {
-  const auto message = MessageView::parse(datagram);
+  const auto message = state_->reader.read(datagram);
   if (from != state_->options.server || !message || !message->is_position() || message->header().relayed) return;
-  auto found = state_->heard.find(message->callsign());
+  auto found = state_->heard.find(message->full_callsign());
   const bool is_new = found == state_->heard.end();
   if (is_new) {
     if (state_->heard.size() >= state_->options.max_others) return;
-    found = state_->heard.try_emplace(std::string(message->callsign())).first;
+    found = state_->heard.try_emplace(std::string(message->full_callsign())).first;
     found->second.follower.set_lead(state_->options.lead);
   }
   HeardAircraft& sender = found->second;

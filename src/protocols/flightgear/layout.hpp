@@ -57,6 +57,9 @@ void write_at(ByteSpan bytes, std::size_t at, T value) {
 enum class RecordKind : std::uint8_t { unknown, number, text };
 RecordKind record_kind(PropertyId id);
 
+/// Where the records of a position message start. It has none if this gives nothing.
+std::optional<std::size_t> find_first_record(ByteView position);
+
 /// The size that the record at the start of `bytes` claims, which may be more than is there; zero for an unknown id.
 std::size_t claimed_record_size(ByteView bytes);
 

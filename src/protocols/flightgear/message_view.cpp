@@ -80,17 +80,20 @@ Result<MessageView, Fault> MessageView::parse(ByteView datagram) {
   return view;
 }
 
+std::optional<std::size_t> find_first_record(ByteView position) {
+  if (const std::uint32_t pad = read_at(position, offset::pad); pad == pad_v1 || pad == pad_v2) return position_size;
+  // An old client's records start either at the pad or after it.
+  for (const std::size_t at : {offset::pad, position_size}) {
+    if (holds_old_records(position.subspan(at))) return at;
+  }
+  return std::nullopt;
+}
+
 /// Returns false if the last record runs past the end of the datagram.
 bool MessageView::find_records() {
-  records_begin_ = records_end_ = position_size;
-  if (pad() != pad_v1 && pad() != pad_v2) {
-    // An old client's records start either at the pad or after it. If neither reads well, the message has none.
-    if (holds_old_records(bytes_.subspan(offset::pad))) {
-      records_begin_ = records_end_ = offset::pad;
-    } else if (!holds_old_records(bytes_.subspan(position_size))) {
-      return true;
-    }
-  }
+  const auto first = find_first_record(bytes_);
+  records_begin_ = records_end_ = first.value_or(position_size);
+  if (!first) return true;
   while (const std::size_t size = claimed_record_size(bytes_.subspan(records_end_))) {
     if (size > bytes_.size() - records_end_) {
       cut_text_ = is_cut_by_sender(bytes_, records_end_, size);
@@ -116,6 +119,10 @@ MessageId MessageView::id() const {
 
 std::string_view MessageView::callsign() const {
   return text_at(bytes_, offset::callsign, sizeof(Callsign));
+}
+
+std::string_view MessageView::full_callsign() const {
+  return wire::ByteReader(bytes_.subspan(offset::callsign)).padded_text(sizeof(Callsign));
 }
 
 std::string_view MessageView::model() const {

@@ -164,7 +164,7 @@ SenderOptions Preferences::sender_options() const {
 
 Preferences parse_preferences(std::string_view content, std::string_view source) {
   Preferences preferences{.source = std::string(source)};
-  const std::string text = normalise_text(content);
+  const std::string text = with_plain_spaces(normalise_text(content));
   std::size_t number = 0;
   for (const std::string_view untrimmed : split(text, '\n')) {
     ++number;

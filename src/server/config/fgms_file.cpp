@@ -168,7 +168,8 @@ class FgmsTranslator {
 Result<> parse_fgms_conf(std::string_view text, const std::filesystem::path& file, Config& config) {
   FgmsTranslator translator(config);
   std::size_t number = 0;
-  for (const std::string_view raw : split(text, '\n')) {
+  const std::string plain = with_plain_spaces(text);
+  for (const std::string_view raw : split(plain, '\n')) {
     const std::string_view line = trim(raw);
     ++number;
     if (line.empty() || line.starts_with('#')) continue;

@@ -28,7 +28,8 @@ std::filesystem::path default_state_dir(std::uint16_t port) {
 }
 
 bool is_toml(const std::filesystem::path& file, std::string_view text) {
-  const auto lines = split(text, '\n');
+  const std::string plain = with_plain_spaces(text);
+  const auto lines = split(plain, '\n');
   return to_lower(file.extension().string()) == ".toml" ||
          std::any_of(lines.begin(), lines.end(), [](std::string_view line) { return trim(line).starts_with('['); });
 }

@@ -70,7 +70,8 @@ class TomlFlattener {
 
 Result<> parse_toml(std::string_view text, const std::filesystem::path& file, Config& config) {
   std::size_t number = 0;
-  for (const std::string_view line : split(text, '\n')) {
+  const auto lines = split(text, '\n');
+  for (const std::string_view line : lines) {
     ++number;
     if (line.size() <= max_toml_line) continue;
     return Error{fmt::format("{}:{}: the line is longer than {} bytes; a list may take several lines", file.string(),
@@ -79,7 +80,13 @@ Result<> parse_toml(std::string_view text, const std::filesystem::path& file, Co
   try {
     return TomlFlattener(file, config).add_table(toml::parse(text), "", 1);
   } catch (const toml::parse_error& error) {
-    return Error{fmt::format("{}:{}: {}", file.string(), error.source().begin.line, printable(error.description()))};
+    // TOML forbids such a space outside quotes, and inside them it may be meant, so the file is not changed.
+    const std::size_t line = error.source().begin.line;
+    const bool has_odd_space =
+        line > 0 && line <= lines.size() && with_plain_spaces(lines[line - 1]) != lines[line - 1];
+    return Error{
+        fmt::format("{}:{}: {}{}", file.string(), line, printable(error.description()),
+                    has_odd_space ? "; the line has a no-break or other special space: type a plain one" : "")};
   }
 }
 

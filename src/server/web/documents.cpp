@@ -78,6 +78,7 @@ std::string status_json(const Report& totals, const PageSettings& page, Time now
                      {"demo", page.demo},
                      {"tiles", page.tiles},
                      {"tiles_credit", page.tiles_credit},
+                     {"alerts", totals.alerts},
                      {"refusals", refusals}});
 }
 

@@ -86,4 +86,9 @@ void append_record(Bytes& out, const Datagram& datagram) {
   store_checksum(checksum.data(), sum_words(addresses_and_udp) + udp_protocol + static_cast<std::uint32_t>(udp_size));
 }
 
+std::size_t record_size(ByteView records) {
+  constexpr std::size_t captured_length_offset = 8;
+  return record_header_bytes + wire::ByteReader(records.subspan(captured_length_offset)).le<std::uint32_t>();
+}
+
 }  // namespace flockwire::capture

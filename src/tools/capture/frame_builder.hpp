@@ -18,4 +18,7 @@ void append_file_header(Bytes& out);
 /// One pcap record, with made-up Ethernet, IP and UDP headers around the datagram.
 void append_record(Bytes& out, const Datagram& datagram);
 
+/// The size of the record that `records` start with, its header included.
+std::size_t record_size(ByteView records);
+
 }  // namespace flockwire::capture

@@ -4,93 +4,150 @@
 
 #include <fmt/core.h>
 
+#include <condition_variable>
 #include <csignal>
+#include <mutex>
+#include <utility>
 
 namespace flockwire::capture {
 namespace {
 
 constexpr std::chrono::milliseconds write_interval{200};
+constexpr std::chrono::seconds finishing_time{2};
 /// The writer is woken early once this much is waiting.
 constexpr std::size_t eager_bytes = 1 << 20;
 /// Past this, datagrams are left out of the recording.
 constexpr std::size_t max_waiting_bytes = 16 << 20;
+/// Records are written about this much at a time, so that we know how many were written if the disk then stalls.
+constexpr std::size_t piece_bytes = 64 << 10;
 
 }  // namespace
 
-void Recorder::write_until_finished() {
-  Bytes batch;
-  bool told_of_lag = false;
-  for (bool last = false; !last;) {
-    bool lagging = false;
-    {
-      std::unique_lock lock(mutex_);
-      wake_.wait_for(lock, write_interval, [this] { return finishing_ || waiting_.size() >= eager_bytes; });
-      batch.clear();
-      std::swap(batch, waiting_);
-      last = finishing_;
-      lagging = skipped_ > 0;
-    }
-    if (lagging && !std::exchange(told_of_lag, true)) on_error_({"the disk is too slow: the recording has gaps"});
-    if (const auto written = file_.write(batch); !written) {
-      on_error_({written.error().message + "; recording has stopped, and what was written before is intact"});
-      const std::lock_guard lock(mutex_);
-      failure_ = written.error();
-      return;
-    }
-  }
-}
+/// The writing thread shares this, because it is left behind if the disk stalls.
+struct Recorder::State {
+  enum class Phase : std::uint8_t { recording, finishing, discarding, ended };
 
-void Recorder::stop_writer() {
-  {
-    const std::lock_guard lock(mutex_);
-    finishing_ = true;
+  State(const RecorderOptions& options, ErrorHandler handler)
+      : path(options.path), file(options), on_error(std::move(handler)) {}
+
+  void write_until_finished() {
+    Result<> outcome = file.connect();
+    Bytes batch;
+    Phase asked = Phase::recording;
+    while (outcome && asked == Phase::recording) {
+      asked = take_waiting(batch);
+      outcome = write(batch);
+    }
+    if (asked == Phase::discarding) file.discard();
+    if (outcome) outcome = file.close();
+
+    const std::lock_guard lock(mutex);
+    if (!outcome) {
+      progress.failure = outcome.error();
+      progress.lost = offered - progress.written;
+      waiting = Bytes();
+      if (on_error)
+        on_error({outcome.error().message + "; recording has stopped, and what was written before is intact"});
+    }
+    phase = Phase::ended;
+    changed.notify_all();
   }
-  wake_.notify_one();
-  if (writer_.joinable()) writer_.join();
-}
+
+  Phase take_waiting(Bytes& batch) {
+    std::unique_lock lock(mutex);
+    changed.wait_for(lock, write_interval,
+                     [this] { return phase != Phase::recording || waiting.size() >= eager_bytes; });
+    batch.clear();
+    std::swap(batch, waiting);
+    return phase;
+  }
+
+  Result<> write(ByteView records) {
+    while (!records.empty()) {
+      std::size_t size = 0;
+      std::uint64_t count = 0;
+      for (; size < std::min(piece_bytes, records.size()); ++count) size += record_size(records.subspan(size));
+      if (auto written = file.write(records.first(size)); !written) return written;
+      records = records.subspan(size);
+      const std::lock_guard lock(mutex);
+      progress.written += count;
+    }
+    return {};
+  }
+
+  /// Returns false if the writer has not ended in time.
+  bool stop(Phase how) {
+    std::unique_lock lock(mutex);
+    if (phase != Phase::recording) return phase == Phase::ended;
+    phase = offered == 0 ? how : Phase::finishing;
+    changed.notify_all();
+    const bool ended = changed.wait_for(lock, finishing_time, [this] { return phase == Phase::ended; });
+    on_error = nullptr;
+    return ended;
+  }
+
+  const std::string path;
+  /// Once open, it belongs to the writing thread.
+  RotatingFile file;
+
+  /// This guards the members below it.
+  std::mutex mutex;
+  std::condition_variable changed;
+  ErrorHandler on_error;
+  Phase phase = Phase::recording;
+  Bytes waiting;
+  std::uint64_t offered = 0;
+  Progress progress;
+};
 
 Result<std::unique_ptr<Recorder>> Recorder::open(const RecorderOptions& options, ErrorHandler on_error) {
 #ifdef SIGXFSZ
-  // A limit on file size, or a pipe's reader leaving, must end the recording and not the process.
+  // A limit on file size must end the recording and not the process.
   std::signal(SIGXFSZ, SIG_IGN);
-  std::signal(SIGPIPE, SIG_IGN);
 #endif
-  std::unique_ptr<Recorder> recorder(new Recorder(options, std::move(on_error)));
-  if (const auto opened = recorder->file_.open(); !opened) return opened.error();
-  recorder->writer_ = std::thread(&Recorder::write_until_finished, recorder.get());
+  const auto state = std::make_shared<State>(options, std::move(on_error));
+  if (const auto opened = state->file.open(); !opened) return opened.error();
+  std::unique_ptr<Recorder> recorder(new Recorder(state));
+  recorder->writer_.post([state] { state->write_until_finished(); });
   return recorder;
 }
 
 Recorder::~Recorder() {
-  const bool abandoned = writer_.joinable();
-  stop_writer();
-  if (abandoned && datagrams_ == 0) file_.discard();
+  state_->stop(State::Phase::discarding);
 }
 
 void Recorder::record(Time time, const Endpoint& from, const Endpoint& to, ByteView bytes) {
-  const std::lock_guard lock(mutex_);
-  if (failure_ || finishing_) return;
-  const std::size_t before = waiting_.size();
-  if (before > max_waiting_bytes) {
-    ++skipped_;
+  State& state = *state_;
+  const std::lock_guard lock(state.mutex);
+  ++state.offered;
+  const std::size_t before = state.waiting.size();
+  if (state.phase != State::Phase::recording || before > max_waiting_bytes) {
+    const bool is_news = ++state.progress.lost == 1 && !state.progress.failure;
+    if (is_news && state.on_error) state.on_error({"the disk is too slow: the recording has gaps"});
     return;
   }
-  append_record(waiting_, {.time = time, .from = from, .to = to, .bytes = bytes});
-  ++datagrams_;
-  if (before < eager_bytes && waiting_.size() >= eager_bytes) wake_.notify_one();
+  append_record(state.waiting, {.time = time, .from = from, .to = to, .bytes = bytes});
+  if (before < eager_bytes && state.waiting.size() >= eager_bytes) state.changed.notify_all();
 }
 
 Result<> Recorder::finish() {
-  stop_writer();
-  if (failure_) return Error{"the recording is incomplete: " + failure_->message};
-  if (auto closed = file_.close(); !closed) return closed;
-  if (skipped_ > 0) return Error{fmt::format("the disk was too slow: {} datagrams were not recorded", skipped_)};
+  const bool ended = state_->stop(State::Phase::finishing);
+  const std::lock_guard lock(state_->mutex);
+  const Progress& done = state_->progress;
+  const std::string missing =
+      fmt::format("{} of {} datagrams were not recorded", state_->offered - done.written, state_->offered);
+  if (!ended) {
+    return Error{fmt::format("the recording is incomplete: gave up waiting for {} after {} s; up to {}",
+                             state_->path == "-" ? "standard output" : state_->path, finishing_time.count(), missing)};
+  }
+  if (done.failure) return Error{fmt::format("the recording is incomplete: {}; {}", done.failure->message, missing)};
+  if (done.lost > 0) return Error{"the disk was too slow: " + missing};
   return {};
 }
 
-std::uint64_t Recorder::datagrams() const {
-  const std::lock_guard lock(mutex_);
-  return datagrams_;
+Recorder::Progress Recorder::progress() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->progress;
 }
 
 }  // namespace flockwire::capture

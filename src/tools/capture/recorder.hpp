@@ -1,20 +1,27 @@
 #pragma once
 
+#include "io/worker.hpp"
 #include "tools/capture/rotating_file.hpp"
 
 #include <flockwire/io/udp_socket.hpp>
 
-#include <condition_variable>
-#include <mutex>
-#include <thread>
+#include <optional>
 
 namespace flockwire::capture {
 
 /// Writes datagrams to a pcap file from a thread of its own, so that a slow or full disk never holds up traffic.
 class Recorder {
  public:
-  /// Called from the writing thread when recording fails or falls behind.
+  /// Called from any thread when recording fails or falls behind. It must not wait for anything.
   using ErrorHandler = std::function<void(const Error&)>;
+
+  struct Progress {
+    std::uint64_t written = 0;
+    /// Datagrams that came while the disk was too far behind, or after it had failed.
+    std::uint64_t lost = 0;
+    /// Why recording has stopped, if it has.
+    std::optional<Error> failure;
+  };
 
   static Result<std::unique_ptr<Recorder>> open(const RecorderOptions& options, ErrorHandler on_error);
   /// A recorder that has recorded nothing and was never finished, as after a failed start, leaves no file behind.
@@ -26,27 +33,16 @@ class Recorder {
   /// Valid as long as the recorder.
   io::Tap tap() { return std::bind_front(&Recorder::record, this); }
 
-  /// Writes what is waiting and closes the file. Fails if anything was not recorded.
+  /// Writes what is waiting and closes the file, or gives that up after 2 s. Fails if anything was not recorded.
   Result<> finish();
-  std::uint64_t datagrams() const;
+  Progress progress() const;
 
  private:
-  Recorder(const RecorderOptions& options, ErrorHandler on_error) : file_(options), on_error_(std::move(on_error)) {}
-  void write_until_finished();
-  void stop_writer();
+  struct State;
+  explicit Recorder(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
-  RotatingFile file_;
-  ErrorHandler on_error_;
-  std::thread writer_;
-
-  /// This guards the members below it.
-  mutable std::mutex mutex_;
-  std::condition_variable wake_;
-  Bytes waiting_;
-  std::uint64_t datagrams_ = 0;
-  std::uint64_t skipped_ = 0;
-  bool finishing_ = false;
-  std::optional<Error> failure_;
+  std::shared_ptr<State> state_;
+  io::Worker writer_;
 };
 
 }  // namespace flockwire::capture

@@ -1,6 +1,7 @@
 #include "tools/capture/rotating_file.hpp"
 
 #include "base/core/files.hpp"
+#include "io/process.hpp"
 #include "tools/capture/frame_builder.hpp"
 
 #include <flockwire/wire/bytes.hpp>
@@ -14,12 +15,18 @@ namespace flockwire::capture {
 
 Result<> RotatingFile::open() {
   std::error_code absent;
-  keeps_old_recording_ =
-      options_.overwrite && options_.path != "-" && std::filesystem::is_regular_file(options_.path, absent);
+  if (options_.path == "-" && rotates()) return Error{"standard output cannot rotate"};
+  is_pipe_ = options_.path == "-" || std::filesystem::is_fifo(options_.path, absent);
+  if (is_pipe_) return {};
+  keeps_old_recording_ = options_.overwrite && std::filesystem::is_regular_file(options_.path, absent);
   if (!keeps_old_recording_) return open_next();
   const decltype(file_) tried(std::fopen(options_.path.c_str(), "ab"), std::fclose);
   if (!tried) return Error{fmt::format("cannot write {}: {}", options_.path, last_system_error())};
   return {};
+}
+
+Result<> RotatingFile::connect() {
+  return is_pipe_ ? open_next() : Result<>{};
 }
 
 void RotatingFile::discard() {
@@ -47,13 +54,12 @@ Result<> RotatingFile::replace_old_recording() {
 Result<> RotatingFile::open_next() {
   if (auto closed = close_part(); !closed) return closed;
   if (options_.path == "-") {
-    if (rotates()) return Error{"standard output cannot rotate"};
     name_ = "standard output";
     file_ = {stdout, std::fflush};
   }
   while (!file_) {
     name_ = part_name(opened_);
-    file_.reset(std::fopen(name_.c_str(), options_.overwrite ? "wb" : "wbx"));
+    file_.reset(std::fopen(name_.c_str(), options_.overwrite || (is_pipe_ && opened_ == 0) ? "wb" : "wbx"));
     const bool exists = !file_ && errno == EEXIST;
     if (!file_ && !exists) return Error{fmt::format("cannot create {}: {}", name_, last_system_error())};
     // A part left by an earlier recording is stepped over, since stopping now would lose traffic.
@@ -61,7 +67,6 @@ Result<> RotatingFile::open_next() {
       return Error{fmt::format("{} already exists; choose another name, or add --overwrite", name_)};
     }
   }
-  std::setvbuf(file_.get(), nullptr, _IONBF, 0);
   size_ = 0;
   first_record_time_.reset();
   Bytes header;
@@ -82,7 +87,7 @@ Result<> RotatingFile::write(ByteView records) {
     wire::ByteReader header(records.subspan(pending));
     Duration time = std::chrono::seconds{header.le<std::uint32_t>()};
     time += std::chrono::microseconds{header.le<std::uint32_t>()};
-    const std::size_t size = record_header_bytes + header.le<std::uint32_t>();
+    const std::size_t size = record_size(records.subspan(pending));
     if (is_due(pending + size, time)) {
       if (auto written = append(records.first(pending)); !written) return written;
       if (auto opened = open_next(); !opened) return opened;
@@ -95,7 +100,7 @@ Result<> RotatingFile::write(ByteView records) {
 }
 
 Result<> RotatingFile::append(ByteView bytes) {
-  if (bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size()) {
+  if (io::write_unbuffered(file_.get(), bytes)) {
     size_ += bytes.size();
     return {};
   }

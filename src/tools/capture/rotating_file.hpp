@@ -4,9 +4,9 @@
 #include <flockwire/core/result.hpp>
 #include <flockwire/core/time.hpp>
 
-#include <memory>
-
 #include <cstdio>
+#include <memory>
+#include <optional>
 
 namespace flockwire::capture {
 
@@ -26,6 +26,8 @@ class RotatingFile {
 
   /// A file that is to be overwritten is only tried, and keeps its content until there is something to write.
   Result<> open();
+  /// Opens a named pipe or standard output, which open() leaves alone because that can wait for the reader.
+  Result<> connect();
   /// Leaves things as they were before open(), unless something has been written since.
   void discard();
   /// Takes whole pcap records, and passes them to the system at once so that they outlive this process.
@@ -45,6 +47,7 @@ class RotatingFile {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
   std::string name_;
   unsigned opened_ = 0;
+  bool is_pipe_ = false;
   bool keeps_old_recording_ = false;
   std::uint64_t size_ = 0;
   std::optional<Duration> first_record_time_;

@@ -18,7 +18,7 @@ constexpr Duration declared_clock_uncertainty = std::chrono::milliseconds{2};
 constexpr double leaving_distance = 1.2;
 
 bool names(const std::vector<std::string>& list, std::string_view callsign) {
-  return std::ranges::any_of(list, [callsign](const std::string& name) { return equal_ignoring_case(name, callsign); });
+  return std::ranges::any_of(list, [callsign](const std::string& name) { return equal_ignoring_case(name, trim(callsign)); });
 }
 
 }  // namespace
@@ -31,7 +31,7 @@ Proxy::Proxy(const Endpoint& server, View view, presenter::FrameWatch::QueueProb
              release}) {}
 
 void Proxy::receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) {
-  const auto message = flightgear::MessageView::parse(datagram);
+  const auto message = reader_.read(datagram);
   if (!message || message->header().relayed) {
     ++refused_;
     return;
@@ -99,7 +99,7 @@ void Proxy::take_remote(const flightgear::MessageView& message, Time now) {
   if (peers_.size() > 2 * presenter::SimulatorFeed::max_pilots) {
     std::erase_if(peers_, [this](const auto& entry) { return !feed_.pilots().contains(entry.first); });
   }
-  const std::string callsign(message.callsign());
+  const std::string callsign(message.full_callsign());
   Peer& peer = peers_[callsign];
   peer.link.receive(message.motion(), feed_.own_callsign(), lateness_of(*pilot), now);
   feed_.review(callsign, *pilot);
@@ -135,7 +135,7 @@ motion::DelayEstimate Proxy::delay_of(std::string_view callsign, const presenter
   // Pilots tend to choose a server that is as near to them as it is to their friends.
   motion::DelayEvidence evidence{.known_part = ours, .guess = ours};
   for (const auto& [name, typed] : view_.delays) {
-    if (!evidence.typed && equal_ignoring_case(name, callsign)) evidence.typed = typed;
+    if (!evidence.typed && equal_ignoring_case(name, trim(callsign))) evidence.typed = typed;
   }
   std::optional<flightgear::LinkClaim> claim;
   if (const auto peer = peers_.find(callsign); peer != peers_.end()) {

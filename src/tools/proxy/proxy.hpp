@@ -2,6 +2,7 @@
 
 #include "motion/delay_estimator.hpp"
 #include "protocols/flightgear/delay_record.hpp"
+#include "protocols/flightgear/message_reader.hpp"
 #include "protocols/flightgear/presenter/simulator_feed.hpp"
 #include "tools/proxy/ntp_client.hpp"
 #include "tools/proxy/peer_link.hpp"
@@ -75,6 +76,7 @@ class Proxy final : public Node {
   View view_;
   UtcOffset utc_;
   ServerLink link_;
+  flightgear::MessageReader reader_;
   presenter::SimulatorFeed feed_;
   /// Those of the feed's pilots, and some that have just left it.
   std::map<std::string, Peer, std::less<>> peers_;

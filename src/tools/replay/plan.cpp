@@ -29,7 +29,7 @@ struct Aircraft {
   bool picked = false;
 
   bool answers_to(std::string_view name) const {
-    return equal_ignoring_case(name, edits.name) || (!edits.renamed && equal_ignoring_case(name, entity->label));
+    return equal_ignoring_case(name, trim(edits.name)) || (!edits.renamed && equal_ignoring_case(name, entity->label));
   }
 };
 

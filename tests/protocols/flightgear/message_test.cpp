@@ -1,6 +1,8 @@
 #include "base/core/random.hpp"
 #include "base/core/text.hpp"
+#include "protocols/flightgear/message_reader.hpp"
 
+#include <flockwire/flightgear/client.hpp>
 #include <flockwire/flightgear/message.hpp>
 
 #include <gtest/gtest.h>
@@ -142,6 +144,57 @@ TEST(MessageView, WhateverItAcceptsReEncodesExactly) {
     }
   }
   EXPECT_GT(accepted, 4000);
+}
+
+TEST(MessageReader, KeepsWhatItCanOfAnOverrunningRecord) {
+  MessageReader reader;
+  for (const auto& [overrun, chat] : std::vector<std::pair<std::string, std::optional<std::string>>>{
+           {"00002712 00000005 486f776479000000", "Howdy"},
+           {"00002712 00000002 c3bc4142", "ü"},
+           {"00002712 00000009 00000048 00000069", "Hi"},
+           {"27120005 41424344", "ABCD"},
+           {"00002712 000002ff" + std::string(1534, '4'), std::string(236, 'D')},
+           {"2712ffff", std::nullopt},
+           {"00002712 0000", std::nullopt},
+           {"000027d8 0000", std::nullopt}}) {
+    const auto mended = reader.read(position_with("000a0002" + overrun));
+    ASSERT_TRUE(mended) << overrun;
+    PropertyValues wanted{{10, 2}};
+    if (chat) wanted[chat_property] = *chat;
+    EXPECT_EQ(mended->values(), wanted) << overrun;
+    EXPECT_TRUE(mended->trailing().empty()) << overrun;
+  }
+  EXPECT_TRUE(reader.read(position_with("00000300", chat_property)));
+}
+
+TEST(MessageReader, TerminatesAModelPathAndLeavesSoundMessagesInPlace) {
+  MessageReader reader;
+  const Bytes good = position_with("000a0002");
+  EXPECT_EQ(reader.read(good)->bytes().data(), good.data());
+  EXPECT_EQ(to_hex(reader.read(patched(good, 32, std::string(192, '4')))->bytes()),
+            to_hex(patched(good, 32, std::string(190, '4') + "00")));
+}
+
+TEST(Callsign, HasAnEighthByteOnlyForThoseWhoAskForIt) {
+  EXPECT_EQ(Callsign("FEEDER01").full_text(), "FEEDER0");
+  EXPECT_EQ(Callsign::full("FEEDER012").full_text(), "FEEDER01");
+  EXPECT_EQ(Callsign::full("FEEDER01").text(), "FEEDER0");
+  const Packet packet({.callsign = Callsign::full("FEEDER01")}, "", {});
+  EXPECT_EQ(MessageView::parse(packet.bytes())->callsign(), "FEEDER0");
+  EXPECT_EQ(MessageView::parse(packet.bytes())->full_callsign(), "FEEDER01");
+}
+
+TEST(Client, HearsEachOfAFeedersAircraft) {
+  struct Nowhere final : DatagramSink {
+    void send(const Endpoint& /*to*/, ByteView /*datagram*/) override {}
+  } nowhere;
+  Client client({}, [](Time /*now*/) { return Kinematics{}; });
+  std::string chat;
+  client.on_chat([&](std::string_view callsign, std::string_view text) { chat.append(callsign).append(text); });
+  client.receive({}, patched(position_with(""), 24, to_hex(bytes_of("FEEDER01"))), {}, nowhere);
+  client.receive({}, patched(position_with("27120005 4869"), 24, to_hex(bytes_of("FEEDER02"))), {}, nowhere);
+  EXPECT_EQ(client.others({}).size(), 2U);
+  EXPECT_EQ(chat, "FEEDER02Hi");
 }
 
 TEST(Header, ReadsTheRangeInEitherByteOrder) {

@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import resource
+import tempfile
 import time
 import unittest
 
@@ -71,6 +73,12 @@ class Page(unittest.TestCase):
         )
         self.assertIn("callsign", "".join(self.texts("#refusals dd")))
         self.assertEqual((self.texts("h1"), self.texts("i, u")), (["<u>Club</u>"], []))
+
+    def test_a_recording_that_has_stopped_is_announced(self):
+        site = self.open("--record", self.enterContext(tempfile.TemporaryDirectory()) + "/a.pcap")
+        resource.prlimit(site.process.pid, resource.RLIMIT_FSIZE, (100, 100))
+        Pilot("ALPHA", site.endpoint).send()
+        wait_for(lambda: self.find("#alerts").text == "The recording has stopped")
 
 
 if __name__ == "__main__":

@@ -23,6 +23,13 @@ std::string fgms_time(Duration utc) {
   return fmt::format("{:%Y-%m-%d %H:%M:%S}", fmt::gmtime(std::chrono::floor<std::chrono::seconds>(utc).count()));
 }
 
+/// mpmap.js reads a line of the player list only if it has exactly one colon.
+std::string list_word(std::string_view text) {
+  std::string word = fgms_word(text);
+  std::replace(word.begin(), word.end(), ':', '_');
+  return word;
+}
+
 }  // namespace
 
 std::string fgms_number(double value) {
@@ -51,10 +58,10 @@ std::string player_list(const Server& server, std::string_view server_name, std:
   for (const Pilot* pilot : server.roster().in_order_of_joining()) {
     if (pilot->is_observer()) continue;
     const bool is_remote = pilot->origin.presence == Presence::remote;
-    text += fmt::format("{}@{}: {} {} {} {}\n", fgms_word(pilot->callsign.text()),
-                        is_remote ? server.describe_relay(pilot->origin) : "LOCAL", fgms_numbers(pilot->latest.ecef_m),
-                        fgms_place(geo::to_geodetic(pilot->latest.ecef_m)), fgms_numbers(pilot->latest.orientation_rad),
-                        fgms_word(pilot->model));
+    text += fmt::format("{}@{}: {} {} {} {}\n", list_word(pilot->callsign.full_text()),
+                        is_remote ? list_word(server.describe_relay(pilot->origin)) : "LOCAL",
+                        fgms_numbers(pilot->latest.ecef_m), fgms_place(geo::to_geodetic(pilot->latest.ecef_m)),
+                        fgms_numbers(pilot->latest.orientation_rad), list_word(pilot->model));
   }
   return text;
 }
@@ -64,14 +71,14 @@ std::string tracker_event(const Pilot& pilot, bool joined, Duration utc) {
   std::string_view aircraft = pilot.model;
   aircraft.remove_prefix(aircraft.rfind('/') + 1);
   aircraft = aircraft.substr(0, aircraft.find(".xml"));
-  return fmt::format("{} {} test {} {}", joined ? "CONNECT" : "DISCONNECT", fgms_word(pilot.callsign.text()),
+  return fmt::format("{} {} test {} {}", joined ? "CONNECT" : "DISCONNECT", fgms_word(pilot.callsign.full_text()),
                      fgms_word(aircraft), fgms_time(utc));
 }
 
 std::string tracker_position(const Pilot& pilot, Duration utc) {
   const geo::Geodetic place = geo::to_geodetic(pilot.latest.ecef_m);
   const geo::Euler angles = geo::to_euler(place, geo::from_rotation_vector(pilot.latest.orientation_rad));
-  return fmt::format("POSITION {} test {} {} {}", fgms_word(pilot.callsign.text()), fgms_place(place),
+  return fmt::format("POSITION {} test {} {} {}", fgms_word(pilot.callsign.full_text()), fgms_place(place),
                      fgms_numbers({angles.heading_deg, angles.pitch_deg, angles.roll_deg}), fgms_time(utc));
 }
 

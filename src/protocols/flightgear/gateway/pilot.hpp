@@ -5,8 +5,11 @@
 #include "protocols/flightgear/delay_record.hpp"
 #include "protocols/flightgear/gateway/drop.hpp"
 #include "protocols/flightgear/gateway/peers.hpp"
+#include "protocols/flightgear/gateway/relay_paths.hpp"
 #include "world/interest.hpp"
 #include "world/track.hpp"
+
+#include <memory>
 
 namespace flockwire::server::fg {
 
@@ -30,7 +33,7 @@ struct Origin {
 
 /// Whoever holds a callsign.
 struct Pilot {
-  bool is_observer() const { return callsign.text().starts_with("obs"); }
+  bool is_observer() const { return callsign.full_text().starts_with("obs"); }
 
   world::Slot slot = 0;
   /// Rises in the order of joining.
@@ -58,6 +61,12 @@ struct Pilot {
   /// Another who uses the callsign, and when last.
   std::optional<Endpoint> rival;
   Time rival_at{};
+  /// Null until a second server has sent under the callsign of a remote pilot.
+  std::unique_ptr<RelayPaths> paths;
+  /// A relay other than the origin that has lately been first with a message. It gets our pilots too, because two hubs
+  /// can each take the other for the best path.
+  PeerIndex second_relay = no_peer;
+  Time second_relay_until{};
 
   std::optional<world::EntityId> entity;
   Time published_at{};

@@ -9,7 +9,7 @@ namespace flockwire::server::fg {
 namespace {
 
 std::uint64_t key_of(std::string_view callsign) {
-  return std::bit_cast<std::uint64_t>(flightgear::Callsign(callsign).raw);
+  return std::bit_cast<std::uint64_t>(flightgear::Callsign::full(callsign).raw);
 }
 
 }  // namespace
@@ -32,15 +32,19 @@ Pilot& Roster::add(std::string_view callsign, const Origin& origin, Time now) {
   }
   const world::Slot slot = free_slots_.back();
   free_slots_.pop_back();
-  slots_[slot] = std::make_unique<Pilot>(Pilot{
-      .slot = slot, .serial = ++joined_, .callsign = callsign, .origin = origin, .heard_at = now, .announce_at = now});
+  slots_[slot] = std::make_unique<Pilot>(Pilot{.slot = slot,
+                                               .serial = ++joined_,
+                                               .callsign = flightgear::Callsign::full(callsign),
+                                               .origin = origin,
+                                               .heard_at = now,
+                                               .announce_at = now});
   ++counts_[static_cast<std::size_t>(origin.presence)];
   return *(by_callsign_[key_of(callsign)] = slots_[slot].get());
 }
 
 void Roster::remove(const Pilot& pilot) {
   --counts_[static_cast<std::size_t>(pilot.origin.presence)];
-  by_callsign_.erase(key_of(pilot.callsign.text()));
+  by_callsign_.erase(key_of(pilot.callsign.full_text()));
   free_slots_.push_back(pilot.slot);
   slots_[pilot.slot].reset();
 }

@@ -31,6 +31,7 @@ void Router::place(const Pilot& pilot) {
   if (pilot.slot >= receivers_.size()) receivers_.resize(pilot.slot + 1);
   Receiver& receiver = receivers_[pilot.slot];
   receiver.relay = pilot.origin.relay;
+  receiver.second_relay = pilot.heard_at < pilot.second_relay_until ? pilot.second_relay : no_peer;
   receiver.is_local = pilot.origin.presence == Presence::local;
   const bool on_probation = settings_.probation && pilot.received < probation_messages;
   receiver.served_until = on_probation ? pilot.heard_at + probation_patience : never;
@@ -52,7 +53,8 @@ void Router::remove(const Pilot& pilot) {
   outbox.close(pilot.slot);
 }
 
-void Router::route(Pilot& sender, const flightgear::MessageView& message, Time now, DatagramSink& out) {
+void Router::route(Pilot& sender, const Origin& via, const flightgear::MessageView& message, Time now,
+                   DatagramSink& out) {
   flightgear::Packet packet(message);
   flightgear::Header header = message.header();
   if (header.relayed) {
@@ -68,7 +70,7 @@ void Router::route(Pilot& sender, const flightgear::MessageView& message, Time n
       message.is_position() && (message.pad() == flightgear::pad_v1 || message.pad() == flightgear::pad_v2);
   outbox.stage(packet, may_pad, now, out);
   send_to_pilots(sender, message.is_position(), now, out);
-  if (!relays.empty() || !crossfeeds.empty()) send_to_servers(sender, packet, header, now, out);
+  if (!relays.empty() || !crossfeeds.empty()) send_to_servers(sender, via, packet, header, now, out);
 }
 
 void Router::send_to_pilots(const Pilot& sender, bool is_position, Time now, DatagramSink& out) {
@@ -77,6 +79,7 @@ void Router::send_to_pilots(const Pilot& sender, bool is_position, Time now, Dat
     Receiver& receiver = receivers_[slot];
     if (!receiver.is_local) {
       relays[receiver.relay].wanted = true;
+      if (receiver.second_relay != no_peer) relays[receiver.second_relay].wanted = true;
     } else if (visible && (receiver.sent >= receiver.max_sent || now > receiver.served_until)) {
       ++withheld_;
     } else if (visible) {
@@ -86,13 +89,13 @@ void Router::send_to_pilots(const Pilot& sender, bool is_position, Time now, Dat
   });
 }
 
-void Router::send_to_servers(Pilot& sender, flightgear::Packet& packet, flightgear::Header header, Time now,
-                             DatagramSink& out) {
+void Router::send_to_servers(Pilot& sender, const Origin& via, flightgear::Packet& packet, flightgear::Header header,
+                             Time now, DatagramSink& out) {
   header.relayed = true;
   packet.set_header(header);
-  const bool is_remote = sender.origin.presence == Presence::remote;
+  const bool is_remote = via.presence == Presence::remote;
   const auto send = [&](Peer& peer) {
-    if (!peer.endpoint || !sender.relayable || (is_remote && peer.endpoint == sender.origin.endpoint)) return;
+    if (!peer.endpoint || !sender.relayable || (is_remote && peer.endpoint == via.endpoint)) return;
     out.send(*peer.endpoint, packet.bytes());
     ++peer.sent;
   };
@@ -102,7 +105,7 @@ void Router::send_to_servers(Pilot& sender, flightgear::Packet& packet, flightge
   if (announces) sender.announce_at = now + announcement_interval - announcement_margin;
   for (std::size_t i = 0; i < relays.size(); ++i) {
     const bool wanted = std::exchange(relays[i].wanted, false) || announces;
-    if (wanted && i != sender.origin.relay && (!is_remote || settings_.hub)) send(relays[i]);
+    if (wanted && i != via.relay && (!is_remote || settings_.hub)) send(relays[i]);
   }
 }
 

@@ -15,8 +15,8 @@ class Router {
   /// Takes note of a pilot's origin, position and range.
   void place(const Pilot& pilot);
   void remove(const Pilot& pilot);
-  /// The sender must have been placed.
-  void route(Pilot& sender, const flightgear::MessageView& message, Time now, DatagramSink& out);
+  /// The sender must have been placed. `via` is where this message came from, and it is never sent back there.
+  void route(Pilot& sender, const Origin& via, const flightgear::MessageView& message, Time now, DatagramSink& out);
 
   std::uint64_t sent_to(const Pilot& pilot) const { return receivers_[pilot.slot].sent; }
   /// Datagrams kept from pilots on probation, and from distant ones.
@@ -38,12 +38,13 @@ class Router {
     std::uint64_t max_sent = 0;
     std::uint64_t sent = 0;
     PeerIndex relay = no_peer;
+    PeerIndex second_relay = no_peer;
     bool is_local = false;
   };
 
   void send_to_pilots(const Pilot& sender, bool is_position, Time now, DatagramSink& out);
-  void send_to_servers(Pilot& sender, flightgear::Packet& packet, flightgear::Header header, Time now,
-                       DatagramSink& out);
+  void send_to_servers(Pilot& sender, const Origin& via, flightgear::Packet& packet, flightgear::Header header,
+                       Time now, DatagramSink& out);
 
   const Settings& settings_;
   world::Interest interest_{usual_range_m};

@@ -31,18 +31,15 @@ constexpr std::size_t closely_timed_pilots = 400;
 /// A forged message or two should not cost the memory of a clock's estimate.
 constexpr std::uint64_t messages_before_clock = 3;
 
-/// `text` is a field of `width` bytes, read up to its terminator or last byte.
-bool is_clean_field(std::string_view text, std::size_t width) {
-  const auto is_control = [](char c) { return static_cast<std::uint8_t>(c) < 0x20 || c == 0x7f; };
-  const bool terminated = text.size() + 1 < width || *(text.data() + text.size()) == '\0';
-  return terminated && std::none_of(text.begin(), text.end(), is_control);
+bool has_control_characters(std::string_view text) {
+  return std::any_of(text.begin(), text.end(), [](char c) { return static_cast<std::uint8_t>(c) < 0x20 || c == 0x7f; });
 }
 
 std::optional<Drop> check_content(const MessageView& message) {
-  const std::string_view callsign = message.callsign();
-  if (callsign.empty() || !is_clean_field(callsign, sizeof(flightgear::Callsign))) return Drop::bad_callsign;
+  const std::string_view callsign = message.full_callsign();
+  if (callsign.empty() || has_control_characters(callsign)) return Drop::bad_callsign;
   if (!message.is_position()) return std::nullopt;
-  if (!is_clean_field(message.model(), sizeof(flightgear::ModelPath))) return Drop::bad_model;
+  if (has_control_characters(message.model())) return Drop::bad_model;
   // A simulator that has not yet been placed is at the centre of the earth.
   const double radius_m = glm::length(message.motion().ecef_m);
   if (radius_m == 0 || radius_m > max_distance_from_earth_m) return Drop::bad_position;
@@ -72,7 +69,7 @@ motion::DelayEstimate weigh_delay(const Pilot& pilot, Duration unix_arrival) {
 std::string_view claimed_callsign(ByteView datagram, Drop reason) {
   constexpr std::size_t width = sizeof(flightgear::Callsign);
   if (datagram.size() < flightgear::header_size || reason == Drop::bad_magic) return {};
-  const std::string_view field = text_of(datagram).substr(flightgear::header_size - width, width - 1);
+  const std::string_view field = text_of(datagram).substr(flightgear::header_size - width, width);
   return field.substr(0, field.find('\0'));
 }
 
@@ -86,7 +83,7 @@ void Server::receive(const Endpoint& from, ByteView datagram, Time now, Datagram
 
 Server::Verdict Server::handle(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) {
   if (around_.bans.blocks(from.address)) return Drop::banned;
-  const auto message = MessageView::parse(datagram);
+  const auto message = reader_.read(datagram);
   if (!message) return to_drop(message.error());
   const auto origin = message->header().relayed ? trusted_origin(from) : Origin{Presence::local, from};
   if (!origin) return Drop::unknown_relay;
@@ -107,7 +104,7 @@ Server::Verdict Server::handle(const Endpoint& from, ByteView datagram, Time now
   ++pilot.received;
   pilot.heard_at = now;
   if (message->is_position()) take_position(pilot, *message, now);
-  router_.route(pilot, *message, now, out);
+  router_.route(pilot, *origin, *message, now, out);
   return std::nullopt;
 }
 
@@ -130,10 +127,15 @@ Server::Verdict Server::answer_ping(const Endpoint& from, const MessageView& pin
 }
 
 Result<Pilot*, Drop> Server::find_sender(const Origin& origin, const MessageView& message, Time now) {
-  Pilot* holder = roster_.find(message.callsign());
+  Pilot* holder = roster_.find(message.full_callsign());
   if (holder == nullptr) return admit(origin, message, now);
   prefetch(*holder);
   prefetch(holder->address_rate, sizeof(TokenBucket));
+  if (holder->origin.presence == Presence::remote && origin.presence == Presence::remote) {
+    const RelayPaths::Arrival arrival = follow_paths(*holder, origin, message, now);
+    if (arrival == RelayPaths::Arrival::first) return holder;
+    if (arrival == RelayPaths::Arrival::copy) return Drop::duplicate;
+  }
   switch (judge_claim(*holder, origin, message, now)) {
     case Claim::holder:
       break;
@@ -196,13 +198,13 @@ void Server::share(Pilot& pilot, const MessageView& message, Time now) {
   const motion::DelayEstimate delay = weigh_delay(pilot, earliest.time_since_epoch() + utc_offset_);
   const Time estimated = earliest - delay.delay;
   if (on_delay_record && pilot.record_pacer.is_due(sample.stamp, estimated, now)) {
-    on_delay_record({std::string(pilot.callsign.text()), sample.stamp, now - estimated, delay}, now);
+    on_delay_record({std::string(pilot.callsign.full_text()), sample.stamp, now - estimated, delay}, now);
   }
   world::LinkQuality link{
       {}, pilot.link.clock().jitter, pilot.link.clock().drift_ppm, pilot.link.meter().recent_loss()};
   if (delay.basis != motion::DelayEstimate::Basis::guess) link.delay = delay.delay;
   const world::Track* track = publish(
-      pilot.slot, {.name = pilot.callsign.text(), .model = pilot.model, .source = pilot.source, .relayable = true},
+      pilot.slot, {.name = pilot.callsign.full_text(), .model = pilot.model, .source = pilot.source, .relayable = true},
       {sample, pilot.dates.date(sample.stamp, estimated), read_controls(message), link}, now);
   if (track != nullptr) pilot.entity = track->id;
 }

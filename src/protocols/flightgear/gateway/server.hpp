@@ -4,6 +4,7 @@
 #include "protocols/flightgear/gateway/router.hpp"
 #include "protocols/flightgear/gateway/source_limits.hpp"
 #include "protocols/flightgear/gateway/visitors.hpp"
+#include "protocols/flightgear/message_reader.hpp"
 #include "server/bans.hpp"
 #include "server/log.hpp"
 #include "server/refusals.hpp"
@@ -59,6 +60,8 @@ class Server final : public Node, private world::Gateway {
   Result<Pilot*, Drop> find_sender(const Origin& origin, const flightgear::MessageView& message, Time now);
   Result<Pilot*, Drop> admit(const Origin& origin, const flightgear::MessageView& message, Time now);
   void move(Pilot& pilot, const Origin& to, Time now);
+  RelayPaths::Arrival follow_paths(Pilot& pilot, const Origin& origin, const flightgear::MessageView& message,
+                                   Time now);
   void note_rival(Pilot& holder, const Endpoint& rival, Time now);
   void take_position(Pilot& pilot, const flightgear::MessageView& message, Time now);
   void share(Pilot& pilot, const flightgear::MessageView& message, Time now);
@@ -73,6 +76,7 @@ class Server final : public Node, private world::Gateway {
 
   Surroundings around_;
   Settings settings_;
+  flightgear::MessageReader reader_;
   Roster roster_;
   SourceLimits limits_;
   Router router_{settings_};

@@ -1,5 +1,6 @@
 // How pilots come, move and go.
 
+#include "protocols/flightgear/gateway/claim.hpp"
 #include "protocols/flightgear/gateway/server.hpp"
 
 #include <flockwire/geodesy/geodesy.hpp>
@@ -47,6 +48,7 @@ void Server::review_remote_pilots() {
     if (pilot.origin.presence != Presence::remote) return;
     const auto origin = trusted_origin(pilot.origin.endpoint);
     pilot.origin.relay = origin ? origin->relay : no_peer;
+    pilot.second_relay = no_peer;
     pilot.source = describe(pilot.origin);
     router_.place(pilot);
     if (!origin) remove(pilot, "is behind a server that is no longer trusted");
@@ -56,21 +58,21 @@ void Server::review_remote_pilots() {
 void Server::enforce_bans() {
   roster_.for_each([&](Pilot& pilot) {
     if (pilot.origin.presence == Presence::visitor) return;
-    if (around_.bans.blocks(pilot.origin.endpoint.address) || around_.bans.blocks_name(pilot.callsign.text())) {
+    if (around_.bans.blocks(pilot.origin.endpoint.address) || around_.bans.blocks_name(pilot.callsign.full_text())) {
       remove(pilot, "is banned");
     }
   });
 }
 
 Result<Pilot*, Drop> Server::admit(const Origin& origin, const flightgear::MessageView& message, Time now) {
-  if (around_.bans.blocks_name(message.callsign())) return Drop::banned;
+  if (around_.bans.blocks_name(message.full_callsign())) return Drop::banned;
   if (!message.is_position()) return Drop::not_registered;
   if (roster_.size() - roster_.count(Presence::visitor) >= settings_.max_pilots) return Drop::server_full;
   if (origin.presence == Presence::local &&
       limits_.pilots_at(origin.endpoint.address) >= settings_.max_pilots_per_address) {
     return Drop::address_full;
   }
-  Pilot& pilot = roster_.add(message.callsign(), origin, now);
+  Pilot& pilot = roster_.add(message.full_callsign(), origin, now);
   pilot.source = describe(origin);
   pilot.model = message.model();
   pilot.range_m = settings_.range_nm * geo::metres_per_nautical_mile;
@@ -78,15 +80,17 @@ Result<Pilot*, Drop> Server::admit(const Origin& origin, const flightgear::Messa
   enter_origin(pilot);
   expiry_check_ = std::min(expiry_check_, now + settings_.expire);
   around_.log.write(level_for(pilot),
-                    fmt::format("{} joined from {} in {}", message.callsign(), pilot.source, pilot.model));
+                    fmt::format("{} joined from {} in {}", message.full_callsign(), pilot.source, pilot.model));
   return &pilot;
 }
 
 void Server::move(Pilot& pilot, const Origin& to, Time now) {
-  around_.log.info("{} moved from {} to {}", pilot.callsign.text(), describe(pilot.origin), describe(to));
+  around_.log.info("{} moved from {} to {}", pilot.callsign.full_text(), describe(pilot.origin), describe(to));
   const bool stays_local = pilot.origin.presence == Presence::local && to.presence == Presence::local;
   pilot.earlier_endpoint = pilot.origin.endpoint;
   pilot.moved_at = now;
+  pilot.paths.reset();
+  pilot.second_relay = no_peer;
   // The new address is as unproven as a newcomer's.
   if (to.endpoint.address != pilot.origin.endpoint.address) {
     router_.remove(pilot);
@@ -104,9 +108,34 @@ void Server::move(Pilot& pilot, const Origin& to, Time now) {
   pilot.source = describe(to);
 }
 
+/// The origin follows the best path, because our own pilots' messages go back that way.
+RelayPaths::Arrival Server::follow_paths(Pilot& pilot, const Origin& origin, const flightgear::MessageView& message,
+                                         Time now) {
+  using Arrival = RelayPaths::Arrival;
+  const bool by_main_path = is_same_origin(pilot.origin, origin);
+  if (by_main_path && (!pilot.paths || !message.is_position())) return Arrival::first;
+  if (!message.is_position())
+    return pilot.paths && pilot.paths->contains(origin.endpoint) ? Arrival::copy : Arrival::unrelated;
+
+  if (!pilot.paths) pilot.paths = std::make_unique<RelayPaths>(pilot.origin.endpoint, pilot.latest, pilot.heard_at);
+  const Arrival arrival = pilot.paths->note(origin.endpoint, by_main_path, message.motion(), now);
+  if (arrival == Arrival::first && !by_main_path && origin.relay != no_peer) {
+    pilot.second_relay = origin.relay;
+    pilot.second_relay_until = now + RelayPaths::dead_path_silence;
+  }
+  if (pilot.paths->best() == pilot.origin.endpoint) return arrival;
+  // Nothing is sent to a server that is only whitelisted, so it must not take the place of a relay.
+  if (const auto best = trusted_origin(pilot.paths->best()); best && best->relay != no_peer) {
+    roster_.set_origin(pilot, *best);
+    pilot.source = describe(*best);
+    router_.place(pilot);
+  }
+  return arrival;
+}
+
 void Server::note_rival(Pilot& holder, const Endpoint& rival, Time now) {
   if (!holder.rival || now - holder.rival_at > settings_.expire) {
-    around_.log.warning("callsign clash: {} is held by {}, so {} is refused", holder.callsign.text(),
+    around_.log.warning("callsign clash: {} is held by {}, so {} is refused", holder.callsign.full_text(),
                         describe(holder.origin), to_string(rival));
   }
   holder.rival = rival;
@@ -114,7 +143,7 @@ void Server::note_rival(Pilot& holder, const Endpoint& rival, Time now) {
 }
 
 void Server::remove(Pilot& pilot, std::string_view why) {
-  around_.log.write(level_for(pilot), fmt::format("{} left: {}", pilot.callsign.text(), why));
+  around_.log.write(level_for(pilot), fmt::format("{} left: {}", pilot.callsign.full_text(), why));
   leave_origin(pilot);
   withdraw(pilot.slot);
   router_.remove(pilot);

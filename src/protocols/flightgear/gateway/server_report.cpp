@@ -34,7 +34,7 @@ std::string Server::describe(const Origin& origin) const {
 
 Participant Server::to_participant(const Pilot& pilot, Time now) const {
   Participant participant{.protocol = std::string(protocol_name),
-                          .name = std::string(pilot.callsign.text()),
+                          .name = std::string(pilot.callsign.full_text()),
                           .role = std::string(role_of(pilot)),
                           .source = pilot.source,
                           .entity = pilot.entity,
@@ -80,7 +80,7 @@ void Server::report(Report& report, Time now) const {
     if (pilot->origin.presence != Presence::visitor) {
       report.participants.push_back(to_participant(*pilot, now));
     } else if (pilot->entity) {
-      report.aliases.emplace_back(*pilot->entity, pilot->callsign.text());
+      report.aliases.emplace_back(*pilot->entity, pilot->callsign.full_text());
     }
   }
 }

@@ -51,6 +51,7 @@ class FlightGearService final : public Service {
     }
     follow_utc();
     server_->on_wake([this] { runner_->wake(); });
+    tracker_backlog_.emplace(context_.server.state_dir, context_.log);
     return apply();
   }
 
@@ -88,7 +89,8 @@ class FlightGearService final : public Service {
     configure_server();
     peer_finder_.emplace(context_.loop, context_.log, *server_, settings_);
     if (tracker_ && tracker_->settings() != settings_.tracker) tracker_.reset();
-    if (!tracker_ && settings_.tracker.enabled) tracker_.emplace(context_, *server_, settings_.tracker);
+    if (!tracker_ && settings_.tracker.enabled)
+      tracker_.emplace(context_, *server_, *tracker_backlog_, settings_.tracker);
     if (auto flying = apply_demo(); !flying) return flying;
     return open_list();
   }
@@ -129,7 +131,7 @@ class FlightGearService final : public Service {
     if (settings_.list_port.number == 0) list_.reset();
     if (settings_.list_port.number == 0 || (list_ && list_port_ == settings_.list_port.number)) return {};
     auto opened = io::ReplyServer::open_tcp(context_.loop, {context_.server.bind, settings_.list_port.number},
-                                            [this](std::string_view /*request*/) { return list_text(); });
+                                            [this] { return list_text(); });
     if (!opened && settings_.list_port.chosen) return opened.error();
     if (!opened) context_.log.warning("no player list: {}", opened.error().message);
     list_ = opened ? *std::move(opened) : nullptr;
@@ -161,6 +163,7 @@ class FlightGearService final : public Service {
   std::optional<fg::Server> server_;
   std::optional<io::NodeRunner> runner_;
   std::optional<fg::PeerFinder> peer_finder_;
+  std::optional<fg::TrackerBacklog> tracker_backlog_;
   std::optional<fg::TrackerLink> tracker_;
   std::optional<RunningDemo> demo_;
   std::unique_ptr<io::ReplyServer> list_;

@@ -1,8 +1,6 @@
 #include "protocols/flightgear/gateway/tracker_link.hpp"
 
-#include "base/core/files.hpp"
 #include "base/core/text.hpp"
-#include "io/process.hpp"
 #include "protocols/flightgear/gateway/fgms_text.hpp"
 
 #include <algorithm>
@@ -12,9 +10,6 @@ namespace {
 
 constexpr std::chrono::seconds position_report_interval{10};
 constexpr std::chrono::seconds longest_tracker_retry{30};
-constexpr std::string_view backlog_file = "tracker-backlog.txt";
-/// The file's first line. Each further line is one report, with tabs in place of its own line ends.
-constexpr std::string_view backlog_heading = "flockwire tracker backlog 1\n";
 
 Duration to_utc(Time time) {
   return io::unix_time() - (io::now() - time);
@@ -22,12 +17,13 @@ Duration to_utc(Time time) {
 
 }  // namespace
 
-TrackerLink::TrackerLink(Context& context, Server& server, TrackerSettings settings)
+TrackerLink::TrackerLink(Context& context, Server& server, TrackerBacklog& backlog, TrackerSettings settings)
     : context_(context),
       server_(server),
+      backlog_(backlog),
       settings_(std::move(settings)),
       positions_at_(io::now() + position_report_interval) {
-  load_backlog();
+  for (std::string& report : backlog_.take()) session_.report(std::move(report));
   server_.roster().for_each([this](const Pilot& pilot) { report_event(pilot, true); });
   server_.on_local_change = [this](const Pilot& pilot, bool joined) { report_event(pilot, joined); };
   timer_.set(io::now());
@@ -37,12 +33,12 @@ TrackerLink::~TrackerLink() {
   server_.on_local_change = nullptr;
   session_.disconnect();
   server_.roster().for_each([this](const Pilot& pilot) { report_event(pilot, false); });
-  save_backlog();
+  backlog_.keep({session_.backlog().begin(), session_.backlog().end()});
 }
 
 void TrackerLink::report_event(const Pilot& pilot, bool joined) {
   // Only our own pilots are reported. Like fgms, this sends no CONNECT or DISCONNECT for `mpdummy`.
-  if (pilot.origin.presence != Presence::local || pilot.callsign.text() == "mpdummy") return;
+  if (pilot.origin.presence != Presence::local || pilot.callsign.full_text() == "mpdummy") return;
   session_.report(tracker_event(pilot, joined, to_utc(pilot.heard_at)));
 }
 
@@ -116,31 +112,6 @@ void TrackerLink::flush_or_reconnect(const Result<>& outcome) {
   connected_ = false;
   connect_at_ = io::now() + retry_after_;
   retry_after_ = std::min<Duration>(2 * retry_after_, longest_tracker_retry);
-}
-
-void TrackerLink::load_backlog() {
-  const std::filesystem::path file = context_.server.state_dir / backlog_file;
-  const auto text = read_text_file(file, 2 * TrackerSession::max_backlog_bytes);
-  if (!text || !text->starts_with(backlog_heading)) return;
-  for (const std::string_view line : split(std::string_view(*text).substr(backlog_heading.size()), '\n')) {
-    std::string message(line);
-    std::replace(message.begin(), message.end(), '\t', '\n');
-    if (!message.empty()) session_.report(std::move(message));
-  }
-  std::error_code ignored;
-  std::filesystem::remove(file, ignored);
-}
-
-void TrackerLink::save_backlog() const {
-  if (session_.backlog().empty()) return;
-  std::string text(backlog_heading);
-  for (std::string message : session_.backlog()) {
-    std::replace(message.begin(), message.end(), '\n', '\t');
-    text += message + '\n';
-  }
-  if (const auto saved = io::replace_file(context_.server.state_dir / backlog_file, text); !saved) {
-    context_.log.error("{} reports for the tracker are lost: {}", session_.backlog().size(), saved.error().message);
-  }
 }
 
 std::string TrackerLink::name() const {

@@ -2,16 +2,17 @@
 
 #include "io/streams.hpp"
 #include "protocols/flightgear/gateway/server.hpp"
+#include "protocols/flightgear/gateway/tracker_backlog.hpp"
 #include "protocols/flightgear/gateway/tracker_session.hpp"
 #include "server/service.hpp"
 
 namespace flockwire::server::fg {
 
 /// Reports a server's own pilots to a flight tracker, and keeps the connection up. What the tracker has not
-/// acknowledged when the link ends is kept in the state folder for the next one.
+/// acknowledged when the link ends is left in the backlog for the next one.
 class TrackerLink {
  public:
-  TrackerLink(Context& context, Server& server, TrackerSettings settings);
+  TrackerLink(Context& context, Server& server, TrackerBacklog& backlog, TrackerSettings settings);
   ~TrackerLink();
   TrackerLink(const TrackerLink&) = delete;
   TrackerLink& operator=(const TrackerLink&) = delete;
@@ -26,12 +27,11 @@ class TrackerLink {
   void look_up();
   void connect(const Endpoint& to);
   void flush_or_reconnect(const Result<>& outcome);
-  void load_backlog();
-  void save_backlog() const;
   std::string name() const;
 
   Context& context_;
   Server& server_;
+  TrackerBacklog& backlog_;
   TrackerSettings settings_;
   TrackerSession session_;
   std::unique_ptr<io::Lookup> lookup_;

@@ -144,7 +144,7 @@ void Visitors::show(const world::Track& entity, Visitor& visitor, Time now, Data
   pilot.relayable = entity.owner.relayable;
   pilot.heard_at = now;
   router_.place(pilot);
-  router_.route(pilot, *message, now, out);
+  router_.route(pilot, pilot.origin, *message, now, out);
 }
 
 }  // namespace flockwire::server::fg

@@ -56,7 +56,7 @@ bool SimulatorFeed::receive_own(const Endpoint& from, const flightgear::MessageV
   const std::optional<Release> known = disturbed ? std::nullopt : kind_.release;
   kind_ = recognise_simulator(message);
   kind_.release = options_.release ? options_.release : (kind_.release ? kind_.release : known);
-  own_callsign_ = message.callsign();
+  own_callsign_ = message.full_callsign();
 
   if (disturbed) realign_since(Time::min(), now);
   if (std::exchange(own_position_m_, motion.ecef_m) != motion.ecef_m) {
@@ -88,7 +88,7 @@ void SimulatorFeed::on_frame(const Frame& frame) {
 }
 
 RemotePilot* SimulatorFeed::receive(const flightgear::MessageView& message, Time arrival) {
-  auto entry = pilots_.find(message.callsign());
+  auto entry = pilots_.find(message.full_callsign());
   if (entry != pilots_.end()) {
     const bool was_idle = entry->second.next_message() == never;
     entry->second.receive(message, arrival);
@@ -96,7 +96,7 @@ RemotePilot* SimulatorFeed::receive(const flightgear::MessageView& message, Time
     return &entry->second;
   }
   if (is_full() && !make_room_for(message)) return nullptr;
-  entry = pilots_.try_emplace(std::string(message.callsign()), message, arrival).first;
+  entry = pilots_.try_emplace(std::string(message.full_callsign()), message, arrival).first;
   entry->second.realign(arrival);
   const Ranked added{&*entry, is_wingman(entry->first), distance_m(entry->second)};
   ranking_.insert(std::ranges::upper_bound(ranking_, order_of(added), {}, order_of), added);
@@ -108,7 +108,7 @@ RemotePilot* SimulatorFeed::receive(const flightgear::MessageView& message, Time
 bool SimulatorFeed::make_room_for(const flightgear::MessageView& message) {
   const Ranked farthest = ranking_.back();
   const bool nearer = glm::distance(message.motion().ecef_m, own_position_m_) < displacing_share * farthest.distance_m;
-  if (farthest.is_wingman || !(nearer || is_wingman(message.callsign()))) return false;
+  if (farthest.is_wingman || !(nearer || is_wingman(message.full_callsign()))) return false;
   ranking_.pop_back();
   pilots_.erase(pilots_.find(farthest.entry->first));
   return true;

@@ -1,5 +1,6 @@
 #include "base/core/text.hpp"
 #include "protocols/flightgear/link_claim.hpp"
+#include "protocols/flightgear/message_reader.hpp"
 #include "protocols/flightgear/tools/fields.hpp"
 #include "protocols/flightgear/tools/sample_times.hpp"
 #include "protocols/flightgear/tools/sender_table.hpp"
@@ -29,10 +30,10 @@ void for_each_segment(ByteView bytes, Visit visit) {
     const std::size_t length = wire::load<std::uint32_t, std::endian::big>(&bytes[12]);
     if (length < flightgear::header_size || length >= bytes.size() || !has_flightgear_magic(bytes.subspan(length)))
       break;
-    visit(flightgear::MessageView::parse(bytes.first(length)));
+    visit(bytes.first(length));
     bytes = bytes.subspan(length);
   }
-  visit(flightgear::MessageView::parse(bytes));
+  visit(bytes);
 }
 
 flightgear::Motion played_motion(flightgear::Motion motion, const Edits& edits, double speed) {
@@ -60,9 +61,14 @@ class FlightGearDissector final : public Dissector {
 
   void decode(const capture::Datagram& datagram, const MessageSink& emit) override {
     if (is_delay_record(datagram)) return emit(delay_record_fields(datagram.bytes));
-    for_each_segment(datagram.bytes, [&](const auto& message) {
-      emit(message ? flightgear_fields(*message)
-                   : Json{{"error", to_string(message.error())}, {"length", datagram.bytes.size()}});
+    for_each_segment(datagram.bytes, [&](ByteView bytes) {
+      const auto message = flightgear::MessageView::parse(bytes);
+      if (message) return emit(flightgear_fields(*message));
+      // A message that others would mend keeps its error, and shows what can be read of it.
+      const auto mended = reader_.read(bytes);
+      Json fields = mended ? flightgear_fields(*mended) : Json::object();
+      fields.update({{"error", to_string(message.error())}, {"length", datagram.bytes.size()}});
+      emit(fields);
     });
   }
 
@@ -75,12 +81,13 @@ class FlightGearDissector final : public Dissector {
       if (!record) ++bad_messages_;
       return;
     }
-    for_each_segment(datagram.bytes, [&](const auto& message) {
+    for_each_segment(datagram.bytes, [&](ByteView bytes) {
+      const auto message = reader_.read(bytes);
       if (!message) ++bad_messages_;
       if (!message || !message->is_position() || senders_.admit(datagram, *message) == nullptr) return;
       const flightgear::Motion motion = message->motion();
-      const std::string_view callsign = message->callsign();
-      gateway.publish(std::bit_cast<world::Key>(flightgear::Callsign(callsign).raw),
+      const std::string_view callsign = message->full_callsign();
+      gateway.publish(std::bit_cast<world::Key>(flightgear::Callsign::full(callsign).raw),
                       {.name = callsign,
                        .model = message->model(),
                        .handle = callsign,
@@ -91,7 +98,8 @@ class FlightGearDissector final : public Dissector {
   }
 
   void replay(const capture::Datagram& datagram, Playback& playback) override {
-    for_each_segment(datagram.bytes, [&](const auto& message) {
+    for_each_segment(datagram.bytes, [&](ByteView bytes) {
+      const auto message = reader_.read(bytes);
       if (message && (message->is_position() || message->id() == flightgear::MessageId::old_chat))
         play(datagram, *message, playback);
     });
@@ -107,7 +115,7 @@ class FlightGearDissector final : public Dissector {
 
  private:
   void play(const capture::Datagram& datagram, const flightgear::MessageView& message, Playback& playback) {
-    const Edits* edits = playback.edits(message.callsign());
+    const Edits* edits = playback.edits(message.full_callsign());
     SenderTable::Sender* sender = edits != nullptr ? senders_.admit(datagram, message) : nullptr;
     if (sender == nullptr) return;
     flightgear::Packet packet(message);
@@ -119,17 +127,18 @@ class FlightGearDissector final : public Dissector {
     if (message.is_position()) {
       flightgear::Motion motion = played_motion(message.motion(), *edits, playback.speed());
       const Duration stamp = from_seconds(motion.time_s);
-      const Time sent = sender->place(stamp, datagram.time, playback.sent_at(message.callsign(), stamp));
+      const Time sent = sender->place(stamp, datagram.time, playback.sent_at(message.full_callsign(), stamp));
       const Time dated =
           sample_time_ ? sender->dates.date(stamp, sent) : Time{stamp + sender->clock_offset.value_or(Duration{})};
       if (playback.removes_jitter()) when = sample_time_ ? dated : sent;
       motion.time_s = to_seconds(playback.time_of_day(dated));
       packet.set_motion(motion);
     }
-    playback.send(message.callsign(), when, packet.bytes());
+    playback.send(message.full_callsign(), when, packet.bytes());
   }
 
   bool sample_time_;
+  flightgear::MessageReader reader_;
   SenderTable senders_;
   SampleTimes sample_times_;
   std::uint64_t bad_messages_ = 0;

@@ -54,9 +54,9 @@ void add_position_fields(const flightgear::MessageView& message, Json& fields) {
 
 Json flightgear_fields(const flightgear::MessageView& message) {
   const flightgear::Header header = message.header();
-  Json fields{{"type", kind_of(header.id)},     {"message_id", static_cast<std::uint32_t>(header.id)},
-              {"relayed", header.relayed},      {"length", message.bytes().size()},
-              {"callsign", message.callsign()}, {"range_field_hex", fmt::format("{:08x}", header.range_field)}};
+  Json fields{{"type", kind_of(header.id)},          {"message_id", static_cast<std::uint32_t>(header.id)},
+              {"relayed", header.relayed},           {"length", message.bytes().size()},
+              {"callsign", message.full_callsign()}, {"range_field_hex", fmt::format("{:08x}", header.range_field)}};
   if (message.is_position()) {
     add_position_fields(message, fields);
   } else if (const std::string_view text = text_of(message.payload()); header.id == flightgear::MessageId::old_chat) {

@@ -30,7 +30,7 @@ Result<std::vector<flightgear::Packet>> read_first_messages(const ReplayPlan& pl
   while (player->next_time() < Time{present_at_start}) {
     const Player::Outgoing datagram = player->take();
     const auto message = flightgear::MessageView::parse(datagram.bytes);
-    if (message && message->is_position() && seen.emplace(message->callsign()).second)
+    if (message && message->is_position() && seen.emplace(message->full_callsign()).second)
       first_messages.emplace_back(*message);
   }
   return first_messages;
@@ -74,7 +74,7 @@ Overdub::Overdub(Player player, std::vector<std::string> names, std::vector<flig
              .probe = options_.probe}) {}
 
 void Overdub::receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& /*out*/) {
-  const auto message = flightgear::MessageView::parse(datagram);
+  const auto message = reader_.read(datagram);
   if (finished_ || !message || !message->is_position() || !feed_.receive_own(from, *message, now)) return;
   own_position_m_ = message->motion().ecef_m;
   if (next_tick_ == never) {
@@ -107,7 +107,7 @@ void Overdub::record_own(const flightgear::MessageView& message) {
   if (!own_clock_offset_ || std::chrono::abs(offset - *own_clock_offset_) > 500ms) own_clock_offset_ = offset;
   motion.time_s = to_seconds(stamp + *own_clock_offset_);
   flightgear::Packet packet(message);
-  packet.set_callsign(options_.callsign);
+  packet.set_callsign(flightgear::Callsign::full(options_.callsign));
   packet.set_motion(motion);
   hold_for_recording(moment, packet);
   ++own_recorded_;
@@ -134,7 +134,7 @@ void Overdub::show(const flightgear::Packet& packet, Time moment) {
   const auto message = flightgear::MessageView::parse(packet.bytes());
   if (!message || !message->is_position()) return;
   if (presenter::RemotePilot* pilot = feed_.receive(*message, moment - preview))
-    feed_.review(message->callsign(), *pilot);
+    feed_.review(message->full_callsign(), *pilot);
 }
 
 /// Until the start, the earlier passes stand still at their first positions.

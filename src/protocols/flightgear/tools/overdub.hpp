@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocols/flightgear/message_reader.hpp"
 #include "protocols/flightgear/presenter/simulator_feed.hpp"
 #include "tools/replay/player.hpp"
 
@@ -56,6 +57,7 @@ class Overdub final : public Node {
   std::vector<std::string> names_;
   /// The first message of each aircraft that is there at the start.
   std::vector<flightgear::Packet> first_messages_;
+  flightgear::MessageReader reader_;
   presenter::SimulatorFeed feed_;
   Time midnight_{};
   Time next_tick_ = never;

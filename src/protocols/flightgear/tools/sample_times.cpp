@@ -36,7 +36,7 @@ void SampleTimes::note(const flightgear::DelayRecord& record, Time recorded_at) 
 }
 
 Time SampleTimes::of(const flightgear::MessageView& position, Time arrival) {
-  Pilot* pilot = find_or_add(position.callsign(), arrival);
+  Pilot* pilot = find_or_add(position.full_callsign(), arrival);
   if (pilot == nullptr) return arrival;
   const flightgear::Motion motion = position.motion();
   const Duration stamp = from_seconds(motion.time_s);
@@ -54,9 +54,9 @@ Time SampleTimes::of(const flightgear::MessageView& position, Time arrival) {
     }
   }
   if (estimate.basis != motion::DelayEstimate::Basis::guess) {
-    guessed_.erase(std::string(position.callsign()));
+    guessed_.erase(std::string(position.full_callsign()));
   } else if (guessed_.size() < max_guessed) {
-    guessed_.emplace(position.callsign());
+    guessed_.emplace(position.full_callsign());
   }
   return sampled_at;
 }

@@ -49,7 +49,7 @@ bool SenderTable::takes_over(const Sender& sender, const capture::Datagram& data
   const bool port_changed = !same_endpoints && datagram.to == sender.to && datagram.from.address == sender.from.address;
   const bool fell_silent = std::chrono::abs(datagram.time - sender.heard) >= (port_changed ? 50ms : 500ms);
   if (!is_known && (further_upstream || fell_silent)) return true;
-  if (is_another && clashes_.size() <= max_clashes_named) clashes_.emplace(message.callsign());
+  if (is_another && clashes_.size() <= max_clashes_named) clashes_.emplace(message.full_callsign());
   return false;
 }
 
@@ -60,7 +60,7 @@ SenderTable::Sender* SenderTable::admit(const capture::Datagram& datagram, const
                   [&](const auto& entry) { return std::chrono::abs(datagram.time - entry.second.heard) > 60s; });
     swept_ = datagram.time;
   }
-  const std::string callsign(message.callsign());
+  const std::string callsign(message.full_callsign());
   if (senders_.size() >= max_senders && !senders_.contains(callsign)) {
     ++over_limit_;
     return nullptr;

@@ -19,8 +19,8 @@ constexpr std::string_view known_heading = "# flockwire known servers, version 1
 constexpr std::size_t max_key_file_bytes = 4 << 20;
 
 /// A line without its comment and the spaces around it.
-std::string_view content_of(std::string_view line) {
-  return trim(line.substr(0, line.find('#')));
+std::string content_of(std::string_view line) {
+  return std::string(trim(with_plain_spaces(line.substr(0, line.find('#')))));
 }
 
 /// A file that we are not allowed to look for does not count as absent.
@@ -37,7 +37,7 @@ Result<bool> look_up(const std::filesystem::path& file, std::string_view name, c
   std::optional<std::size_t> other_key_at;
   for (std::size_t number = 0; const std::string_view whole : split(*content, '\n')) {
     ++number;
-    const std::string_view line = content_of(whole);
+    const std::string line = content_of(whole);
     if (line.empty()) continue;
     const std::size_t gap = std::min(line.find_first_of(" \t"), line.size());
     const auto known = native::parse_key(line.substr(gap));

@@ -13,7 +13,14 @@ class Xpmp2Service final : public Service, private Node {
   explicit Xpmp2Service(Context& context) : context_(context) {}
   ~Xpmp2Service() override { stop(); }
 
-  void read(Config& config) override { pending_ = Xpmp2Settings::read(config, context_.server.options.xpmp2); }
+  /// The settings start from XPMP2.prf.
+  std::function<void(Config&)> file_reader() const override {
+    return [settings = from_files_, asked = context_.server.options.xpmp2](Config& config) {
+      *settings = Xpmp2Settings::read(config, asked);
+    };
+  }
+
+  void read(Config& /*config*/) override { pending_ = *from_files_; }
 
   Result<> start() override { return apply(); }
 
@@ -127,6 +134,7 @@ class Xpmp2Service final : public Service, private Node {
   }
 
   Context& context_;
+  std::shared_ptr<Xpmp2Settings> from_files_ = std::make_shared<Xpmp2Settings>();
   Xpmp2Settings pending_;
   Xpmp2Settings settings_;
   std::optional<xpmp2::Bridge> bridge_;

@@ -29,7 +29,7 @@ struct Flyer {
   std::string model = "Aircraft/ufo/Models/ufo.xml";
 
   flightgear::Packet message(Time now) const {
-    return {{.relayed = relayed, .range_field = range_field, .callsign = callsign},
+    return {{.relayed = relayed, .range_field = range_field, .callsign = flightgear::Callsign::full(callsign)},
             model,
             {.time_s = to_seconds(now.time_since_epoch()) + clock_offset_s,
              .ecef_m = {6.38e6, east_nm * geo::metres_per_nautical_mile, 0}}};
@@ -71,7 +71,7 @@ class Airfield : public testing::Test, public DatagramSink {
 
   std::size_t copies(std::string_view callsign, const Endpoint& to) {
     return static_cast<std::size_t>(std::count_if(sent[to].begin(), sent[to].end(), [&](const Bytes& datagram) {
-      return flightgear::MessageView::parse(datagram)->callsign() == callsign;
+      return flightgear::MessageView::parse(datagram)->full_callsign() == callsign;
     }));
   }
 

@@ -23,11 +23,10 @@ def malformed(rng):
         (rng.randrange(8), b"\xee"),  # magic or version
         (0, b"SFGF"),
         (12, struct.pack(">I", len(good) + rng.choice([-1, 1, 1 << 31]))),
-        (24, rng.choice([b"\0", b"\n", b"NOENDING"])),
-        (32, rng.choice([b"\x1b", b"x" * 96])),
+        (24, rng.choice([b"\0", b"\n", b"EIGHTH!\x7f"])),
+        (32, rng.choice([b"\x1b", b"x" * 94 + b"\n"])),
         (rng.randrange(128, 168, 8), b"\x7f\xf8"),
         (rng.randrange(168, 228, 4), b"\xff\x80\0\0"),
-        (232, struct.pack(">HH", 10002, rng.randrange(1000, 65536))),
     ]
     kind = rng.randrange(len(patches) + 3)
     if kind < len(patches):
@@ -103,6 +102,17 @@ class Flood(unittest.TestCase):
         classic = Pilot("FOUR", self.server.endpoint)
         wait_until_seen(modern, classic)
         wait_until_seen(classic, modern)
+
+    def test_each_pilot_is_answered_from_the_address_that_it_called(self):
+        subprocess.run("ip address add 2001:db8::2/128 dev lo nodad".split(), check=True)
+        self.server.start("--port", self.server.port, bind=None)
+        pilots = [Pilot(f"P{number}", (called, self.server.port), own) for number, (called, own) in enumerate(
+            [("127.0.0.1", "127.0.0.1"), ("127.0.0.2", "127.0.0.1"), ("2001:db8::2", "::1")])]
+        for pilot in pilots:
+            # A connected socket hears nobody else, like one behind a stateful firewall.
+            pilot.socket.connect(pilot.server)
+        for sender, receiver in zip(pilots, pilots[1:] + pilots[:1]):
+            wait_until_seen(sender, receiver)
 
 
 if __name__ == "__main__":

@@ -60,6 +60,48 @@ TEST_F(Relays, ASecondPathIsNeitherForwardedNorAClash) {
   EXPECT_EQ(dropped("callsign_taken"), 0);
 }
 
+TEST_F(Relays, ASecondPathFillsTheGapsOfTheFirst) {
+  Flyer echo = remote;
+  echo.at = west;
+  fly({alpha, remote}, 500ms);
+  fly({alpha, remote, echo}, 100ms);
+  fly({alpha, echo});
+  EXPECT_EQ(copies("REMOTE", alpha.at), 10U);
+  fly({alpha, echo}, 4s);
+  fly({alpha, echo});
+  EXPECT_EQ(copies("ALPHA", west), 10U);
+}
+
+TEST_F(Relays, TheQuickerPathTakesOverAndOutlastsAStoppedOrResetClock) {
+  Flyer direct = remote;
+  direct.at = west;
+  fly({alpha, remote});
+  fly_settled({direct, remote, alpha});
+  EXPECT_EQ(std::tuple(copies("REMOTE", alpha.at), copies("ALPHA", west)), std::tuple(10U, 10U));
+  const flightgear::Packet repeated = remote.message(now);
+  sent.clear();
+  for (int i = 0; i < 100; ++i) deliver(i % 2 == 0 ? west : east, repeated.bytes());
+  EXPECT_EQ(copies("REMOTE", alpha.at), 50U);
+  remote.clock_offset_s = direct.clock_offset_s = -600;
+  fly({direct, remote, alpha}, 5s);
+  EXPECT_EQ(copies("REMOTE", alpha.at), 50U);
+}
+
+TEST_F(Relays, ANamesakeOnTheSameRunwayIsNoSecondPath) {
+  Flyer namesake = remote;
+  namesake.at = west;
+  namesake.clock_offset_s = 0.03;
+  fly_settled({alpha, remote, namesake});
+  EXPECT_EQ(copies("REMOTE", alpha.at), 10U);
+  EXPECT_EQ(report().peers.at(0).pilots, 1U);
+}
+
+TEST_F(Relays, EachLineOfThePlayerListHasOneColon) {
+  server.configure({.relays = {"[2001:db8::1]:5000"}});
+  fly({{.callsign = "A:B", .at = *Endpoint::parse("[2001:db8::1]:5000"), .relayed = true, .model = "C:/a b.xml"}});
+  EXPECT_THAT(player_list(server, "", ""), testing::ContainsRegex("\nA_B@2001_db8__1: [-0-9. ]+ C_/a_b.xml\n$"));
+}
+
 TEST_F(Relays, CarryObservers) {
   alpha.callsign = "obs1";
   remote.callsign = "obs2";

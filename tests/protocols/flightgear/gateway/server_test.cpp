@@ -81,10 +81,9 @@ TEST_F(Forwarding, DropsWhatWouldHarmReceiversAndSaysWhy) {
                                                                       {"bad_version", 5, "02"},
                                                                       {"length_mismatch", 15, "ff"},
                                                                       {"bad_callsign", 26, "0a"},
-                                                                      {"bad_model", 32, std::string(192, '4')},
+                                                                      {"bad_model", 32, "1b"},
                                                                       {"bad_position", 144, std::string(48, '0')},
-                                                                      {"not_finite", 168, "7fc0"},
-                                                                      {"record_overrun", 232, "27120040"}}) {
+                                                                      {"not_finite", 168, "7fc0"}}) {
     flightgear::Packet packet = alpha.message(now);
     packet.resize(240);
     Bytes datagram = copy_of(packet);
@@ -94,8 +93,8 @@ TEST_F(Forwarding, DropsWhatWouldHarmReceiversAndSaysWhy) {
     EXPECT_EQ(dropped(reason), 1) << reason;
   }
   EXPECT_THAT(sent, IsEmpty());
-  EXPECT_EQ(report().participants.at(0).drops.size(), 7U);
-  EXPECT_EQ(refusals.recent(now).size(), 9U);
+  EXPECT_EQ(report().participants.at(0).drops.size(), 6U);
+  EXPECT_EQ(refusals.recent(now).size(), 8U);
   // None of it, not even the forged relay message, is held against the address.
   fly({alpha, bravo});
   EXPECT_EQ(copies("ALPHA", bravo.at), 10U);
@@ -108,6 +107,29 @@ TEST_F(Forwarding, TrimsTextThatAFullSenderCut) {
   deliver(alpha.at, packet.bytes());
   EXPECT_EQ(last_to(bravo.at).records.size(), 1U);
   EXPECT_THAT(last_to(bravo.at).trailing, IsEmpty());
+}
+
+TEST_F(Forwarding, MendsAnOverrunningText) {
+  fly({alpha, bravo});
+  flightgear::Packet packet = alpha.message(now);
+  packet.append(ByteView(*from_hex("00002712 00000005 486f776479000000")));
+  deliver(alpha.at, packet.bytes());
+  EXPECT_EQ(flightgear::to_values(last_to(bravo.at).records), (flightgear::PropertyValues{{10002, "Howdy"}}));
+}
+
+TEST_F(Callsigns, AreToldApartByAllEightBytes) {
+  const std::vector<std::string> names{"FEEDER0", "FEEDER01", "FEEDER02", "TST123", "TST123  "};
+  std::vector<Flyer> flyers{bravo};
+  for (const std::string& name : names) flyers.push_back({name, alpha.at});
+  fly_settled(flyers);
+  for (const std::string& name : names) EXPECT_EQ(copies(name, bravo.at), 10U) << name;
+  ASSERT_TRUE(bans.add({std::string("FEEDER01")}));
+  server.enforce_bans();
+  fly(flyers);
+  std::vector<std::string> in_world;
+  for (const auto& [id, entity] : world.entities()) in_world.push_back(entity.identity.name);
+  EXPECT_THAT(in_world, testing::UnorderedElementsAre("BRAVO", "FEEDER0", "FEEDER02", "TST123", "TST123  "));
+  EXPECT_EQ(refusals.recent(now).at(0).name, "FEEDER01");
 }
 
 TEST_F(Forwarding, CanThinOutDistantAircraft) {
