@@ -70,7 +70,8 @@ class Tools(unittest.TestCase):
 
     def test_every_tool_tells_a_feeders_aircraft_apart_and_mends_their_text(self):
         def overrunning(message):
-            return message[:12] + struct.pack(">I", len(message) + 16) + message[16:] + b"\0\0\x27\x12\0\0\0\5Howdy\0\0\0"
+            chat = struct.pack(">II8s", 10002, 5, b"Howdy")
+            return message[:12] + struct.pack(">I", len(message + chat)) + message[16:] + chat
 
         flights = [(time, overrunning(message)) for time, message in pcap.straight_flight(b"FEEDER01", 1)]
         flights += pcap.straight_flight(b"FEEDER02", 1) + pcap.straight_flight(b"TST123  ", 1)
