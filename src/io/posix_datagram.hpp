@@ -63,7 +63,7 @@ class PosixDatagram {
     peer_ = {to_asio(to.address, ipv6_socket), to.port};
     describe(header, bytes);
     if (from == Address{}) return;
-    if (ipv6_socket) {
+    if (!from.is_v4() || (ipv6_socket && !takes_either_form)) {
       in6_pktinfo info{};
       info.ipi6_addr = std::bit_cast<in6_addr>(from.v6_bytes());
       info.ipi6_ifindex = from.scope();
@@ -97,6 +97,14 @@ class PosixDatagram {
   }
 
  private:
+  /// Linux takes an IPv4 source in IPv4's form on any socket. That form is small enough to spare the kernel an
+  /// allocation for each datagram.
+#ifdef __linux__
+  static constexpr bool takes_either_form = true;
+#else
+  static constexpr bool takes_either_form = false;
+#endif
+
   template <class Value>
   static Value value_of(cmsghdr* item) {
     Value value{};
