@@ -46,7 +46,10 @@ TEST(ModelFlightGear, DrawsWhatTheRealOnesDoByThemselves) {
     sortie.add_leader(10ms, clock_error);
     return sortie.watch(25s) * 228 / 200;
   };
-  EXPECT_NEAR(gap_m({}, 0ms), 63, 6);
+  EXPECT_NEAR(gap_m({}, 0ms), 63.7, 3);
+  EXPECT_NEAR(gap_m({true, Mode::standard, 43, Pace::loose}, 0ms), 69.7, 3);
+  // The leader's stamps are not Unix seconds, so simple time goes by their average lateness.
+  EXPECT_NEAR(gap_m({true, Mode::simple_time}, 0ms), 28, 3);
   EXPECT_NEAR(gap_m({.mode = Mode::real_time}, 0ms), 0.3, 0.2);
   EXPECT_NEAR(gap_m({.mode = Mode::real_time}, -40ms), 8.9, 0.5);
   EXPECT_NEAR(gap_m({.mode = Mode::real_time}, -150ms), 34, 1);
