@@ -50,7 +50,7 @@ class HttpCrowd : public testing::Test {
   static constexpr std::string_view health_check = "GET /healthz HTTP/1.1\r\n\r\n";
 
   HttpCrowd() { getrlimit(RLIMIT_NOFILE, &usual_files_); }
-  ~HttpCrowd() override { setrlimit(RLIMIT_NOFILE, &usual_files_); }
+  void TearDown() override { setrlimit(RLIMIT_NOFILE, &usual_files_); }
 
   /// The server starts under a limit of `files`, which is then lifted, since the clients are in this process too.
   void start(rlim_t files) {
