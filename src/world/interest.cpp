@@ -15,18 +15,18 @@ constexpr double centre_to_edge = 5;
 void Interest::place_sender(Slot sender, const Vec3& position_m) {
   if (sender >= senders_.size()) senders_.resize(sender + 1);
   senders_[sender].position_m = position_m;
-  sender_index_.place(sender, position_m, 0);
+  index_.place_point(sender, position_m);
 }
 
 void Interest::place_receiver(Slot receiver, const View& view) {
   if (receiver >= receivers_.size()) receivers_.resize(receiver + 1);
   receivers_[receiver] = view;
-  receiver_index_.place(receiver, view.centre_m, view.range_m);
+  index_.place_ball(receiver, view.centre_m, view.range_m);
 }
 
 void Interest::remove_sender(Slot sender) {
   if (sender < senders_.size()) senders_[sender] = {};
-  sender_index_.remove(sender);
+  index_.remove_point(sender);
 }
 
 double Interest::take_reach_m(Slot sender, Time now) {

@@ -28,14 +28,14 @@ class Interest {
     Duration interval{};
   };
 
-  explicit Interest(double usual_range_m) : sender_index_(usual_range_m), receiver_index_(usual_range_m) {}
+  explicit Interest(double usual_range_m) : index_(usual_range_m) {}
 
   void set_thinning(const Thinning& thinning) { thinning_ = thinning; }
   /// These add or move.
   void place_sender(Slot sender, const Vec3& position_m);
   void place_receiver(Slot receiver, const View& view);
   void remove_sender(Slot sender);
-  void remove_receiver(Slot receiver) { receiver_index_.remove(receiver); }
+  void remove_receiver(Slot receiver) { index_.remove_ball(receiver); }
 
   /// Calls `deliver(receiver)` for each who is due this message, the sender's own slot excepted. Only a message that
   /// the sender's next one makes obsolete is `expendable`, and may be left out for distant receivers.
@@ -43,19 +43,24 @@ class Interest {
   void for_each_receiver(Slot sender, bool expendable, Time now, Deliver deliver) {
     const Vec3 position_m = senders_[sender].position_m;
     const double reach_m = expendable ? take_reach_m(sender, now) : HUGE_VAL;
-    receiver_index_.for_each_near(position_m, 0, [&](Slot receiver) {
-      const View& view = receivers_[receiver];
-      const double distance_m2 = squared_distance(view.centre_m, position_m);
-      if (distance_m2 >= view.range_m * view.range_m || receiver == sender) return;
-      if (distance_m2 <= reach_m * reach_m) return deliver(receiver);
-      ++thinned_;
-    });
+    for (const std::span<const Slot> candidates : index_.balls_at(sender)) {
+      for (const Slot receiver : candidates) {
+        const View& view = receivers_[receiver];
+        const double distance_m2 = squared_distance(view.centre_m, position_m);
+        if (distance_m2 >= view.range_m * view.range_m || receiver == sender) continue;
+        if (distance_m2 <= reach_m * reach_m) {
+          deliver(receiver);
+        } else {
+          ++thinned_;
+        }
+      }
+    }
   }
 
   /// Calls `visit(sender)` for each that is in range.
   template <class Visit>
   void for_each_sender(const View& view, Visit visit) const {
-    sender_index_.for_each_near(view.centre_m, view.range_m, [&](Slot sender) {
+    index_.for_each_point_near(view.centre_m, view.range_m, [&](Slot sender) {
       if (squared_distance(senders_[sender].position_m, view.centre_m) < view.range_m * view.range_m) visit(sender);
     });
   }
@@ -83,8 +88,8 @@ class Interest {
   Thinning thinning_;
   std::vector<Sender> senders_;
   std::vector<View> receivers_;
-  SpatialIndex sender_index_;
-  SpatialIndex receiver_index_;
+  /// Senders are its points, and views its balls.
+  SpatialIndex index_;
   std::uint64_t thinned_ = 0;
 };
 

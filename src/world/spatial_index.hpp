@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -14,27 +15,34 @@ namespace flockwire::world {
 /// A small number that stands for a thing in an index, and is reused after the thing has left.
 using Slot = std::uint32_t;
 
-/// A hashed grid, in any Cartesian frame, of things that are points or balls. Each is listed in every cell that it may
-/// touch, so its answers err on the wide side. Choose cells about as wide as the usual radius. Memory follows the
-/// number of things, however they crowd together, and a move that stays in the same cells allocates nothing.
+/// A hashed grid of points and balls, in any Cartesian frame. A ball is listed in every cell that it may touch, so the
+/// answers err on the wide side. Choose cells about as wide as the usual radius. Memory follows the number of things,
+/// however they crowd together, and a move that stays in the same cells allocates nothing.
 class SpatialIndex {
  public:
-  explicit SpatialIndex(double cell_m) : cell_m_(cell_m) {}
+  explicit SpatialIndex(double cell_m) : cells_per_m_(1 / cell_m) {}
+  SpatialIndex(const SpatialIndex&) = delete;
+  SpatialIndex& operator=(const SpatialIndex&) = delete;
 
-  /// Adds or moves.
-  void place(Slot slot, const Vec3& centre_m, double radius_m);
-  void remove(Slot slot);
+  /// These add or move. Points and balls each have slots of their own.
+  void place_point(Slot point, const Vec3& position_m);
+  void place_ball(Slot ball, const Vec3& centre_m, double radius_m);
+  void remove_point(Slot point);
+  void remove_ball(Slot ball);
 
-  /// Calls `visit(slot)` for all that may touch this ball, and must not change the index. A thing comes only once if
-  /// either it or this ball is a point.
+  /// Two lists that together have each ball that may hold that point, once. They are valid until the next change.
+  std::array<std::span<const Slot>, 2> balls_at(Slot point) const {
+    return {points_[point].contents->balls, oversized_};
+  }
+
+  /// Calls `visit(point)` for each that may be within that distance. It must not change the index.
   template <class Visit>
-  void for_each_near(const Vec3& centre_m, double radius_m, Visit visit) const {
-    const auto visit_all = [&](const std::vector<Slot>& slots) {
-      for (const Slot slot : slots) visit(slot);
+  void for_each_point_near(const Vec3& centre_m, double radius_m, Visit visit) const {
+    const auto visit_all = [&](const Contents& contents) {
+      for (const Slot point : contents.points) visit(point);
     };
-    visit_all(oversized_);
     const Box box = box_around(centre_m, radius_m);
-    if (box.cells() > static_cast<double>(cells_.size()) && box.low != box.high) {
+    if (box.cells() > static_cast<double>(cells_.size())) {
       for (const auto& cell : cells_) visit_all(cell.second);
       return;
     }
@@ -65,12 +73,27 @@ class SpatialIndex {
     Cell high;
   };
 
-  Box box_around(const Vec3& centre_m, double radius_m) const;
+  struct Contents {
+    std::vector<Slot> points;
+    std::vector<Slot> balls;
+  };
+  struct Point {
+    Cell cell{};
+    /// Null while the slot is free. A cell stays where it is for as long as it holds anything.
+    Contents* contents = nullptr;
+  };
 
-  double cell_m_;
-  std::unordered_map<Cell, std::vector<Slot>, CellHash> cells_;
-  /// Those that would fill too many cells, and so are part of every answer.
+  Cell cell_of(const Vec3& position_m) const;
+  Box box_around(const Vec3& centre_m, double radius_m) const {
+    return {cell_of(centre_m - radius_m), cell_of(centre_m + radius_m)};
+  }
+  void leave(const Cell& cell, std::vector<Slot> Contents::*list, Slot slot);
+
+  double cells_per_m_;
+  std::unordered_map<Cell, Contents, CellHash> cells_;
+  /// The balls that would fill too many cells, and so are part of every answer.
   std::vector<Slot> oversized_;
+  std::vector<Point> points_;
   std::vector<std::optional<Box>> boxes_;
 };
 

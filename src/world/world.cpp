@@ -53,7 +53,7 @@ Gateway::~Gateway() {
   while (!own_.empty()) withdraw(own_.begin()->first);
 }
 
-const Track* Gateway::publish(Key key, const Description& description, const Update& update, Time now) {
+Track* Gateway::publish(Key key, const Description& description, const Update& update, Time now) {
   if (!geo::is_finite(update.sample.state)) return nullptr;
   auto known = own_.find(key);
   if (known == own_.end()) {
@@ -73,11 +73,16 @@ const Track* Gateway::publish(Key key, const Description& description, const Upd
   keep(track.handle, description.handle);
   track.owner.relayable = description.relayable;
   track.traits = description.traits;
-  track.take(update, now);
-  for (Gateway* other : world_.gateways_) {
-    if (other != this) other->on_update(track);
-  }
+  publish(track, update, now);
   return &track;
+}
+
+void Gateway::publish(Track& own, const Update& update, Time now) {
+  if (!geo::is_finite(update.sample.state)) return;
+  own.take(update, now);
+  for (Gateway* other : world_.gateways_) {
+    if (other != this) other->on_update(own);
+  }
 }
 
 void Gateway::withdraw(Key key) {

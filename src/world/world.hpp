@@ -68,7 +68,9 @@ class Gateway {
   Gateway& operator=(const Gateway&) = delete;
 
   /// Adds or updates an entity. Gives null, and changes nothing, if the world is full or the state is not finite.
-  const Track* publish(Key key, const Description& description, const Update& update, Time now);
+  Track* publish(Key key, const Description& description, const Update& update, Time now);
+  /// The same for one of its own whose description has not changed, at less cost.
+  void publish(Track& own, const Update& update, Time now);
   void withdraw(Key key);
   /// Null unless it is one of this gateway's own.
   const Track* published(Key key) const;

@@ -63,6 +63,9 @@ std::optional<std::size_t> find_first_record(ByteView position);
 /// The size that the record at the start of `bytes` claims, which may be more than is there; zero for an unknown id.
 std::size_t claimed_record_size(ByteView bytes);
 
+/// The size of the whole records of numbers with which `bytes` start. Nearly all of a message is such a run.
+std::size_t leading_numbers_size(ByteView bytes);
+
 /// False if the record's id, form and value do not agree, or if it does not fit.
 bool write_record(const Record& record, wire::ByteWriter& out);
 

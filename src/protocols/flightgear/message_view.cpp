@@ -94,12 +94,13 @@ bool MessageView::find_records() {
   const auto first = find_first_record(bytes_);
   records_begin_ = records_end_ = first.value_or(position_size);
   if (!first) return true;
+  records_end_ += leading_numbers_size(bytes_.subspan(records_end_));
   while (const std::size_t size = claimed_record_size(bytes_.subspan(records_end_))) {
     if (size > bytes_.size() - records_end_) {
       cut_text_ = is_cut_by_sender(bytes_, records_end_, size);
       return cut_text_;
     }
-    records_end_ += size;
+    records_end_ += size + leading_numbers_size(bytes_.subspan(records_end_ + size));
   }
   return true;
 }

@@ -67,6 +67,22 @@ std::size_t claimed_record_size(ByteView bytes) {
   return 0;
 }
 
+[[gnu::flatten]] std::size_t leading_numbers_size(ByteView bytes) {
+  std::size_t at = 0;
+  while (at + 2 * word_size <= bytes.size()) {
+    const std::uint32_t first = read_at(bytes, at);
+    // Separate branches let the processor run ahead, without waiting for each record's size.
+    if (first > 0xffff && record_kind(static_cast<PropertyId>(first >> 16)) == RecordKind::number) {
+      at += word_size;
+    } else if (first <= 0xffff && record_kind(static_cast<PropertyId>(first)) == RecordKind::number) {
+      at += 2 * word_size;
+    } else {
+      break;
+    }
+  }
+  return at;
+}
+
 bool write_record(const Record& record, wire::ByteWriter& out) {
   const PropertyInfo* info = find_property(record.id);
   const auto* text = std::get_if<std::string>(&record.value);

@@ -28,32 +28,50 @@ float within(double value, double high) {
   return value > 0 ? static_cast<float>(std::min(value, high)) : 0;
 }
 
-/// Takes what one record says. The gear's position comes before its lever, which counts only if there is none.
-void read_control(const flightgear::RecordView& record, world::Controls& controls, std::optional<float>& gear) {
-  using namespace property;
-  const flightgear::PropertyId id = record.id();
-  if (id == flaps) controls.flaps = within(record.number(), 1);
-  if (id == speed_brake) controls.speed_brake = within(record.number(), 1);
-  if (id == slats) controls.slats = within(record.number(), 1);
-  if (id == spoilers) controls.spoilers = within(record.number(), 1);
-  if (id == nav_lights) controls.nav_lights = record.number() > 0;
-  if (id == engine_n1) controls.thrust = within(record.number() / 100, 1);
-  if (id == engine_rpm || id == rotor_rpm)
-    controls.engine_rpm = std::max(controls.engine_rpm, within(record.number(), highest_rpm));
-  if (!gear && (id == gear_position || id == gear_lever)) gear = within(record.number(), 1);
-  if (id == gear_compression || id == gear_compression + spacing || id == gear_compression + 2 * spacing)
-    controls.on_ground |= record.number() > least_compression_on_ground;
-}
-
 }  // namespace
 
 world::Controls read_controls(const flightgear::MessageView& message) {
   world::Controls controls;
   std::optional<float> gear;
   for (const flightgear::RecordView record : message.records()) {
+    const flightgear::PropertyId id = record.id();
     // These ids come first in both versions, so most of a message need not be read.
-    if (record.id() > property::nav_lights) break;
-    read_control(record, controls, gear);
+    if (id > property::nav_lights) break;
+    switch (id) {
+      case property::flaps:
+        controls.flaps = within(record.number(), 1);
+        break;
+      case property::speed_brake:
+        controls.speed_brake = within(record.number(), 1);
+        break;
+      case property::gear_compression:
+      case property::gear_compression + property::spacing:
+      case property::gear_compression + 2 * property::spacing:
+        controls.on_ground |= record.number() > least_compression_on_ground;
+        break;
+      case property::gear_position:
+      case property::gear_lever:
+        gear = gear.value_or(within(record.number(), 1));
+        break;
+      case property::engine_n1:
+        controls.thrust = within(record.number() / 100, 1);
+        break;
+      case property::engine_rpm:
+      case property::rotor_rpm:
+        controls.engine_rpm = std::max(controls.engine_rpm, within(record.number(), highest_rpm));
+        break;
+      case property::slats:
+        controls.slats = within(record.number(), 1);
+        break;
+      case property::spoilers:
+        controls.spoilers = within(record.number(), 1);
+        break;
+      case property::nav_lights:
+        controls.nav_lights = record.number() > 0;
+        break;
+      default:
+        break;
+    }
   }
   controls.gear = gear.value_or(0);
   if (controls.thrust == 0) controls.thrust = within(controls.engine_rpm / full_piston_rpm, 1);

@@ -69,6 +69,8 @@ struct Pilot {
   Time second_relay_until{};
 
   std::optional<world::EntityId> entity;
+  /// That entity, unless the world has yet to hear of a change in its description.
+  world::Track* track = nullptr;
   Time published_at{};
   motion::DelayEstimator link;
   motion::EasedDates dates;

@@ -130,6 +130,7 @@ Result<Pilot*, Drop> Server::find_sender(const Origin& origin, const MessageView
   Pilot* holder = roster_.find(message.full_callsign());
   if (holder == nullptr) return admit(origin, message, now);
   prefetch(*holder);
+  if (holder->track != nullptr) prefetch(&holder->track->latest, sizeof(world::Update));
   prefetch(holder->address_rate, sizeof(TokenBucket));
   if (holder->origin.presence == Presence::remote && origin.presence == Presence::remote) {
     const RelayPaths::Arrival arrival = follow_paths(*holder, origin, message, now);
@@ -203,10 +204,12 @@ void Server::share(Pilot& pilot, const MessageView& message, Time now) {
   world::LinkQuality link{
       {}, pilot.link.clock().jitter, pilot.link.clock().drift_ppm, pilot.link.meter().recent_loss()};
   if (delay.basis != motion::DelayEstimate::Basis::guess) link.delay = delay.delay;
-  const world::Track* track = publish(
-      pilot.slot, {.name = pilot.callsign.full_text(), .model = pilot.model, .source = pilot.source, .relayable = true},
-      {sample, pilot.dates.date(sample.stamp, estimated), read_controls(message), link}, now);
-  if (track != nullptr) pilot.entity = track->id;
+  const world::Update update{sample, pilot.dates.date(sample.stamp, estimated), read_controls(message), link};
+  if (pilot.track != nullptr && !new_model) return publish(*pilot.track, update, now);
+  const world::Description description{
+      .name = pilot.callsign.full_text(), .model = pilot.model, .source = pilot.source, .relayable = true};
+  pilot.track = publish(pilot.slot, description, update, now);
+  if (pilot.track != nullptr) pilot.entity = pilot.track->id;
 }
 
 void Server::count_drop(Drop reason, const Endpoint& from, ByteView datagram, Time now) {

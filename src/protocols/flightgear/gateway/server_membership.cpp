@@ -50,6 +50,7 @@ void Server::review_remote_pilots() {
     pilot.origin.relay = origin ? origin->relay : no_peer;
     pilot.second_relay = no_peer;
     pilot.source = describe(pilot.origin);
+    pilot.track = nullptr;
     router_.place(pilot);
     if (!origin) remove(pilot, "is behind a server that is no longer trusted");
   });
@@ -106,6 +107,7 @@ void Server::move(Pilot& pilot, const Origin& to, Time now) {
   if (!stays_local) enter_origin(pilot);
   router_.place(pilot);
   pilot.source = describe(to);
+  pilot.track = nullptr;
 }
 
 /// The origin follows the best path, because our own pilots' messages go back that way.
@@ -128,6 +130,8 @@ RelayPaths::Arrival Server::follow_paths(Pilot& pilot, const Origin& origin, con
   if (const auto best = trusted_origin(pilot.paths->best()); best && best->relay != no_peer) {
     roster_.set_origin(pilot, *best);
     pilot.source = describe(*best);
+    pilot.track = nullptr;
+    pilot.track = nullptr;
     router_.place(pilot);
   }
   return arrival;
