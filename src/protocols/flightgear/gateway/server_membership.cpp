@@ -131,7 +131,6 @@ RelayPaths::Arrival Server::follow_paths(Pilot& pilot, const Origin& origin, con
     roster_.set_origin(pilot, *best);
     pilot.source = describe(*best);
     pilot.track = nullptr;
-    pilot.track = nullptr;
     router_.place(pilot);
   }
   return arrival;
