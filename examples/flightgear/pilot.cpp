@@ -1,6 +1,7 @@
 // Hovers over Keflavik for ten seconds, says hello, and prints who is around.
 //   flightgear_pilot HOST[:PORT]
 
+#include <flockwire/core/printable.hpp>
 #include <flockwire/flightgear/client.hpp>
 #include <flockwire/geodesy/geodesy.hpp>
 #include <flockwire/io/node_runner.hpp>
@@ -26,7 +27,7 @@ int main(int argc, char** argv) {
   for (int second = 0; second < 10; ++second) {
     loop.run(io::now() + std::chrono::seconds{1});
     for (const flightgear::OtherAircraft& other : client.others(io::now())) {
-      std::cout << other.callsign << " is " << glm::distance(other.shown.state.position_m, hover.position_m)
+      std::cout << printable(other.callsign) << " is " << glm::distance(other.shown.state.position_m, hover.position_m)
                 << " m away\n";
     }
   }

@@ -1,5 +1,6 @@
 // A client joins a region on loopback, says hello, hears its echo and logs out.
 
+#include <flockwire/core/printable.hpp>
 #include <flockwire/io/node_runner.hpp>
 #include <flockwire/lludp/host.hpp>
 #include <sl.hpp>
@@ -43,8 +44,8 @@ int main() {
   };
   client = *lludp::Host::create(sl::Messages::dictionary(), {}, client_events);
   client->on<sl::ChatFromSimulator>([&](const Endpoint& region, const sl::ChatFromSimulator& chat) {
-    std::cout << schema::without_nul(chat.chat_data.from_name)
-              << " says: " << schema::without_nul(chat.chat_data.message) << '\n';
+    std::cout << printable(schema::without_nul(chat.chat_data.from_name))
+              << " says: " << printable(schema::without_nul(chat.chat_data.message)) << '\n';
     client->log_out(region);
   });
 

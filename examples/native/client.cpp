@@ -1,3 +1,4 @@
+#include <flockwire/core/printable.hpp>
 #include <flockwire/session/session.hpp>
 
 #include <iostream>
@@ -24,11 +25,11 @@ int main(int argc, char** argv) {
     balloon.position_m.x = 6378237 + 5 * to_seconds(now - start);
     if (mine && !client.update(*mine, balloon, now)) break;
     while (const native::Event* event = client.poll()) {
-      if (event->kind == native::Event::Kind::appeared) std::cout << event->name << " appeared\n";
+      if (event->kind == native::Event::Kind::appeared) std::cout << printable(event->name) << " appeared\n";
     }
     for (const native::Entity* entity : client.entities()) {
       const Vec3 at = client.pose(entity->id, now)->position_m;  // Where it is now, not where it last was.
-      std::cout << std::fixed << entity->identity.name << ' ' << at.x << ' ' << at.y << ' ' << at.z << '\n';
+      std::cout << std::fixed << printable(entity->identity.name) << ' ' << at.x << ' ' << at.y << ' ' << at.z << '\n';
     }
   }
 }

@@ -3,6 +3,7 @@
 // Small helpers for text that people wrote or will read. Letter case means that of ASCII.
 
 #include <flockwire/core/bytes.hpp>
+#include <flockwire/core/printable.hpp>
 #include <flockwire/core/result.hpp>
 
 #include <charconv>
@@ -22,9 +23,6 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// A file's content as UTF-8 with LF line ends, whether it was saved with a BOM, as UTF-16, or with CRLF or CR.
 std::string normalise_text(std::string_view content);
-
-/// Text from the network, made safe for a terminal or log line: control characters and invalid UTF-8 become `\xNN`.
-std::string printable(std::string_view text);
 
 /// The text that printable() shows as `shown`. If printable() cannot have written that, it stays as it is.
 std::string from_printable(std::string_view shown);
