@@ -94,6 +94,8 @@ class ModelFlightGear final : public Node {
   bool is_2024 = false;
   Mode mode = Mode::standard;
   Pace pace = Pace::loose;
+  /// The share of throttled frames that run late by a step, and shift those after them.
+  double slips = 0;
   bool has_transponder = true;
   std::function<Kinematics(double)> flight = [](double t) { return turning_flight(t); };
   std::function<double(double)> aileron = [](double /*t*/) { return 0; };
@@ -116,6 +118,7 @@ class ModelFlightGear final : public Node {
     if (pace == Pace::struggling) length_s = random_.uniform(0.025, 0.085) + (random_.chance(0.02) ? 0.25 : 0);
     Time start = frame_start_.value_or(now) + from_seconds(length_s);
     if (pace == Pace::throttled) start = Time{from_seconds(t + std::round(frame_s_ * steps_hz) / steps_hz + 5e-5)};
+    if (slips > 0 && random_.chance(slips)) start += from_seconds(1 / steps_hz);
     frame_start_ = start + from_seconds(std::exchange(hang_s, 0));
     network_delay_ = from_seconds(random_.uniform(0, pace == Pace::throttled ? 0.0005 : 0.002));
   }

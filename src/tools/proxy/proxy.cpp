@@ -14,12 +14,6 @@ constexpr std::size_t max_echoed_peers = 32;
 constexpr std::uint64_t messages_before_echo = 10;
 /// How far a clock that the user declares true may yet be off.
 constexpr Duration declared_clock_uncertainty = std::chrono::milliseconds{2};
-/// Leaving takes a little more distance than entering, so that a pilot on the edge does not go back and forth.
-constexpr double leaving_distance = 1.2;
-
-bool names(const std::vector<std::string>& list, std::string_view callsign) {
-  return std::ranges::any_of(list, [callsign](const std::string& name) { return equal_ignoring_case(name, trim(callsign)); });
-}
 
 }  // namespace
 
@@ -146,7 +140,7 @@ motion::DelayEstimate Proxy::delay_of(std::string_view callsign, const presenter
   const Duration stamp = pilot.sample().stamp;
   evidence.by_clock =
       flightgear::delay_by_clocks(stamp, pilot.clock().to_local(stamp).time_since_epoch() + utc_.offset, claim);
-  const bool declared = names(view_.true_clocks, callsign);
+  const bool declared = presenter::names(view_.true_clocks, callsign);
   if (declared || (utc_.uncertainty && claim && claim->clock)) {
     const Duration theirs = claim && claim->clock ? claim->clock->uncertainty : declared_clock_uncertainty;
     evidence.clock_uncertainty =
@@ -156,11 +150,11 @@ motion::DelayEstimate Proxy::delay_of(std::string_view callsign, const presenter
 }
 
 bool Proxy::is_wingman(std::string_view callsign) const {
-  return names(view_.wingmen, callsign);
+  return presenter::names(view_.wingmen, callsign);
 }
 
 std::optional<Duration> Proxy::lead_for(std::string_view callsign, const presenter::RemotePilot& pilot) const {
-  const bool nearby = feed_.distance_m(pilot) < view_.within_m * (pilot.lead() ? leaving_distance : 1);
+  const bool nearby = feed_.distance_m(pilot) < view_.within_m * (pilot.lead() ? presenter::leaving_distance : 1);
   const bool present = view_.present == Present::everyone || (view_.present == Present::nearby && nearby) ||
                        (view_.present != Present::nobody && is_wingman(callsign));
   return present ? std::optional(delay_of(callsign, pilot).delay) : std::nullopt;

@@ -3,6 +3,7 @@
 #include "motion/delay_estimator.hpp"
 #include "protocols/flightgear/delay_record.hpp"
 #include "protocols/flightgear/message_reader.hpp"
+#include "protocols/flightgear/presenter/present.hpp"
 #include "protocols/flightgear/presenter/simulator_feed.hpp"
 #include "tools/proxy/ntp_client.hpp"
 #include "tools/proxy/peer_link.hpp"
@@ -12,12 +13,12 @@
 
 namespace flockwire::proxy {
 
-/// Who is shown in the present. Everyone else is shown slightly in the past, perfectly smooth.
-enum class Present : std::uint8_t { nearby, wingmen, everyone, nobody };
+using presenter::Present;
 
 struct View {
+  /// Everyone else is shown slightly in the past, perfectly smooth.
   Present present = Present::nearby;
-  double within_m = 5000;
+  double within_m = presenter::usual_nearby_m;
   /// In the present at any distance, unless nobody is. Letter case is ignored, here and below.
   std::vector<std::string> wingmen;
   /// One way from a pilot to the server, where the user knows better than our estimate.

@@ -34,6 +34,8 @@ constexpr double highest_error_s = 0.35;
 /// Beyond this, aligning afresh is quicker than steering back.
 constexpr double lost_offset_s = 0.3;
 constexpr std::size_t max_unread = 128;
+/// More frames between two messages would not change the outcome.
+constexpr Duration::rep most_assumed_frames = 8;
 
 /// The error that takes the offset back to zero.
 double steering_error_s(double offset_s, Duration interval) {
@@ -45,8 +47,9 @@ double steering_error_s(double offset_s, Duration interval) {
 }  // namespace
 
 Duration DisplaySteering::take_target(const Outlook& outlook, Time now) {
+  first_drawn_ = outlook.reading + outlook.read_to_draw;
   // On average, frames draw by this message at this clock.
-  Duration target = outlook.reading + outlook.read_to_draw + outlook.interval / 2;
+  Duration target = first_drawn_ + outlook.interval / 2;
   if (phase_ == Phase::aligned) {
     target += from_seconds(offset_s_ + steering_error_s(offset_s_, outlook.interval));
   } else if (phase_ == Phase::unknown || phase_ == Phase::pulling_down) {
@@ -70,6 +73,17 @@ void DisplaySteering::on_frame(const Frame& frame, Release release) {
   if (release == Release::v2020_3) read(frame);
   draw(frame);
   if (release == Release::v2024_1) read(frame);
+}
+
+void DisplaySteering::assume_frames(Time now, Duration usual_frame) {
+  if (unread_.empty()) return;
+  const Duration span = now - unread_.back().at;
+  const auto count = std::clamp<Duration::rep>((span + usual_frame / 2) / usual_frame, 1, most_assumed_frames);
+  const Duration length = span / count;
+  // The outlook has already allowed for the frame by which 2024.1 is late.
+  for (Duration::rep i = 0; i < count; ++i) {
+    on_frame({first_drawn_ + length * i + length / 2, length, now}, Release::v2020_3);
+  }
 }
 
 void DisplaySteering::read(const Frame& frame) {

@@ -30,6 +30,10 @@ class DisplaySteering {
   /// The target for a message that is sent now.
   Duration take_target(const Outlook& outlook, Time now);
   void on_frame(const Frame& frame, Release release);
+  /// In place of on_frame(), where frames cannot be followed. It takes them to have come evenly since the last message.
+  void assume_frames(Time now, Duration usual_frame);
+  /// Messages turn out to be drawn this much later than we had thought, so the offset is that much lower.
+  void note_later_drawing(Duration later) { offset_s_ -= to_seconds(later); }
   /// Call it when the offset may have run off unseen.
   void realign(Time now);
 
@@ -55,6 +59,8 @@ class DisplaySteering {
   std::vector<Sent> unread_;
   /// That of the newest message that the simulator has read.
   std::optional<Duration> target_;
+  /// The clock at which the last message was expected to be first drawn.
+  Duration first_drawn_{};
   double offset_s_ = 0;
   int frames_pulled_down_ = 0;
 };

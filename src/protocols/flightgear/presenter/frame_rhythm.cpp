@@ -15,9 +15,13 @@ constexpr double usual_share = 0.85;
 
 }  // namespace
 
-void FrameRhythm::observe(Time arrival, Duration interval) {
+void FrameRhythm::note(Time arrival) {
   arrivals_.push_back(arrival);
   if (arrivals_.size() > remembered_arrivals) arrivals_.pop_front();
+}
+
+void FrameRhythm::judge(Duration interval) {
+  const Time arrival = arrivals_.back();
   const std::size_t count = arrivals_.size();
   std::size_t even_gaps = 0;
   // How long before the latest arrival each one came, within an interval.

@@ -13,11 +13,19 @@ namespace flockwire::presenter {
 /// length after the ticks. A frame rate that is a steady multiple of the message rate shows no spread and stays hidden.
 class FrameRhythm {
  public:
-  void observe(Time arrival, Duration interval);
+  void observe(Time arrival, Duration interval) {
+    note(arrival);
+    judge(interval);
+  }
+  /// The two halves of observe(). The second costs far more, so a server does it less often.
+  void note(Time arrival);
+  void judge(Duration interval);
 
   /// The usual length of a frame. Where that is hidden, it is that of 60 frames a second.
   Duration frame() const { return frame_; }
   bool is_guessed() const { return guessed_; }
+  /// How far frame() may be wrong.
+  Duration uncertainty() const { return guessed_ ? frame_ / 2 : frame_ / 8; }
   /// The earliest moment at which the next message can be expected.
   Time next_tick() const { return next_tick_; }
 

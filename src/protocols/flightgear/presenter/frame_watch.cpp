@@ -94,8 +94,7 @@ void FrameWatch::tell(Duration clock, Time read_at) {
 }
 
 Duration FrameWatch::frame_uncertainty() const {
-  if (sees_frames()) return {};
-  return rhythm_.is_guessed() ? rhythm_.frame() / 2 : rhythm_.frame() / 8;
+  return sees_frames() ? Duration{} : rhythm_.uncertainty();
 }
 
 Time FrameWatch::next_sure_moment(Time now) const {

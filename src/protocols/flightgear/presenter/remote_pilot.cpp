@@ -20,11 +20,12 @@ constexpr double miss_memory = 50;
 
 }  // namespace
 
-RemotePilot::RemotePilot(const flightgear::MessageView& first, Time arrival)
+RemotePilot::RemotePilot(const flightgear::MessageView& first, Time arrival, bool follows_frames)
     : follower_({.coast = coast, .history = 64}),
       sample_(flightgear::to_sample(first.motion())),
       heard_at_(arrival),
-      next_message_(arrival) {
+      next_message_(arrival),
+      follows_frames_(follows_frames) {
   receive(first, arrival);
 }
 

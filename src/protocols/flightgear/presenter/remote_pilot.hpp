@@ -15,7 +15,8 @@ namespace flockwire::presenter {
 /// Another pilot's messages, turned into an even stream of states that are stamped with the simulator's own clock.
 class RemotePilot {
  public:
-  RemotePilot(const flightgear::MessageView& first, Time arrival);
+  /// If the simulator's frames are not followed, call assume_frames() in place of on_frame().
+  RemotePilot(const flightgear::MessageView& first, Time arrival, bool follows_frames = true);
 
   void receive(const flightgear::MessageView& message, Time arrival);
   /// With no lead the pilot is shown slightly in the past, where nothing needs predicting.
@@ -23,10 +24,14 @@ class RemotePilot {
   void set_interval(Duration interval);
 
   /// `never` once the pilot has fallen silent and come to rest.
-  Time next_message() const { return resting_ || steering_.is_pulling_down() ? never : next_message_; }
+  Time next_message() const {
+    return resting_ || (follows_frames_ && steering_.is_pulling_down()) ? never : next_message_;
+  }
   /// `read_to_draw` is that of DisplaySteering::Outlook, or nothing if the simulator needs no steering.
   flightgear::Packet take_message(Time now, Duration reading, std::optional<Duration> read_to_draw);
   void on_frame(const Frame& frame, Release release, Time next_sure_moment);
+  void assume_frames(Time now, Duration usual_frame) { steering_.assume_frames(now, usual_frame); }
+  void note_later_drawing(Duration later) { steering_.note_later_drawing(later); }
   void realign(Time now);
 
   const DisplaySteering& steering() const { return steering_; }
@@ -63,6 +68,7 @@ class RemotePilot {
   Duration interval_ = usual_interval;
   Time next_message_;
   std::optional<Duration> last_stamp_;
+  bool follows_frames_;
   bool resting_ = false;
   std::deque<Showing> showings_;
   double squared_miss_m2_ = 0;

@@ -13,8 +13,6 @@ constexpr Duration longest_own_interval = std::chrono::seconds{1};
 /// The usual lateness is the mean of about this many messages, in which a rare late one counts only so much.
 constexpr int lateness_memory = 32;
 constexpr double lateness_outlier_s = 0.02;
-/// The simulator's clock advances in the steps of its flight model, unless the aircraft has chosen others.
-constexpr double clock_step_s = 1.0 / 120;
 constexpr double step_tolerance_s = 1e-5;
 /// A frame that sends nothing gets to the network up to this much sooner than the promptest that does.
 constexpr double sending_time_s = 0.002;
@@ -29,7 +27,8 @@ SimulatorClock::Beat SimulatorClock::observe(Duration stamp, Duration interval, 
   heard_at_ = arrival;
   interval_ = std::clamp(interval, shortest_own_interval, longest_own_interval);
   const Duration gap = stamp - std::exchange(newest_, stamp);
-  if (!first && gap == Duration{}) return Beat::repeated;
+  has_stopped_ = !first && gap == Duration{};
+  if (has_stopped_) return Beat::repeated;
 
   const std::uint32_t jumps = clock_.jumps();
   clock_.observe(stamp, arrival);
@@ -50,7 +49,7 @@ SimulatorClock::Beat SimulatorClock::observe(Duration stamp, Duration interval, 
   };
   follow(lateness_s_, lateness_s);
   follow(step_error_s_, to_seconds(last_step_before(arrival) - stamp));
-  has_steps_ = std::abs(std::remainder(to_seconds(gap), clock_step_s)) < step_tolerance_s;
+  has_steps_ = std::abs(std::remainder(to_seconds(gap), step_s)) < step_tolerance_s;
   return Beat::steady;
 }
 
@@ -70,7 +69,7 @@ void SimulatorClock::note_promptness(const Message& message) {
 
 Duration SimulatorClock::last_step_before(Time read_at) const {
   const double since_s = to_seconds(to_stamp(read_at) - newest_) + sending_time_s;
-  return motion::detail::saturate(newest_ + from_seconds(std::floor(since_s / clock_step_s) * clock_step_s));
+  return motion::detail::saturate(newest_ + from_seconds(std::floor(since_s / step_s) * step_s));
 }
 
 Duration SimulatorClock::frame_clock(Time read_at) const {

@@ -23,6 +23,9 @@ class SimulatorClock {
   /// A simulator that has said nothing for this long, beyond its usual interval, has hung.
   static constexpr Duration hang = std::chrono::seconds{1};
 
+  /// The clock advances in the steps of the flight model, unless the aircraft has chosen others.
+  static constexpr double step_s = 1.0 / 120;
+
   /// On our own computer its clock runs at our clock's rate, which is then not left to be estimated.
   explicit SimulatorClock(bool on_this_computer = false) : on_this_computer_(on_this_computer) {}
 
@@ -40,6 +43,8 @@ class SimulatorClock {
   Duration frame_clock(Time read_at) const;
   /// Between its messages, as it claims.
   Duration interval() const { return interval_; }
+  /// Whether its last message repeated the stamp of the one before.
+  bool has_stopped() const { return has_stopped_; }
   Time heard_at() const { return heard_at_; }
   Time hung_at() const { return heard_at_ + interval_ + hang; }
 
@@ -64,6 +69,7 @@ class SimulatorClock {
   Duration newest_{};
   Duration interval_{};
   Time heard_at_{};
+  bool has_stopped_ = false;
   double lateness_s_ = 0;
   /// Whether its stamps advance by whole steps, and by how much last_step_before() is usually too late.
   bool has_steps_ = false;

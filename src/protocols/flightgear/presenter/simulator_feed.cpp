@@ -32,6 +32,11 @@ constexpr Duration pause_sign = 1s;
 constexpr Duration reading_time = 2ms;
 /// What steering leaves, even when all is known.
 constexpr Duration steering_uncertainty = 1ms;
+constexpr Duration far_steering_uncertainty = 3ms;
+/// Messages for a far simulator may leave this early to join others, since a batch costs far less to send.
+constexpr Duration batching_reach = 30ms;
+/// A larger batch could overflow the simulator's socket.
+constexpr std::size_t largest_batch = 16;
 
 std::pair<bool, double> order_of(const SimulatorFeed::Ranked& ranked) {
   return {!ranked.is_wingman, ranked.distance_m};
@@ -40,13 +45,15 @@ std::pair<bool, double> order_of(const SimulatorFeed::Ranked& ranked) {
 }  // namespace
 
 SimulatorFeed::SimulatorFeed(Options options)
-    : options_(std::move(options)), frames_(options_.probe, std::bind_front(&SimulatorFeed::on_frame, this)) {}
+    : options_(std::move(options)), frames_(options_.probe, std::bind_front(&SimulatorFeed::on_frame, this)) {
+  if (options_.is_far) far_.emplace();
+}
 
 bool SimulatorFeed::receive_own(const Endpoint& from, const flightgear::MessageView& message, Time now) {
   if (simulator_ != from) {
     if (simulator_ && now - clock_.heard_at() < handover_silence) return false;
     simulator_ = from;
-    clock_ = SimulatorClock(from.address.is_loopback());
+    clock_ = SimulatorClock(!far_ && from.address.is_loopback());
   }
   const flightgear::Motion motion = message.motion();
   const Duration stamp = from_seconds(motion.time_s);
@@ -64,8 +71,22 @@ bool SimulatorFeed::receive_own(const Endpoint& from, const flightgear::MessageV
     if (now - own_moved_at_ > pause_sign) realign_since(own_moved_at_ - pause_sign, now);
     own_moved_at_ = now;
   }
-  frames_.on_own_message(stamp, beat, clock_, kind_.is_flightgear && !kind_.simple_time && !pilots_.empty());
+  if (far_) {
+    far_->on_own_message(stamp, beat, clock_);
+    // Whatever had to wait is looked at again.
+    if (send_at_ == never && !pilots_.empty()) send_at_ = now;
+  } else {
+    frames_.on_own_message(stamp, beat, clock_, kind_.is_flightgear && !kind_.simple_time && !pilots_.empty());
+  }
   return true;
+}
+
+void SimulatorFeed::set_far_delay(Duration delay) {
+  if (!far_) return;
+  far_->set_delay(delay);
+  const Duration round_trip = 2 * delay + far_->read_to_draw(release(), clock_);
+  const Duration later = round_trip - std::exchange(far_round_trip_, round_trip);
+  for (auto& [callsign, pilot] : pilots_) pilot.note_later_drawing(later);
 }
 
 void SimulatorFeed::realign_since(Time since, Time now) {
@@ -96,13 +117,20 @@ RemotePilot* SimulatorFeed::receive(const flightgear::MessageView& message, Time
     return &entry->second;
   }
   if (is_full() && !make_room_for(message)) return nullptr;
-  entry = pilots_.try_emplace(std::string(message.full_callsign()), message, arrival).first;
+  entry = pilots_.try_emplace(std::string(message.full_callsign()), message, arrival, !far_).first;
   entry->second.realign(arrival);
   const Ranked added{&*entry, is_wingman(entry->first), distance_m(entry->second)};
   ranking_.insert(std::ranges::upper_bound(ranking_, order_of(added), {}, order_of), added);
   rank_at_ = std::min(rank_at_, pilots_.size() <= RateShares::close_aircraft ? arrival : arrival + ranking_interval);
   send_at_ = std::min(send_at_, arrival);
   return &entry->second;
+}
+
+void SimulatorFeed::forget(std::string_view callsign) {
+  const auto entry = pilots_.find(callsign);
+  if (entry == pilots_.end()) return;
+  std::erase_if(ranking_, [&](const Ranked& ranked) { return ranked.entry == &*entry; });
+  pilots_.erase(entry);
 }
 
 bool SimulatorFeed::make_room_for(const flightgear::MessageView& message) {
@@ -129,7 +157,9 @@ void SimulatorFeed::rank(Time now) {
   RateShares shares(ranking_.size());
   for (const Ranked& ranked : ranking_) {
     RemotePilot& pilot = ranked.entry->second;
-    pilot.set_interval(shares.take(ranked.is_wingman, pilot.lead() || ranked.distance_m < close_m));
+    // A far simulator gets no more than it would from any server, since its link may be narrow.
+    const bool is_close = pilot.lead() || ranked.distance_m < close_m;
+    pilot.set_interval(shares.take(ranked.is_wingman && !far_, is_close && !far_));
   }
   rank_at_ = pilots_.empty() ? never : now + ranking_interval;
 }
@@ -138,7 +168,7 @@ void SimulatorFeed::advance(Time now, DatagramSink& out) {
   if (now >= rank_at_) rank(now);
   if (simulator_ && now >= clock_.heard_at() + expiry) simulator_.reset();
   if (!simulator_) return;
-  frames_.look(*simulator_, clock_, now, out);
+  if (!far_) frames_.look(*simulator_, clock_, now, out);
   if (now >= send_at_) send_due(now, out);
 }
 
@@ -151,27 +181,53 @@ bool SimulatorFeed::can_send(Duration reading, Time now) const {
   return step_back < least_step_back || (release() == Release::v2020_3 && step_back > history_restart);
 }
 
+bool SimulatorFeed::take_leave_to_send(Time now) {
+  const Duration clock = reading(now);
+  if (!can_send(clock, now)) return false;
+  last_reading_ = clock;
+  last_sent_at_ = now;
+  return true;
+}
+
+Duration SimulatorFeed::reading(Time now) {
+  return clock_.reading(now) + (far_ ? 2 * far_->delay() : Duration{});
+}
+
+std::optional<Duration> SimulatorFeed::read_to_draw() const {
+  if (kind_.simple_time) return std::nullopt;
+  if (far_) return far_->read_to_draw(release(), clock_);
+  return (release() == Release::v2024_1 ? frames_.usual_frame() : Duration{}) - clock_.usual_lateness();
+}
+
 void SimulatorFeed::send_due(Time now, DatagramSink& out) {
   // Whatever has to wait is looked at again after the simulator's next frame.
   send_at_ = never;
-  const Duration reading = clock_.reading(now);
-  if (!can_send(reading, now)) return;
-  std::optional<Duration> read_to_draw =
-      (release() == Release::v2024_1 ? frames_.usual_frame() : Duration{}) - clock_.usual_lateness();
-  if (kind_.simple_time) read_to_draw.reset();
+  const Duration clock = reading(now);
+  if (!can_send(clock, now)) return;
+  std::size_t batch = 0;
   for (const Ranked& ranked : ranking_) {
     RemotePilot& pilot = ranked.entry->second;
-    if (pilot.next_message() <= now) {
+    if (pilot.next_message() <= (far_ && batch < largest_batch ? now + batching_reach : now)) {
       const bool urgent = pilot.interval() < usual_interval || now - pilot.next_message() > longest_wait;
-      if (!ranked.is_wingman && !window_.has_room(urgent)) continue;
-      const flightgear::Packet packet = pilot.take_message(now, reading, read_to_draw);
-      out.send(*simulator_, packet.bytes());
-      window_.note_sent(packet.bytes().size());
-      last_reading_ = reading;
-      last_sent_at_ = now;
+      if (!far_ && !ranked.is_wingman && !window_.has_room(urgent)) continue;
+      send(pilot, clock, now, out);
+      ++batch;
     }
     send_at_ = std::min(send_at_, pilot.next_message());
   }
+}
+
+void SimulatorFeed::send(RemotePilot& pilot, Duration reading, Time now, DatagramSink& out) {
+  if (!simulator_) return;
+  if (far_) pilot.assume_frames(now, far_->usual_frame());
+  // If the message that sets the offset were lost, the next would set it tens of metres wrong.
+  const bool is_repeated = far_ && pilot.steering().is_pulled_down();
+  const flightgear::Packet packet = pilot.take_message(now, reading, read_to_draw());
+  out.send(*simulator_, packet.bytes());
+  if (is_repeated) out.send(*simulator_, packet.bytes());
+  window_.note_sent(packet.bytes().size());
+  last_reading_ = reading;
+  last_sent_at_ = now;
 }
 
 Time SimulatorFeed::next_deadline() const {
@@ -184,8 +240,11 @@ Release SimulatorFeed::release() const {
 
 Duration SimulatorFeed::display_uncertainty() const {
   if (kind_.simple_time) return {};
-  const Duration of_release = kind_.is_flightgear && !kind_.release ? frames_.usual_frame() / 2 : Duration{};
-  return steering_uncertainty + of_release + (release() == Release::v2024_1 ? frames_.frame_uncertainty() : Duration{});
+  const Duration frame = far_ ? far_->usual_frame() : frames_.usual_frame();
+  const Duration of_frame = far_ ? far_->frame_uncertainty() : frames_.frame_uncertainty();
+  const Duration of_release = kind_.is_flightgear && !kind_.release ? frame / 2 : Duration{};
+  return (far_ ? far_steering_uncertainty : steering_uncertainty) + of_release +
+         (release() == Release::v2024_1 ? of_frame : Duration{});
 }
 
 }  // namespace flockwire::presenter

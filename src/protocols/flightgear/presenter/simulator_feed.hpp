@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocols/flightgear/presenter/far_link.hpp"
 #include "protocols/flightgear/presenter/remote_pilot.hpp"
 
 #include <flockwire/core/node.hpp>
@@ -11,7 +12,8 @@
 
 namespace flockwire::presenter {
 
-/// Shows other aircraft to one unpatched FlightGear, each at the moment we choose.
+/// Shows other aircraft to one unpatched FlightGear, each at the moment we choose. The proxy has one, and a server that
+/// compensates lag has one for each pilot.
 class SimulatorFeed {
  public:
   /// Beyond this many, the farthest give way.
@@ -26,6 +28,8 @@ class SimulatorFeed {
     FrameWatch::QueueProbe probe;
     /// In place of the one that the simulator's messages suggest.
     std::optional<Release> release;
+    /// Whether the simulator is on the far side of a link. Its delay is then given to set_far_delay().
+    bool is_far = false;
   };
 
   struct Ranked {
@@ -43,6 +47,11 @@ class SimulatorFeed {
   bool receive_own(const Endpoint& from, const flightgear::MessageView& message, Time now);
   /// A position message about another aircraft. Gives null if there is no room for it. Call review() after it.
   RemotePilot* receive(const flightgear::MessageView& message, Time arrival);
+  void forget(std::string_view callsign);
+  /// One way. It must change gradually, and the leads must include it.
+  void set_far_delay(Duration delay);
+  /// For one who sends the simulator further messages on its clock: whether it would heed them now.
+  bool take_leave_to_send(Time now);
   void advance(Time now, DatagramSink& out);
   Time next_deadline() const;
   /// Asks again for the lead of one pilot, or of all.
@@ -75,7 +84,11 @@ class SimulatorFeed {
   void realign_since(Time since, Time now);
   void on_frame(const Frame& frame);
   bool can_send(Duration reading, Time now) const;
+  /// The simulator's clock when a message that we send now reaches it.
+  Duration reading(Time now);
+  std::optional<Duration> read_to_draw() const;
   void send_due(Time now, DatagramSink& out);
+  void send(RemotePilot& pilot, Duration reading, Time now, DatagramSink& out);
 
   Options options_;
   std::optional<Endpoint> simulator_;
@@ -84,7 +97,11 @@ class SimulatorFeed {
   Time own_moved_at_{};
   SimulatorKind kind_;
   SimulatorClock clock_;
+  /// The first is unused if there is the second.
   FrameWatch frames_;
+  std::optional<FarLink> far_;
+  /// As far as the steering has been told: from our sending a message to its being drawn, and back.
+  Duration far_round_trip_{};
   Pilots pilots_;
   std::vector<Ranked> ranking_;
   Time rank_at_ = never;

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <flockwire/core/time.hpp>
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+
+namespace flockwire::presenter {
+
+/// The length of a simulator's frames when a whole number of them fits between two messages, as at 30 or 60 a second.
+///
+/// Its stamps are then evenly spaced whatever that number is. But a frame that runs late shifts all those after it,
+/// and with them the *phase*: how long after its timer's tick the simulator sends. That can never reach a whole frame,
+/// so the phases at which the stamps settle show the frame's length.
+class SteadyFrames {
+ public:
+  /// `gap` is from one stamp to the next.
+  void observe(Duration gap, Duration interval);
+
+  /// Whether most gaps are even. If not, FrameRhythm applies.
+  bool is_steady() const { return even_share_ > least_even_share; }
+  /// Until the stamps have shown otherwise, it is that of 60 frames a second.
+  Duration frame() const;
+  bool is_guessed() const { return !frame_steps_; }
+
+ private:
+  static constexpr double least_even_share = 0.6;
+
+  double even_share_ = 1;
+  int gaps_ = 0;
+  /// In steps of the simulator's clock, from an arbitrary origin.
+  std::int64_t phase_ = 0;
+  int even_run_ = 0;
+  /// The latest at which the stamps have settled. No two neighbours are equal.
+  std::deque<std::int64_t> phases_;
+  /// How often the stamps have left the last of those, and come back to it.
+  std::int64_t hiccups_ = 0;
+  std::optional<std::int64_t> frame_steps_;
+};
+
+}  // namespace flockwire::presenter
