@@ -8,6 +8,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <ctime>
 #include <limits>
 #include <random>
 
@@ -142,6 +143,12 @@ void lower_thread_priority() {
   // Elsewhere this call would lower the whole process.
   setpriority(PRIO_PROCESS, 0, PRIO_MAX - 1);
 #endif
+}
+
+Duration thread_cpu_time() {
+  std::timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return std::chrono::seconds{used.tv_sec} + std::chrono::nanoseconds{used.tv_nsec};
 }
 
 std::size_t open_file_limit() {

@@ -4,6 +4,7 @@
 
 #include <flockwire/core/bytes.hpp>
 #include <flockwire/core/result.hpp>
+#include <flockwire/core/time.hpp>
 
 #include <cstdio>
 #include <filesystem>
@@ -25,6 +26,9 @@ bool write_unbuffered(std::FILE* stream, ByteView bytes);
 
 /// Lets every other thread go before the calling one and those that it starts, where the system allows that.
 void lower_thread_priority();
+
+/// How long the calling thread has been at work, in user space and in the kernel.
+Duration thread_cpu_time();
 
 /// How many files and sockets the process may have open at once.
 std::size_t open_file_limit();
