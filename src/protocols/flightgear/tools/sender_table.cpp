@@ -1,5 +1,6 @@
 #include "protocols/flightgear/tools/sender_table.hpp"
 
+#include "protocols/flightgear/restamp.hpp"
 #include "tools/protocol.hpp"
 
 #include <fmt/core.h>
@@ -11,6 +12,7 @@ namespace {
 
 constexpr std::size_t max_senders = 65536;
 constexpr std::size_t max_clashes_named = 16;
+constexpr std::chrono::milliseconds originals_wait{250};
 
 }  // namespace
 
@@ -34,6 +36,9 @@ bool SenderTable::takes_over(const Sender& sender, const capture::Datagram& data
   const flightgear::Motion motion = message.motion();
   const auto known = std::span(sender.recent_stamps).first(std::min(sender.stamps_seen, sender.recent_stamps.size()));
   const bool is_known = std::find(known.begin(), known.end(), motion.time_s) != known.end();
+
+  // What a server has restamped counts only where the original is not to be had.
+  if (flightgear::is_restamped(message) != sender.is_restamped) return sender.is_restamped;
 
   // A copy is no older than this, and no further from the newest position than a fast aircraft flies meanwhile.
   constexpr double another_clock_s = 30;
@@ -61,6 +66,8 @@ SenderTable::Sender* SenderTable::admit(const capture::Datagram& datagram, const
     swept_ = datagram.time;
   }
   const std::string callsign(message.full_callsign());
+  const bool is_restamped = flightgear::is_restamped(message);
+  if (is_restamped && callsign == flightgear::server_callsign) return nullptr;
   if (senders_.size() >= max_senders && !senders_.contains(callsign)) {
     ++over_limit_;
     return nullptr;
@@ -70,6 +77,9 @@ SenderTable::Sender* SenderTable::admit(const capture::Datagram& datagram, const
 
   const bool same_path = datagram.from == sender.from && datagram.to == sender.to && datagram.part == sender.part;
   if (!added && !same_path && !takes_over(sender, datagram, message)) return nullptr;
+  // A capture that starts in mid-flight may have a server's restamped message before the first original.
+  if (added && is_restamped) sender.originals_awaited_until = datagram.time + originals_wait;
+  sender.is_restamped = is_restamped;
   double stamp = 0;
   if (message.is_position()) {
     const flightgear::Motion motion = message.motion();
@@ -80,6 +90,7 @@ SenderTable::Sender* SenderTable::admit(const capture::Datagram& datagram, const
   sender.from = datagram.from;
   sender.to = datagram.to;
   sender.heard = datagram.time;
+  if (is_restamped && datagram.time < sender.originals_awaited_until) return nullptr;
   sender.recent_stamps[sender.stamps_seen++ % sender.recent_stamps.size()] = stamp;
   return &sender;
 }

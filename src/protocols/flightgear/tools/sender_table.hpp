@@ -22,6 +22,9 @@ class SenderTable {
     Endpoint to;
     std::size_t part = 0;
     Time heard{};
+    /// Whether that path carries what a server has restamped.
+    bool is_restamped = false;
+    Time originals_awaited_until = Time::min();
     std::array<double, 16> recent_stamps{};
     std::size_t stamps_seen = 0;
     double newest_stamp = 0;
