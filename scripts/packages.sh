@@ -9,7 +9,7 @@ build_packages=(g++ cmake ninja-build pkg-config libasio-dev libboost-dev libcli
 # shellcheck disable=SC2034
 test_packages=(clang mold libclang-rt-dev llvm libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libenet-dev
   python3 python3-numpy python3-scipy git iproute2 nftables tshark chromium chromium-driver python3-selenium faketime
-  libsdl2-dev)
+  python3-websocket libsdl2-dev)
 # shellcheck disable=SC2034
 lint_packages=(clang-format clang-tidy shellcheck python3-flake8 python3-mypy python3-matplotlib nodejs eslint
   node-typescript)

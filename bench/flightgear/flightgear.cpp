@@ -40,9 +40,10 @@ void forward_message(benchmark::State& state) {
   const std::size_t places = pilots / static_cast<std::size_t>(state.range(1));
   world::World world;
   server::Bans bans;
+  server::Access access;
   server::Refusals refusals;
   server::Log log;
-  server::fg::Server server({world, bans, refusals, log}, {});
+  server::fg::Server server({world, bans, access, refusals, log}, {});
   std::vector<flightgear::Motion> motions;
   std::vector<flightgear::Packet> packets;
   for (std::size_t i = 0; i < pilots; ++i) {

@@ -45,11 +45,16 @@ struct Checker final : DatagramSink {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   world::World world;
   server::Bans bans;
+  server::Access access;
   server::Refusals refusals;
   server::Log log;
-  server::fg::Server server(
-      {world, bans, refusals, log},
-      {.hub = true, .relays = {"192.0.2.0:5000", "192.0.2.1:5000"}, .max_pilots = 6, .distant_nm = 5});
+  // An input of even length is compensated, and has its chat read.
+  server::fg::Server server({world, bans, access, refusals, log},
+                            {.hub = true,
+                             .relays = {"192.0.2.0:5000", "192.0.2.1:5000"},
+                             .max_pilots = 6,
+                             .distant_nm = 5,
+                             .present = size % 2 == 0 ? presenter::Present::everyone : presenter::Present::nobody});
   flightgear::Client client({.server = source(0)}, [](Time /*now*/) { return Kinematics{}; });
   client.on_chat([](std::string_view /*callsign*/, std::string_view text) { require(!text.empty()); });
   Checker checker;

@@ -13,6 +13,8 @@
 #include <asio/steady_timer.hpp>
 #include <asio/write.hpp>
 
+#include <algorithm>
+#include <cstring>
 #include <deque>
 #include <filesystem>
 
@@ -47,6 +49,14 @@ bool peer_is_trusted([[maybe_unused]] Stream::socket& socket) {
 #else
   return true;
 #endif
+}
+
+Address tcp_peer(const Stream::socket& socket) {
+  asio::error_code error;
+  const Stream::endpoint remote = socket.remote_endpoint(error);
+  asio::ip::tcp::endpoint peer;
+  if (!error) std::memcpy(peer.data(), remote.data(), std::min(remote.size(), peer.capacity()));
+  return from_asio(peer.address());
 }
 
 /// A crash leaves a socket file that nobody listens on.
@@ -117,7 +127,8 @@ struct ReplyServer::State : std::enable_shared_from_this<State> {
   }
 
   void serve(Stream::socket socket) {
-    if (on_request && !peer_is_trusted(socket)) return;
+    const Reply reply = on_request ? nullptr : on_connection(tcp_peer(socket));
+    if (on_request ? !peer_is_trusted(socket) : !reply) return;
     std::erase_if(exchanges, [](const auto& exchange) { return exchange.expired(); });
     if (exchanges.size() >= max_reply_connections) {
       exchanges.front().lock()->close();
@@ -126,7 +137,7 @@ struct ReplyServer::State : std::enable_shared_from_this<State> {
     const auto exchange = std::make_shared<Exchange>(std::move(socket));
     exchanges.push_back(exchange);
     exchange->limit_time();
-    if (!on_request) return exchange->answer(on_connection());
+    if (!on_request) return exchange->answer(reply);
     asio::async_read_until(exchange->socket, asio::dynamic_buffer(exchange->request, max_request_bytes), '\n',
                            [self = shared_from_this(), exchange](const asio::error_code& error, std::size_t size) {
                              if (error || !self->acceptor.is_open()) return;

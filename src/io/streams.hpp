@@ -16,7 +16,8 @@ class ReplyServer {
  public:
   /// Shared, so that many slow readers of one text cost no more memory than one.
   using Reply = std::shared_ptr<const std::string>;
-  using Handler = std::function<Reply()>;
+  /// Null closes the connection without a word.
+  using Handler = std::function<Reply(const Address& peer)>;
   /// It calls `send` once, at once or later, on the loop's thread.
   using RequestHandler = std::function<void(std::string_view request, const std::function<void(std::string)>& send)>;
 

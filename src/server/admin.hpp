@@ -2,7 +2,9 @@
 
 // `flockwire admin`: its requests, and both ends of the local socket that carries them.
 
+#include "base/core/table.hpp"
 #include "io/streams.hpp"
+#include "server/access/access.hpp"
 #include "server/bans.hpp"
 #include "server/config/server_settings.hpp"
 #include "server/report.hpp"
@@ -16,7 +18,7 @@ struct AdminRequest {
   std::string target;
   /// The target is a callsign even if it looks like an address.
   bool is_name = false;
-  /// How long a ban lasts; zero is for good.
+  /// How long a ban or an invitation lasts; zero for the usual.
   std::uint32_t seconds = 0;
   std::string reason;
   bool jsonl = false;
@@ -33,6 +35,9 @@ class ServerControl {
   virtual Bans& bans() = 0;
   /// Logs a change to the bans, enforces it at once, and calls `done` when it is stored.
   virtual void commit_bans(const std::string& change, std::function<void(const Result<>&)> done) = 0;
+  virtual Access& access() = 0;
+  /// The same for the invitations.
+  virtual void commit_invitations(const std::string& change, std::function<void(const Result<>&)> done) = 0;
   /// Reads the configuration again, and calls `done` when it is in force.
   virtual void reload(std::function<void(const Result<Warnings>&)> done) = 0;
   virtual void stop() = 0;
@@ -64,5 +69,14 @@ void answer_admin(std::string_view line, ServerControl& server, const std::funct
 using AdminAnswer = std::function<void(const Result<std::string>&)>;
 
 void run_admin(const AdminRequest& request, ServerControl& server, const AdminAnswer& answer);
+
+// The parts of run_admin().
+Table invitations_table(const Invitations& invitations);
+void invite(const AdminRequest& request, ServerControl& server, const AdminAnswer& answer);
+void revoke(const AdminRequest& request, ServerControl& server, const AdminAnswer& answer);
+/// For a commit: answers with the change, and says so if that could not be stored.
+std::function<void(const Result<>&)> tell_when_stored(const std::string& change, const AdminAnswer& answer);
+std::string describe_time(std::chrono::seconds unix_time);
+std::string to_json_lines(const Table& table);
 
 }  // namespace flockwire::server

@@ -132,7 +132,7 @@ Table status_table(const Report& report) {
 }
 
 std::string describe_end(const Ban& ban) {
-  return ban.until ? fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(ban.until->count())) : "forever";
+  return ban.until ? describe_time(*ban.until) : "forever";
 }
 
 Table bans_table(const Bans& bans) {
@@ -168,10 +168,7 @@ BanTarget behind_alias(const BanTarget& target, const ServerControl& server) {
 
 void commit(ServerControl& server, const Result<std::string>& change, const AdminAnswer& answer) {
   if (!change) return answer(change);
-  server.commit_bans(*change, [answer, shown = printable(*change)](const Result<>& stored) {
-    if (stored) return answer(shown + '\n');
-    answer(Error{fmt::format("{}, but only until the server restarts: {}", shown, stored.error().message)});
-  });
+  server.commit_bans(*change, tell_when_stored(*change, answer));
 }
 
 // The next three change the bans, and say in words what they have done.
@@ -221,6 +218,24 @@ Result<std::string> describe_reload(const Result<ServerControl::Warnings>& warni
   return text;
 }
 
+std::optional<Table> table_for(const AdminRequest& request, ServerControl& server) {
+  if (request.command == "pilots") return pilots_table(server, request.target);
+  if (request.command == "bans") return bans_table(server.bans());
+  if (request.command == "invitations") return invitations_table(server.access().invitations());
+  const Report report = server.report(Detail::totals);
+  if (request.command == "status") return status_table(report);
+  if (request.command == "stats") return stats_table(report);
+  if (request.command == "relays") return relays_table(report);
+  if (request.command == "drops") return drops_table(report, request.target);
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string describe_time(std::chrono::seconds unix_time) {
+  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(unix_time.count()));
+}
+
 std::string to_json_lines(const Table& table) {
   std::string text;
   for (const auto& row : table.rows) {
@@ -236,23 +251,19 @@ std::string to_json_lines(const Table& table) {
   return text;
 }
 
-std::optional<Table> table_for(const AdminRequest& request, ServerControl& server) {
-  if (request.command == "pilots") return pilots_table(server, request.target);
-  if (request.command == "bans") return bans_table(server.bans());
-  const Report report = server.report(Detail::totals);
-  if (request.command == "status") return status_table(report);
-  if (request.command == "stats") return stats_table(report);
-  if (request.command == "relays") return relays_table(report);
-  if (request.command == "drops") return drops_table(report, request.target);
-  return std::nullopt;
+std::function<void(const Result<>&)> tell_when_stored(const std::string& change, const AdminAnswer& answer) {
+  return [answer, shown = printable(change)](const Result<>& stored) {
+    if (stored) return answer(shown + '\n');
+    answer(Error{fmt::format("{}, but only until the server restarts: {}", shown, stored.error().message)});
+  };
 }
-
-}  // namespace
 
 void run_admin(const AdminRequest& request, ServerControl& server, const AdminAnswer& answer) {
   if (request.command == "kick") return commit(server, kick(request, server), answer);
   if (request.command == "ban") return commit(server, add_ban(request, server), answer);
   if (request.command == "unban") return commit(server, remove_ban(request, server), answer);
+  if (request.command == "invite") return invite(request, server, answer);
+  if (request.command == "revoke") return revoke(request, server, answer);
   if (request.command == "reload")
     return server.reload([answer](const auto& warnings) { answer(describe_reload(warnings)); });
   if (request.command == "stop") {

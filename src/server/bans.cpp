@@ -6,8 +6,8 @@
 
 #include "server/bans.hpp"
 
-#include "base/core/files.hpp"
 #include "base/core/text.hpp"
+#include "server/state_file.hpp"
 
 #include <fmt/core.h>
 
@@ -25,18 +25,6 @@ std::string escape_ban_field(std::string_view text, bool keep_spaces = false) {
     out += plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02x}", byte);
   }
   return out;
-}
-
-std::string_view take_word(std::string_view& line) {
-  const std::string_view word = line.substr(0, line.find_first_of(" \t"));
-  line = trim(line.substr(word.size()));
-  return word;
-}
-
-bool is_bans_heading(std::string_view line) {
-  std::string words;
-  while (!line.empty()) words += fmt::format("{}{}", words.empty() ? "" : " ", take_word(line));
-  return equal_ignoring_case(words, bans_heading);
 }
 
 Result<Ban> parse_ban_line(std::string_view line) {
@@ -125,32 +113,15 @@ std::string Bans::serialise() const {
 }
 
 Result<> Bans::parse(std::string_view text) {
-  bool headed = false;
-  std::size_t number = 0;
-  const std::string plain = with_plain_spaces(text);
-  for (const std::string_view raw : split(plain, '\n')) {
-    const std::string_view line = trim(raw);
-    ++number;
-    if (line.empty() || line.starts_with('#')) continue;
-    if (!std::exchange(headed, true)) {
-      if (is_bans_heading(line)) continue;
-      return Error{fmt::format("{}: this version reads only files that start with '{}'", number, bans_heading)};
-    }
+  return parse_state_file(text, bans_heading, [this](std::string_view line) -> Result<> {
     auto ban = parse_ban_line(line);
-    const Result<> added = ban ? add(*std::move(ban)) : ban.error();
-    if (!added) return Error{fmt::format("{}: {}", number, added.error().message)};
-  }
-  return {};
+    return ban ? add(*std::move(ban)) : ban.error();
+  });
 }
 
 Result<> Bans::load(const std::filesystem::path& file) {
-  std::error_code unreachable;
-  if (!std::filesystem::exists(file, unreachable)) return {};
   // A line has two texts, each of which escaping can make three times as long, and some short fields.
-  const auto text = read_text_file(file, max_bans * 8 * max_ban_text);
-  if (!text) return text.error();
-  if (const auto parsed = parse(*text); !parsed) return Error{file.string() + ":" + parsed.error().message};
-  return {};
+  return load_state_file(file, max_bans * 8 * max_ban_text, std::bind_front(&Bans::parse, this));
 }
 
 void Bans::index(const BanTarget& target) {

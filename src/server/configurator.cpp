@@ -7,6 +7,7 @@
 namespace flockwire::server {
 
 Result<> Configurator::read(Config& config) {
+  pending_rules_ = read_access_rules(config);
   services_.each(&Service::read, config);
   return config.check();
 }
@@ -15,6 +16,7 @@ void Configurator::apply(const Config& config) {
   log_.open(settings_.log_level, settings_.log_file.string());
   for (const std::string& warning : config.warnings()) log_.warning("{}", warning);
   bans_.set_blacklist(settings_.blacklist);
+  access_.set_rules(pending_rules_);
 }
 
 std::function<Result<Config>()> Configurator::file_reader() const {

@@ -86,6 +86,8 @@ struct Report {
   Detail detail = Detail::totals;
   /// Sentences for an operator: logged at start-up, and shown by `admin status`.
   std::vector<std::string> status;
+  /// Where pilots find their page; empty without one.
+  std::string pilot_page;
   /// What has gone wrong, for the page. Anyone may see that, so these name no file or address.
   std::vector<std::string> alerts;
   /// Metrics of one name must be adjacent, as Prometheus requires.

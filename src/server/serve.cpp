@@ -16,15 +16,19 @@ std::unique_ptr<Service> make_http_service(Context& context);
 
 namespace {
 
-constexpr std::chrono::seconds ban_expiry_interval{1};
+constexpr std::chrono::seconds expiry_interval{1};
 
 /// Owns the parts of a server, and starts and stops them in order.
 class Server final : public ServerControl {
  public:
   Server(ServerSettings settings, std::span<const MakeService> gateways)
-      : configurator_(std::move(settings), log_, bans_, services_) {
+      : configurator_(std::move(settings), log_, bans_, access_, services_) {
     for (const MakeService make : gateways) services_.add(make(context_));
     services_.add(make_http_service(context_));
+    access_.on_admission = [this](const Invitation& invitation, const Address& address) {
+      log_.info("{}'s invitation admits {}", invitation.callsign, to_string(address));
+      enforce_and_store_invitations([](const Result<>& /*already_logged*/) {});
+    };
   }
 
   ~Server() override { stop_serving(); }
@@ -36,13 +40,15 @@ class Server final : public ServerControl {
 
   Result<> check_files() {
     if (auto checked = services_.try_each(&Service::check_files); !checked) return checked;
-    return bans_.load(bans_file());
+    return load_state();
   }
 
   Result<> start(const Config& config) {
     configurator_.apply(config);
-    if (auto loaded = bans_.load(bans_file()); !loaded) return loaded;
-    expire_bans();
+    if (auto loaded = load_state(); !loaded) return loaded;
+    // No service is running yet, so there is nobody to remove.
+    access_.expire(io::unix_time());
+    expire();
     watch_signals();
     if (auto started = recording_.start(context_); !started) return started;
     if (auto started = services_.try_each(&Service::start); !started) return started;
@@ -59,6 +65,8 @@ class Server final : public ServerControl {
     log_.info("stopping");
     stop_serving();
     if (!ban_store_.finish()) log_.error("gave up waiting for the disk: the latest bans may not be stored");
+    if (!invitation_store_.finish())
+      log_.error("gave up waiting for the disk: the latest invitations may not be stored");
     return recording_.finish();
   }
 
@@ -68,6 +76,8 @@ class Server final : public ServerControl {
     report.gauge("entities", "Entities of all protocols", world_.entities().size());
     if (const auto& file = settings().options.config_file; !file.empty())
       report.status.push_back("configuration from " + file.string());
+    if (access_.is_private())
+      report.status.emplace_back("private: invite each pilot with 'flockwire admin invite CALLSIGN'");
     services_.each(&Service::report, report);
     recording_.report(report);
     admin_.report(report);
@@ -83,25 +93,44 @@ class Server final : public ServerControl {
     ban_store_.request(std::move(done));
   }
 
+  Access& access() override { return access_; }
+
+  void commit_invitations(const std::string& change, std::function<void(const Result<>&)> done) override {
+    log_.info("admin: {}", change);
+    enforce_and_store_invitations(std::move(done));
+  }
+
   void reload(std::function<void(const Result<Warnings>&)> done) override { reloader_.request(std::move(done)); }
   void stop() override { loop_.stop(); }
 
  private:
   const ServerSettings& settings() const { return configurator_.settings(); }
   std::filesystem::path bans_file() const { return settings().state_dir / "bans.txt"; }
+  std::filesystem::path invitations_file() const { return settings().state_dir / "invitations.txt"; }
 
-  std::function<Result<>()> ban_writer() const {
-    return [file = bans_file(), text = bans_.serialise()] { return io::replace_file(file, text); };
+  Result<> load_state() {
+    if (auto loaded = bans_.load(bans_file()); !loaded) return loaded;
+    return access_.edit([&](Invitations& invitations) { return invitations.load(invitations_file()); });
   }
 
-  Result<> note_stored_bans(const Result<>& stored) {
+  static std::function<Result<>()> writer_of(std::filesystem::path file, std::string text) {
+    return [file = std::move(file), text = std::move(text)] { return io::replace_file(file, text); };
+  }
+
+  Result<> note_stored(const Result<>& stored) {
     if (!stored) log_.error("{}", stored.error().message);
     return stored;
   }
 
-  void expire_bans() {
+  void enforce_and_store_invitations(std::function<void(const Result<>&)> done) {
+    services_.each(&Service::enforce_bans);
+    invitation_store_.request(std::move(done));
+  }
+
+  void expire() {
     bans_.expire(io::unix_time());
-    ban_timer_.set(io::now() + ban_expiry_interval);
+    if (access_.expire(io::unix_time())) services_.each(&Service::enforce_bans);
+    expiry_timer_.set(io::now() + expiry_interval);
   }
 
   /// The services refer to the other members, so they must go first.
@@ -122,20 +151,24 @@ class Server final : public ServerControl {
   io::EventLoop loop_;
   world::World world_;
   Bans bans_;
+  Access access_;
   Refusals refusals_;
   Time started_at_ = io::now();
   Services services_;
   Configurator configurator_;
   Recording recording_;
   AdminSocket admin_;
-  Context context_{loop_,     world_,     log_, bans_,
-                   refusals_, settings(), {},   [this](Detail detail) { return report(detail); }};
-  DiskTask<Result<>, Result<>> ban_store_{loop_, [this] { return ban_writer(); },
-                                          [this](const Result<>& stored) { return note_stored_bans(stored); }};
+  Context context_{
+      loop_, world_, log_, bans_, access_, refusals_, settings(), {}, [this](Detail detail) { return report(detail); }};
+  DiskTask<Result<>, Result<>> ban_store_{loop_, [this] { return writer_of(bans_file(), bans_.serialise()); },
+                                          std::bind_front(&Server::note_stored, this)};
+  DiskTask<Result<>, Result<>> invitation_store_{
+      loop_, [this] { return writer_of(invitations_file(), access_.invitations().serialise()); },
+      std::bind_front(&Server::note_stored, this)};
   DiskTask<Result<Config>, Result<Warnings>> reloader_{
       loop_, [this] { return configurator_.file_reader(); },
       [this](Result<Config>& config) { return configurator_.reload(config); }};
-  io::Timer ban_timer_{loop_, [this] { expire_bans(); }};
+  io::Timer expiry_timer_{loop_, [this] { expire(); }};
 };
 
 }  // namespace

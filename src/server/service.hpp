@@ -2,6 +2,7 @@
 
 // The contract between the server and its services.
 
+#include "server/access/access.hpp"
 #include "server/bans.hpp"
 #include "server/config/config.hpp"
 #include "server/config/server_settings.hpp"
@@ -20,6 +21,7 @@ struct Context {
   world::World& world;
   Log& log;
   const Bans& bans;
+  Access& access;
   Refusals& refusals;
   /// As read at start-up, but for `name` and `blacklist`, which follow reloads.
   const ServerSettings& server;
@@ -56,7 +58,7 @@ class Service {
   /// Called after each later read(), if the whole file was good. Neither may use the disk, as traffic is flowing.
   virtual void reload(ReloadNotes& notes) = 0;
 
-  /// The bans have changed: remove those who are now banned, by address or by name.
+  /// The bans or the access have changed: remove those who are now banned, or no longer admitted.
   virtual void enforce_bans() {}
   virtual void report(Report& report) const = 0;
 };

@@ -33,6 +33,10 @@ std::string to_string(const Subnet& subnet) {
   return subnet.bits == address_bits(subnet.base) ? base : fmt::format("{}/{}", base, subnet.bits);
 }
 
+void SubnetSet::insert(const SubnetSet& other) {
+  for (const auto& [length, bases] : other.by_length_) by_length_[length].insert(bases.begin(), bases.end());
+}
+
 bool SubnetSet::contains(const Address& address) const {
   return std::any_of(by_length_.begin(), by_length_.end(), [&](const auto& group) {
     return group.first.first == address.is_v4() && group.second.contains(address.prefix(group.first.second));

@@ -3,6 +3,7 @@
 #include <flockwire/core/address.hpp>
 
 #include <map>
+#include <span>
 #include <unordered_set>
 
 namespace flockwire::server {
@@ -23,7 +24,13 @@ std::string to_string(const Subnet& subnet);
 /// A look-up costs one hash for each prefix length in use.
 class SubnetSet {
  public:
+  SubnetSet() = default;
+  explicit SubnetSet(std::span<const Subnet> subnets) {
+    for (const Subnet& subnet : subnets) insert(subnet);
+  }
+
   void insert(const Subnet& subnet) { by_length_[{subnet.base.is_v4(), subnet.bits}].insert(subnet.base); }
+  void insert(const SubnetSet& other);
   bool contains(const Address& address) const;
   bool empty() const { return by_length_.empty(); }
 

@@ -15,6 +15,10 @@ class Publisher : public testing::Test, public ServerControl {
   const world::World& world() const override { return world_; }
   Bans& bans() override { return bans_; }
   void commit_bans(const std::string& /*change*/, std::function<void(const Result<>&)> done) override { done({}); }
+  Access& access() override { return access_; }
+  void commit_invitations(const std::string& /*change*/, std::function<void(const Result<>&)> done) override {
+    done({});
+  }
   void reload(std::function<void(const Result<Warnings>&)> done) override { done(Error{"unused"}); }
   void stop() override {}
 
@@ -32,6 +36,7 @@ class Publisher : public testing::Test, public ServerControl {
   world::EntityId balloon_ = native_.publish(1, {"Hot air balloon"}, {}, Time{})->id;
   world::Key joined_ = 1;
   Bans bans_;
+  Access access_;
 };
 
 TEST_F(Publisher, HasItsEntityListedUnderBothNames) {

@@ -22,6 +22,15 @@ def position(callsign, place=PLACE, range_nm=100, magic=MAGIC, records=b"\x00\x0
     return magic + struct.pack(">5I8s", 0x10001, 7, 32 + len(body), range_nm, 0, callsign.encode()) + body
 
 
+def chat_record(line):
+    return struct.pack(">4H", 10, 2, 10002, len(line.encode())) + line.encode()
+
+
+def free_tcp_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 def callsign_of(datagram):
     return datagram[24:32].rstrip(b"\0").decode(errors="replace")
 
@@ -69,6 +78,16 @@ def wait_until_seen(sender, receiver):
     return program.wait_for(attempt)[0]
 
 
+def wait_until_told(pilot, text, seconds=20):
+    """Let the pilot fly until the server says that in the chat, and return the line."""
+    def attempt():
+        pilot.send()
+        time.sleep(0.08)
+        return [datagram[240:].decode() for datagram in pilot.received()
+                if callsign_of(datagram) == "*SERVER" and text.encode() in datagram]
+    return program.wait_for(attempt, seconds)[0]
+
+
 class Server:
     """`flockwire serve` on loopback, with a folder of its own for configuration, state and admin socket."""
 
@@ -84,11 +103,11 @@ class Server:
         (self.folder / name).write_text(text)
         return self.folder / name
 
-    def start(self, *arguments, bind="127.0.0.1"):
+    def start(self, *arguments, bind="127.0.0.1", native_port=0, http_port=0):
         where = ["--bind", bind, "--port", self.port] if bind else []
         self.process = self.stack.enter_context(program.started(
-            "serve", *arguments, *where, "--native-port", 0, "--http-port", 0, "--state-dir", self.folder,
-            "--admin-socket", self.socket, ready=READY))
+            "serve", *arguments, *where, "--native-port", native_port, "--http-port", http_port,
+            "--state-dir", self.folder, "--admin-socket", self.socket, ready=READY))
         return self
 
     def admin(self, *arguments, status=0):

@@ -51,7 +51,7 @@ class Site:
 
 
 @contextlib.contextmanager
-def browser():
+def browser(*flags):
     if not shutil.which("chromium") or not shutil.which("chromedriver"):
         raise unittest.SkipTest("chromium or chromedriver is not on the PATH")
     from selenium import webdriver
@@ -62,7 +62,7 @@ def browser():
     for flag in (
         "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync "
         "disable-component-update disable-dev-shm-usage no-proxy-server window-size=1280,1000"
-    ).split():
+    ).split() + list(flags):
         options.add_argument("--" + flag)
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
     if os.geteuid() == 0:
@@ -70,3 +70,15 @@ def browser():
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
         yield driver
+
+
+def press_on_pilot_page(driver, url, callsign=""):
+    """Let the link check run, press the button, and return the line to type in the chat."""
+    driver.get("about:blank")
+    driver.get(url)
+    button = driver.find_element("id", "press")
+    program.wait_for(button.is_enabled, 60)
+    if callsign:
+        driver.find_element("id", "callsign").send_keys(callsign)
+    button.click()
+    return program.wait_for(lambda: driver.find_element("id", "code").text)

@@ -25,7 +25,7 @@ Command& add_admin_action(Command& admin, const std::string& word, std::string s
   return command;
 }
 
-void add_ban_terms(Command& command, server::AdminRequest& request, const std::string& default_period) {
+void add_period_option(Command& command, server::AdminRequest& request, const std::string& default_period) {
   command.custom("--for", "PERIOD", "How long, such as 90s, 15m, 12h or 7d (default: " + default_period + ")",
                  [&request](const std::string& text) -> Result<> {
                    const auto seconds = server::parse_period(text);
@@ -33,6 +33,10 @@ void add_ban_terms(Command& command, server::AdminRequest& request, const std::s
                    request.seconds = *seconds;
                    return {};
                  });
+}
+
+void add_ban_terms(Command& command, server::AdminRequest& request, const std::string& default_period) {
+  add_period_option(command, request, default_period);
   command.option("--reason", "TEXT", request.reason, "A note, shown by 'admin bans'");
 }
 
@@ -73,6 +77,13 @@ void add_admin_command(Command& program) {
   add_ban_terms(ban, request, "for good");
   add_ban_target(add("unban", "Lift a ban", "192.0.2.0/24"), request);
   add("bans", "List the bans");
+  Command& invite = add("invite", "Reserve a callsign, and print the link that admits its owner", "TWO --for 7d");
+  invite.option("callsign", "CALLSIGN", request.target, "Whom").required();
+  add_period_option(invite, request, "30d");
+  add("invitations", "List the invitations, and the addresses that they admit now");
+  add("revoke", "End an invitation, and remove its pilot from a private server", "TWO")
+      .option("callsign", "CALLSIGN", request.target, "Whose")
+      .required();
   add("reload", "Read the configuration again, as SIGHUP does");
   add("stop", "Stop the server");
 }

@@ -31,6 +31,14 @@ void add_own_serve_options(Command& command, ServeArguments& arguments) {
                                   "Network interface for --xpmp2 (default: every suitable one)");
   add_setting_option<std::string>(command, "--xpmp2-prf", "PATH", "xpmp2.preferences", flags,
                                   "XPMP2.prf or X-Plane's folder, for --xpmp2 (default: look for it)");
+  add_setting_option<std::string>(
+      command, "--present", "WHO", "flightgear.present", flags,
+      "Show stock FlightGear pilots these aircraft where they are now: nearby, everyone or off");
+  command.flag("--private", "Admit only pilots who are invited, or allowed by the configuration", [&flags] {
+    flags.push_back({"access.private", true, "--private"});
+  });
+  add_setting_option<std::string>(command, "--host", "NAME", "pilot_page.host", flags,
+                                  "The name or address by which pilots reach this server, for links to their page");
   command.flag("--demo", options.demo, "Fly a formation of four that pilots can join");
   add_setting_option<std::string>(command, "--state-dir", "DIR", "server.state_dir", flags,
                                   "Folder for bans and keys (default: ~/.local/state/flockwire/PORT)");
@@ -83,8 +91,8 @@ server::ServeOptions merge_serve_flags(const ServeArguments& arguments) {
 void add_serve_command(Command& program) {
   Command& command = program.subcommand("serve", "Run the server, which can take the place of fgms");
   command.is_live = true;
-  command.examples = {"flockwire serve --demo", "flockwire serve --config flockwire.toml",
-                      "flockwire serve -c fgms.conf -d"};
+  command.examples = {"flockwire serve --demo", "flockwire serve --present nearby --private --host fly.example.org",
+                      "flockwire serve --config flockwire.toml", "flockwire serve -c fgms.conf -d"};
   auto& arguments = command.arguments<ServeArguments>();
   add_own_serve_options(command, arguments);
   add_fgms_flags(command, arguments);

@@ -1,18 +1,34 @@
 #pragma once
 
-#include <flockwire/core/address.hpp>
-#include <flockwire/core/time.hpp>
+#include "server/address_rates.hpp"
+#include "server/web/client.hpp"
 
 #include <functional>
 #include <memory>
 
 namespace flockwire::server::web {
 
+struct Request {
+  std::string path;
+  Client client;
+};
+
+struct SocketMessage {
+  std::string text;
+  /// From when our last answer was written to when this was read.
+  Duration since_answer{};
+};
+
+/// Answers each message of one WebSocket, in turn, on a handler's thread. No answer ends the connection.
+using Conversation = std::function<std::optional<std::string>(const SocketMessage&)>;
+
 struct Reply {
   int status = 200;
   std::string_view content_type;
   /// Shared, since many viewers get the same one.
   std::shared_ptr<const std::string> body;
+  /// In place of the others, it makes the connection a WebSocket.
+  Conversation conversation;
 };
 
 struct HttpLimits {
@@ -24,17 +40,27 @@ struct HttpLimits {
   Duration idle_time = std::chrono::seconds{2};
   /// How long a client may take to read the whole reply.
   Duration reply_time = std::chrono::seconds{30};
+  std::size_t message_bytes = 256;
+  /// Between a WebSocket's messages. A browser runs the timers of a hidden page only once a minute.
+  Duration conversation_pause = std::chrono::seconds{90};
 };
 
-/// Answers one GET or HEAD request on each connection. One thread serves all the sockets, and a few others call the
-/// handler, which may therefore block. They all have the lowest priority.
+struct HttpOptions {
+  /// Pages may load pictures from there, and nothing else from anywhere but here.
+  std::string image_origin;
+  SubnetSet trusted_proxies;
+  /// Each connection, request and WebSocket message counts.
+  std::optional<AddressRates> rates;
+  HttpLimits limits;
+};
+
+/// Answers one GET or HEAD request on each connection, or holds a conversation on it. One thread serves all the
+/// sockets, and a few others call the handler, which may therefore block. They all have the lowest priority.
 class HttpServer {
  public:
-  using Handler = std::function<Reply(const std::string& path)>;
+  using Handler = std::function<Reply(const Request&)>;
 
-  /// Pages may load pictures from `image_origin`, and nothing else from anywhere but here.
-  static Result<std::unique_ptr<HttpServer>> open(const Endpoint& where, const std::string& image_origin,
-                                                  Handler handler, HttpLimits limits = {});
+  static Result<std::unique_ptr<HttpServer>> open(const Endpoint& where, Handler handler, HttpOptions options = {});
   /// Breaks off the requests in progress.
   ~HttpServer();
   HttpServer(const HttpServer&) = delete;

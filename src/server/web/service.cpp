@@ -20,6 +20,7 @@ std::optional<std::string> origin_of(std::string url) {
 struct HttpSettings {
   ListenPort port;
   Address bind = Address::loopback();
+  std::vector<Subnet> trusted_proxies;
   web::PageSettings page;
 
   bool operator==(const HttpSettings&) const = default;
@@ -36,6 +37,7 @@ class HttpService final : public Service {
     pending_ = {.port = context_.server.read_port(section, "port", context_.server.options.http_port, port_offset)};
     web::PageSettings& page = pending_.page;
     section.read("bind", pending_.bind);
+    section.read("trusted_proxies", pending_.trusted_proxies);
     section.read("show_addresses", page.show_addresses);
     section.read("tiles_credit", page.tiles_credit);
     if (section.read("tiles", page.tiles) && !page.tiles.empty() && !origin_of(page.tiles)) {
@@ -56,8 +58,8 @@ class HttpService final : public Service {
     page.demo = demo_ || context_.server.options.demo;
     site_.emplace(context_, page);
     const Endpoint where{settings_.bind, settings_.port.number};
-    auto opened =
-        web::HttpServer::open(where, origin_of(page.tiles).value_or(""), std::bind_front(&web::Site::answer, &*site_));
+    auto opened = web::HttpServer::open(where, std::bind_front(&web::Site::answer, &*site_),
+                                        {origin_of(page.tiles).value_or(""), SubnetSet(settings_.trusted_proxies)});
     if (opened) {
       server_ = std::move(*opened);
       url_ = fmt::format("http://{}/",

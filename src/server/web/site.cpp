@@ -1,7 +1,7 @@
 #include "server/web/site.hpp"
 
 #include "base/core/text.hpp"
-#include "server/web/assets.hpp"
+#include "server/web/files.hpp"
 
 namespace flockwire::server::web {
 namespace {
@@ -9,23 +9,9 @@ namespace {
 /// The state is copied from the forwarding thread at most this often.
 constexpr std::chrono::milliseconds cache_age{500};
 constexpr std::string_view json_type = "application/json";
-constexpr std::string_view plain_type = "text/plain; charset=utf-8";
-
-Reply reply_with(std::string_view type, std::string body, int status = 200) {
-  return {status, type, std::make_shared<const std::string>(std::move(body))};
-}
-
-Reply not_found() {
-  return reply_with(plain_type, "not found\n", 404);
-}
 
 Reply loop_is_stuck() {
   return reply_with(plain_type, "the server's loop is not answering\n", 503);
-}
-
-std::string_view type_of_file(std::string_view name) {
-  if (name.ends_with(".html")) return "text/html; charset=utf-8";
-  return name.ends_with(".css") ? "text/css; charset=utf-8" : "text/javascript; charset=utf-8";
 }
 
 EntityCopies copy_entities(const world::World& world) {
@@ -42,6 +28,7 @@ EntityCopies copy_entities(const world::World& world) {
 
 Site::Site(Context& context, PageSettings page)
     : page_(std::move(page)),
+      files_(site_files("index.html")),
       history_timer_(context.loop,
                      [this, &context] {
                        history_.note(context.world);
@@ -49,21 +36,33 @@ Site::Site(Context& context, PageSettings page)
                      }),
       entities_(
           context.loop, cache_age, [&context] { return copy_entities(context.world); }, entities_json),
+      members_(
+          context.loop, cache_age,
+          [&access = context.access] { return access.is_private() ? std::optional(access.members()) : std::nullopt; },
+          std::identity{}),
       totals_(
           context.loop, cache_age, [&context] { return context.report(Detail::totals); }, std::identity{}),
       detailed_(
           context.loop, LinkHistory::interval, [&context] { return context.report(Detail::participants); },
           std::identity{}) {
-  for (const Asset& asset : assets()) {
-    files_[asset.name == "index.html" ? "/" : '/' + std::string(asset.name)] =
-        reply_with(type_of_file(asset.name), std::string(text_of(asset.content)));
-  }
   history_timer_.set(io::now() + std::chrono::seconds{1});
 }
 
-Reply Site::answer(const std::string& path) {
+std::optional<Reply> Site::refuse(const Client& client) {
+  // Whoever sits at this machine is the operator.
+  const bool is_local = client.address.is_v4() ? client.address == Address::loopback() : client.address.is_loopback();
+  if (is_local && !client.is_hidden) return std::nullopt;
+  const auto members = members_.get();
+  if (!members) return loop_is_stuck();
+  if (!*members || (!client.is_hidden && (*members)->contains(client.address))) return std::nullopt;
+  return reply_with(plain_type, "this server is private\n", 403);
+}
+
+Reply Site::answer(const Request& request) {
+  const std::string& path = request.path;
   constexpr std::string_view link_route = "/page/link/";
   if (const auto file = files_.find(path); file != files_.end()) return file->second;
+  if (const auto refusal = path == "/healthz" ? std::nullopt : refuse(request.client)) return *refusal;
   if (path.starts_with(link_route)) return answer_link(std::string_view(path).substr(link_route.size()));
   if (path == "/page/close-view" && page_.demo) return answer_close_view();
   if (path == "/api/entities") {

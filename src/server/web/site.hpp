@@ -12,9 +12,11 @@ class Site {
  public:
   Site(Context& context, PageSettings page);
 
-  Reply answer(const std::string& path);
+  Reply answer(const Request& request);
 
  private:
+  /// Nothing if that client may see who is flying.
+  std::optional<Reply> refuse(const Client& client);
   Reply answer_link(std::string_view key);
   Reply answer_close_view();
 
@@ -23,6 +25,8 @@ class Site {
   LinkHistory history_;
   io::Timer history_timer_;
   LoopCache<EntityCopies, std::string> entities_;
+  /// It holds no set unless the server is private.
+  LoopCache<std::optional<SubnetSet>, std::optional<SubnetSet>> members_;
   LoopCache<Report, Report> totals_;
   LoopCache<Report, Report> detailed_;
   std::mutex close_view_mutex_;

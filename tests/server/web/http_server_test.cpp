@@ -54,13 +54,15 @@ class HttpCrowd : public testing::Test {
 
   /// The server starts under a limit of `files`, which is then lifted, since the clients are in this process too.
   void start(rlim_t files) {
-    const auto answer = [this](const std::string& path) {
-      return Reply{200, "text/plain", path == "/healthz" ? std::make_shared<const std::string>("ok\n") : large_};
+    const auto answer = [this](const Request& request) {
+      return Reply{200, "text/plain",
+                   request.path == "/healthz" ? std::make_shared<const std::string>("ok\n") : large_};
     };
     const rlimit low{files, usual_files_.rlim_max};
     ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &low), 0);
-    auto opened = HttpServer::open({Address::loopback(), 0}, "", answer,
-                                   {.idle_time = std::chrono::hours{1}, .reply_time = std::chrono::hours{1}});
+    auto opened =
+        HttpServer::open({Address::loopback(), 0}, answer,
+                         {.limits = {.idle_time = std::chrono::hours{1}, .reply_time = std::chrono::hours{1}}});
     ASSERT_TRUE(opened);
     server_ = *std::move(opened);
     const rlimit high{usual_files_.rlim_max, usual_files_.rlim_max};
@@ -101,6 +103,19 @@ TEST_F(HttpCrowd, SlowReadersHoldUpNobodyAndGiveWayToo) {
   int whole = 0;
   for (std::size_t index = 0; index < 100; ++index) whole += client(index).read().size() > large_size() - 4096 ? 1 : 0;
   EXPECT_EQ(whole, 63);
+}
+
+TEST(HttpClientAddress, IsTakenFromTheHeaderOnlyAsFarAsTrustedProxiesWroteIt) {
+  const SubnetSet trusted(std::array{*Subnet::parse("10.0.0.0/8")});
+  const auto found = [&](const char* peer, std::optional<std::string_view> header) {
+    const Client client = find_client(*Address::parse(peer), header, trusted);
+    return to_string(client.address) + (client.is_hidden ? " hidden" : "");
+  };
+  EXPECT_EQ(found("192.0.2.1", std::nullopt), "192.0.2.1");
+  EXPECT_EQ(found("192.0.2.1", "198.51.100.1"), "192.0.2.1 hidden");
+  EXPECT_EQ(found("10.0.0.1", "203.0.113.9, 198.51.100.1"), "198.51.100.1");
+  EXPECT_EQ(found("10.0.0.1", "203.0.113.9,[2001:db8::1]:443, 10.0.0.2"), "2001:db8::1");
+  EXPECT_EQ(found("10.0.0.1", "unknown"), "10.0.0.1 hidden");
 }
 
 }  // namespace

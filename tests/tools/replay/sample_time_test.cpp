@@ -83,9 +83,10 @@ class SampleTime : public testing::Test, public Node, public TrackWriter {
   test::TempDir folder;
   world::World world;
   server::Bans bans;
+  server::Access access;
   server::Refusals refusals;
   server::Log log;
-  server::fg::Server flightgear_server{{world, bans, refusals, log}, {}};
+  server::fg::Server flightgear_server{{world, bans, access, refusals, log}, {}};
   std::unique_ptr<capture::Recorder> recorder;
   std::map<std::string, double> worst_m;
 };

@@ -1,1 +1,2 @@
-set(uses server flightgear)
+set(uses server presenter)
+set(needs json)

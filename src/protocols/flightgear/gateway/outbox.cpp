@@ -1,5 +1,7 @@
 #include "protocols/flightgear/gateway/outbox.hpp"
 
+#include "protocols/flightgear/restamp.hpp"
+
 #include <algorithm>
 
 namespace flockwire::server::fg {
@@ -27,19 +29,22 @@ void Outbox::set_receiver(world::Slot slot, const Endpoint& to) {
 }
 
 void Outbox::close(world::Slot slot) {
-  if (slot < queues_.size()) queues_[slot].count = 0;
+  if (slot >= queues_.size()) return;
+  queues_[slot].count = 0;
+  queues_[slot].clock_ahead_s.reset();
 }
 
-void Outbox::stage(const flightgear::Packet& packet, bool may_pad, Time now, DatagramSink& out) {
+void Outbox::stage(const flightgear::Packet& packet, bool may_pad, std::optional<double> sampled_s, Time now,
+                   DatagramSink& out) {
   measure_load(now);
   staged_ = static_cast<MessageIndex>(waiting_ == 0 ? 0 : (staged_ + 1U) % store_capacity);
   staged_at_ = now;
   while (waiting_ > 0 && turns_[first_turn_].oldest == staged_) serve_next(out);
   if (staged_ == store_.size()) {
     store_.reserve(store_capacity);
-    store_.push_back({packet, may_pad});
+    store_.push_back({packet, may_pad, sampled_s});
   } else {
-    store_[staged_] = {packet, may_pad};
+    store_[staged_] = {packet, may_pad, sampled_s};
   }
   sizes_[staged_] = static_cast<std::uint16_t>(packet.bytes().size());
 }
@@ -74,7 +79,7 @@ void Outbox::serve_next(DatagramSink& out) {
 void Outbox::flush(Queue& queue, DatagramSink& out) {
   const std::span messages(queue.messages.data(), std::exchange(queue.count, std::uint8_t{0}));
   if (!busy_) {
-    for (const MessageIndex message : messages) send(queue.to, message, size_of(message), out);
+    for (const MessageIndex message : messages) send(queue, message, size_of(message), out);
     return;
   }
   // The longest go first. An insertion sort keeps equals in order, and needs no memory.
@@ -83,12 +88,12 @@ void Outbox::flush(Queue& queue, DatagramSink& out) {
       std::swap(messages[j], messages[j - 1]);
     }
   }
-  send_in_runs(queue.to, messages, out);
+  send_in_runs(queue, messages, out);
 }
 
 /// A run is padded to the size of its first message for as long as the padding stays within its share. The message
 /// after that ends the run as it is, since the last datagram of a run may be shorter.
-void Outbox::send_in_runs(const Endpoint& to, std::span<const MessageIndex> messages, DatagramSink& out) {
+void Outbox::send_in_runs(const Queue& queue, std::span<const MessageIndex> messages, DatagramSink& out) {
   std::size_t run_size = 0;
   double allowance = 0;
   for (const MessageIndex& message : messages) {
@@ -98,7 +103,7 @@ void Outbox::send_in_runs(const Endpoint& to, std::span<const MessageIndex> mess
     allowance += max_padding_share * static_cast<double>(size);
     const bool pads = settings_.padding && padding <= allowance && &message != &messages.back();
     const bool continues = padding == 0 || (pads && store_[message].may_pad);
-    send(to, message, continues ? run_size : size, out);
+    send(queue, message, continues ? run_size : size, out);
     if (continues) {
       allowance -= padding;
     } else {
@@ -107,10 +112,14 @@ void Outbox::send_in_runs(const Endpoint& to, std::span<const MessageIndex> mess
   }
 }
 
-void Outbox::send(const Endpoint& to, MessageIndex message, std::size_t size, DatagramSink& out) {
+void Outbox::send(const Queue& queue, MessageIndex message, std::size_t size, DatagramSink& out) {
   flightgear::Packet& packet = store_[message].packet;
   if (packet.bytes().size() != size) packet.resize(size);
-  out.send(to, packet.bytes());
+  if (const auto& sampled_s = store_[message].sampled_s; queue.clock_ahead_s && sampled_s) {
+    out.send(queue.to, flightgear::restamp(packet.bytes(), *sampled_s + *queue.clock_ahead_s, restamped_));
+  } else {
+    out.send(queue.to, packet.bytes());
+  }
   ++counters_.datagrams;
   counters_.bytes += size;
   counters_.padding_bytes += size - size_of(message);

@@ -29,11 +29,15 @@ class Outbox {
   void configure(const BatchSettings& settings) { settings_ = settings; }
 
   void set_receiver(world::Slot slot, const Endpoint& to);
+  /// That receiver gets stamps on its own clock, which is so far ahead of ours. Without a value it gets the originals.
+  void set_clock(world::Slot slot, std::optional<double> ahead_s) { queues_[slot].clock_ahead_s = ahead_s; }
   /// Forgets what waits for that receiver.
   void close(world::Slot slot);
 
-  /// Keeps one copy of a message, for any number of deliver() calls until the next stage().
-  void stage(const flightgear::Packet& packet, bool may_pad, Time now, DatagramSink& out);
+  /// Keeps one copy of a message, for any number of deliver() calls until the next stage(). A position
+  /// message has `sampled_s`: when its sample was taken, on our clock.
+  void stage(const flightgear::Packet& packet, bool may_pad, std::optional<double> sampled_s, Time now,
+             DatagramSink& out);
   void deliver(world::Slot slot, DatagramSink& out) {
     Queue& queue = queues_[slot];
     if (queue.count == queue.messages.size()) flush(queue, out);
@@ -59,12 +63,14 @@ class Outbox {
   struct Stored {
     flightgear::Packet packet;
     bool may_pad = false;
+    std::optional<double> sampled_s;
   };
   struct Queue {
     Endpoint to;
     std::uint8_t count = 0;
     /// Whether it has an entry in `turns_`.
     bool has_turn = false;
+    std::optional<double> clock_ahead_s;
     std::array<MessageIndex, max_batch> messages{};
   };
   struct Turn {
@@ -78,8 +84,8 @@ class Outbox {
   void give_turn(world::Slot slot);
   void serve_next(DatagramSink& out);
   void flush(Queue& queue, DatagramSink& out);
-  void send_in_runs(const Endpoint& to, std::span<const MessageIndex> messages, DatagramSink& out);
-  void send(const Endpoint& to, MessageIndex message, std::size_t size, DatagramSink& out);
+  void send_in_runs(const Queue& queue, std::span<const MessageIndex> messages, DatagramSink& out);
+  void send(const Queue& queue, MessageIndex message, std::size_t size, DatagramSink& out);
   std::size_t size_of(MessageIndex message) const { return sizes_[message]; }
 
   static constexpr std::size_t store_capacity = 2048;
@@ -89,6 +95,7 @@ class Outbox {
   std::vector<Stored> store_;
   /// The messages' sizes are kept apart, so that sorting stays within a few cache lines.
   std::array<std::uint16_t, store_capacity> sizes_{};
+  std::array<std::uint8_t, flightgear::max_datagram_size> restamped_{};
   MessageIndex staged_ = 0;
   Time staged_at_{};
   std::vector<Queue> queues_;

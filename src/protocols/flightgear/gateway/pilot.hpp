@@ -5,6 +5,7 @@
 #include "protocols/flightgear/delay_record.hpp"
 #include "protocols/flightgear/gateway/drop.hpp"
 #include "protocols/flightgear/gateway/peers.hpp"
+#include "protocols/flightgear/gateway/profiles.hpp"
 #include "protocols/flightgear/gateway/relay_paths.hpp"
 #include "world/interest.hpp"
 #include "world/track.hpp"
@@ -34,6 +35,8 @@ struct Origin {
 /// Whoever holds a callsign.
 struct Pilot {
   bool is_observer() const { return callsign.full_text().starts_with("obs"); }
+  /// As fgms tells a radar client.
+  bool is_controller() const { return model == "OpenRadar" || model.find("ATC") != std::string::npos; }
 
   world::Slot slot = 0;
   /// Rises in the order of joining.
@@ -47,6 +50,7 @@ struct Pilot {
   double range_m = 0;
   bool relayable = true;
 
+  Time joined_at{};
   Time heard_at{};
   /// When all relays are next due a message.
   Time announce_at{};
@@ -73,9 +77,21 @@ struct Pilot {
   world::Track* track = nullptr;
   Time published_at{};
   motion::DelayEstimator link;
+  motion::DelayEstimate delay;
   motion::EasedDates dates;
+  /// Added to one of its stamps, this gives the time on our clock at which that sample was taken.
+  double clock_behind_s = 0;
   flightgear::DelayRecordPacer record_pacer;
   DropCounts drops{};
+
+  /// Null unless it is local, and the server listens to the chat.
+  std::shared_ptr<Profile> profile;
+  /// The line that its messages now repeat.
+  std::string chat;
+  Time briefing_at = never;
+  bool runs_proxy = false;
+  /// It is no simulator whose lag we could compensate, or it does that itself.
+  bool gets_originals = false;
 };
 
 }  // namespace flockwire::server::fg

@@ -36,6 +36,7 @@ Pilot& Roster::add(std::string_view callsign, const Origin& origin, Time now) {
                                                .serial = ++joined_,
                                                .callsign = flightgear::Callsign::full(callsign),
                                                .origin = origin,
+                                               .joined_at = now,
                                                .heard_at = now,
                                                .announce_at = now});
   ++counts_[static_cast<std::size_t>(origin.presence)];

@@ -11,6 +11,8 @@ namespace flockwire::server::fg {
 class Roster {
  public:
   Pilot* find(std::string_view callsign) const;
+  /// The slot must be in use.
+  Pilot& at(world::Slot slot) const { return *slots_[slot]; }
   /// The callsign must be free.
   Pilot& add(std::string_view callsign, const Origin& origin, Time now);
   void remove(const Pilot& pilot);

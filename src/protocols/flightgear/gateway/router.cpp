@@ -1,8 +1,12 @@
 #include "protocols/flightgear/gateway/router.hpp"
 
+#include "protocols/flightgear/layout.hpp"
+
 #include <flockwire/geodesy/geodesy.hpp>
 
+#include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace flockwire::server::fg {
 namespace {
@@ -17,7 +21,25 @@ constexpr std::uint64_t probation_messages = 4;
 constexpr std::uint64_t probation_datagrams = 100;
 constexpr std::chrono::seconds probation_patience{3};
 
+/// A wild stamp must not date a sample in the future, or so far back that a simulator starts the aircraft afresh.
+constexpr double oldest_sample_s = 5;
+
 }  // namespace
+
+flightgear::Header header_for_pilots(const flightgear::MessageView& message) {
+  flightgear::Header header = message.header();
+  if (std::exchange(header.relayed, false)) header.range_field = header.range_nm().value_or(header.range_field);
+  return header;
+}
+
+flightgear::Packet as_pilots_get(const flightgear::MessageView& message) {
+  flightgear::Packet packet(message);
+  if (flightgear::read_at(message.bytes(), flightgear::offset::magic) == flightgear::relay_magic)
+    packet.set_header(header_for_pilots(message));
+  // Receivers would read past the end of a text that is cut short.
+  if (message.ends_in_cut_text()) packet.resize(message.bytes().size() - message.trailing().size());
+  return packet;
+}
 
 void Router::configure() {
   outbox.configure(settings_.batching);
@@ -28,7 +50,10 @@ void Router::configure() {
 }
 
 void Router::place(const Pilot& pilot) {
-  if (pilot.slot >= receivers_.size()) receivers_.resize(pilot.slot + 1);
+  if (pilot.slot >= receivers_.size()) {
+    receivers_.resize(pilot.slot + 1);
+    timings_.resize(pilot.slot + 1);
+  }
   Receiver& receiver = receivers_[pilot.slot];
   receiver.relay = pilot.origin.relay;
   receiver.second_relay = pilot.heard_at < pilot.second_relay_until ? pilot.second_relay : no_peer;
@@ -53,30 +78,40 @@ void Router::remove(const Pilot& pilot) {
   outbox.close(pilot.slot);
 }
 
+void Router::set_clock(world::Slot receiver, const std::optional<ReceiverClock>& clock) {
+  if (!clock && !receivers_[receiver].has_own_clock) return;
+  receivers_[receiver].has_own_clock = clock.has_value();
+  timings_[receiver].latest_stamp_s = clock ? clock->latest_stamp_s : HUGE_VAL;
+  outbox.set_clock(receiver, clock ? std::optional(clock->ahead_s) : std::nullopt);
+}
+
 void Router::route(Pilot& sender, const Origin& via, const flightgear::MessageView& message, Time now,
                    DatagramSink& out) {
-  flightgear::Packet packet(message);
-  flightgear::Header header = message.header();
-  if (header.relayed) {
-    header.relayed = false;
-    header.range_field = header.range_nm().value_or(header.range_field);
-    packet.set_header(header);
+  flightgear::Packet packet = as_pilots_get(message);
+  std::optional<double> stamp_s;
+  std::optional<double> sampled_s;
+  if (message.is_position()) {
+    const double now_s = to_seconds(now.time_since_epoch());
+    stamp_s = flightgear::read_at<double>(message.bytes(), flightgear::offset::motion);
+    sampled_s = std::clamp(*stamp_s + sender.clock_behind_s, now_s - oldest_sample_s, now_s);
   }
-  // Receivers would read past the end of a text that is cut short.
-  if (message.ends_in_cut_text()) packet.resize(message.bytes().size() - message.trailing().size());
-
   // An old client's properties are lost if anything follows them.
   const bool may_pad =
       message.is_position() && (message.pad() == flightgear::pad_v1 || message.pad() == flightgear::pad_v2);
-  outbox.stage(packet, may_pad, now, out);
-  send_to_pilots(sender, message.is_position(), now, out);
-  if (!relays.empty() || !crossfeeds.empty()) send_to_servers(sender, via, packet, header, now, out);
+  outbox.stage(packet, may_pad, sampled_s, now, out);
+  ++routed_;
+  send_to_pilots(sender, stamp_s, now, out);
+  if (!relays.empty() || !crossfeeds.empty())
+    send_to_servers(sender, via, packet, header_for_pilots(message), now, out);
 }
 
-void Router::send_to_pilots(const Pilot& sender, bool is_position, Time now, DatagramSink& out) {
+void Router::send_to_pilots(const Pilot& sender, std::optional<double> stamp_s, Time now, DatagramSink& out) {
   const bool visible = !sender.is_observer();
-  interest_.for_each_receiver(sender.slot, is_position, now, [&](world::Slot slot) {
+  interest_.for_each_receiver(sender.slot, stamp_s.has_value(), now, [&](world::Slot slot) {
     Receiver& receiver = receivers_[slot];
+    if (receiver.has_own_clock &&
+        (timings_[slot].skipped_message == routed_ || stamp_s > timings_[slot].latest_stamp_s))
+      return;
     if (!receiver.is_local) {
       relays[receiver.relay].wanted = true;
       if (receiver.second_relay != no_peer) relays[receiver.second_relay].wanted = true;

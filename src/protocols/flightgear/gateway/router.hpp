@@ -5,6 +5,18 @@
 
 namespace flockwire::server::fg {
 
+/// The clock of a receiver that gets all aircraft on its own.
+struct ReceiverClock {
+  /// Of ours.
+  double ahead_s = 0;
+  /// A position message whose own stamp is later is kept from it.
+  double latest_stamp_s = HUGE_VAL;
+};
+
+/// What pilots get of a message: the clients' magic, the range in its right order, and no text that is cut short.
+flightgear::Header header_for_pilots(const flightgear::MessageView& message);
+flightgear::Packet as_pilots_get(const flightgear::MessageView& message);
+
 /// Decides who gets each accepted message: pilots in range, relays and crossfeeds.
 class Router {
  public:
@@ -17,6 +29,17 @@ class Router {
   void remove(const Pilot& pilot);
   /// The sender must have been placed. `via` is where this message came from, and it is never sent back there.
   void route(Pilot& sender, const Origin& via, const flightgear::MessageView& message, Time now, DatagramSink& out);
+
+  /// These three are for a local pilot that has been placed.
+  void set_clock(world::Slot receiver, const std::optional<ReceiverClock>& clock);
+  /// The next message that is routed reaches that receiver by another way.
+  void skip_next(world::Slot receiver) { timings_[receiver].skipped_message = routed_ + 1; }
+  void note_sent(world::Slot receiver, std::uint64_t count) { receivers_[receiver].sent += count; }
+
+  template <class Visit>
+  void for_each_sender(const world::View& view, Visit visit) const {
+    interest_.for_each_sender(view, visit);
+  }
 
   std::uint64_t sent_to(const Pilot& pilot) const { return receivers_[pilot.slot].sent; }
   /// Datagrams kept from pilots on probation, and from distant ones.
@@ -40,15 +63,23 @@ class Router {
     PeerIndex relay = no_peer;
     PeerIndex second_relay = no_peer;
     bool is_local = false;
+    bool has_own_clock = false;
+  };
+  /// What is read besides, if it has its own clock.
+  struct Timing {
+    double latest_stamp_s = HUGE_VAL;
+    std::uint64_t skipped_message = 0;
   };
 
-  void send_to_pilots(const Pilot& sender, bool is_position, Time now, DatagramSink& out);
+  void send_to_pilots(const Pilot& sender, std::optional<double> stamp_s, Time now, DatagramSink& out);
   void send_to_servers(Pilot& sender, const Origin& via, flightgear::Packet& packet, flightgear::Header header,
                        Time now, DatagramSink& out);
 
   const Settings& settings_;
   world::Interest interest_{usual_range_m};
   std::vector<Receiver> receivers_;
+  std::vector<Timing> timings_;
+  std::uint64_t routed_ = 0;
   std::uint64_t withheld_ = 0;
 };
 

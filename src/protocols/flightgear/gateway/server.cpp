@@ -46,7 +46,7 @@ std::optional<Drop> check_content(const MessageView& message) {
   return std::nullopt;
 }
 
-bool is_private(const Address& address) {
+bool is_on_private_network(const Address& address) {
   const auto within = [&](Address::V4 network, unsigned bits) { return address.prefix(bits) == Address::v4(network); };
   return address.is_loopback() || within({10}, 8) || within({172, 16}, 12) || within({192, 168}, 16);
 }
@@ -55,9 +55,11 @@ motion::DelayEstimate weigh_delay(const Pilot& pilot, Duration unix_arrival) {
   const auto claim = flightgear::read_claim(pilot.latest);
   motion::DelayEvidence evidence{
       .by_clock = flightgear::delay_by_clocks(from_seconds(pilot.latest.time_s), unix_arrival, claim),
-      .guess = is_private(pilot.origin.endpoint.address) ? Duration{} : usual_internet_delay};
+      .guess = is_on_private_network(pilot.origin.endpoint.address) ? Duration{} : usual_internet_delay};
   if (claim && claim->uplink && pilot.origin.presence == Presence::local) {
     evidence.claimed = claim->uplink;
+  } else if (pilot.profile) {
+    pilot.profile->add_to(evidence);
   } else if (claim && claim->uplink) {
     // The claim reaches only as far as the pilot's own server.
     evidence.known_part = std::min(*claim->uplink, motion::longest_claim);
@@ -94,6 +96,9 @@ Server::Verdict Server::handle(const Endpoint& from, ByteView datagram, Time now
   if (message->id() == MessageId::ping) return answer_ping(from, *message, now, out);
   if (message->id() == MessageId::pong) return Drop::stray_pong;
   if (const Verdict wrong = check_content(*message)) return wrong;
+  if (reads_chat() || around_.access.has_rules()) {
+    if (const Verdict refused = check_access(*origin, *message, now)) return refused;
+  }
 
   const auto sender = find_sender(*origin, *message, now);
   if (!sender) return sender.error();
@@ -104,8 +109,20 @@ Server::Verdict Server::handle(const Endpoint& from, ByteView datagram, Time now
   ++pilot.received;
   pilot.heard_at = now;
   if (message->is_position()) take_position(pilot, *message, now);
-  router_.route(pilot, *origin, *message, now, out);
+  if (!reads_chat() || !message->is_position()) {
+    forward(pilot, *origin, *message, now, out);
+    return std::nullopt;
+  }
+  if (origin->presence == Presence::local) cockpit_.listen(pilot, *message, now, out);
+  const auto censored = censor_chat(*message);
+  const auto passed = censored ? MessageView::parse(censored->bytes()) : *message;
+  if (passed) forward(pilot, *origin, *passed, now, out);
   return std::nullopt;
+}
+
+void Server::forward(Pilot& pilot, const Origin& via, const MessageView& message, Time now, DatagramSink& out) {
+  if (message.is_position()) compensator_.take(pilot, message, now);
+  router_.route(pilot, via, message, now, out);
 }
 
 std::optional<Origin> Server::trusted_origin(const Endpoint& from) const {
@@ -115,6 +132,11 @@ std::optional<Origin> Server::trusted_origin(const Endpoint& from) const {
 }
 
 Server::Verdict Server::answer_ping(const Endpoint& from, const MessageView& ping, Time now, DatagramSink& out) {
+  if (!ping.header().relayed && !around_.access.knows(from.address)) return Drop::not_invited;
+  Pilot* pilot = roster_.find(ping.full_callsign());
+  if (pilot != nullptr && pilot->origin.presence == Presence::local && pilot->origin.endpoint == from) {
+    compensator_.note_ping(*pilot);
+  }
   if (ping.bytes().size() > max_strangers_ping && limits_.pilots_at(from.address) == 0) return Drop::large_ping;
   if (!limits_.allow_ping(from.address, now)) return Drop::rate_limited;
   flightgear::Header header = ping.header();
@@ -196,7 +218,7 @@ void Server::share(Pilot& pilot, const MessageView& message, Time now) {
 
   const motion::Sample sample = flightgear::to_sample(pilot.latest);
   const Time earliest = pilot.link.earliest_arrival();
-  const motion::DelayEstimate delay = weigh_delay(pilot, earliest.time_since_epoch() + utc_offset_);
+  const motion::DelayEstimate& delay = pilot.delay = weigh_delay(pilot, earliest.time_since_epoch() + utc_offset_);
   const Time estimated = earliest - delay.delay;
   if (on_delay_record && pilot.record_pacer.is_due(sample.stamp, estimated, now)) {
     on_delay_record({std::string(pilot.callsign.full_text()), sample.stamp, now - estimated, delay}, now);
@@ -205,6 +227,7 @@ void Server::share(Pilot& pilot, const MessageView& message, Time now) {
       {}, pilot.link.clock().jitter, pilot.link.clock().drift_ppm, pilot.link.meter().recent_loss()};
   if (delay.basis != motion::DelayEstimate::Basis::guess) link.delay = delay.delay;
   const world::Update update{sample, pilot.dates.date(sample.stamp, estimated), read_controls(message), link};
+  pilot.clock_behind_s = to_seconds(update.sampled_at.time_since_epoch()) - pilot.latest.time_s;
   if (pilot.track != nullptr && !new_model) return publish(*pilot.track, update, now);
   const world::Description description{
       .name = pilot.callsign.full_text(), .model = pilot.model, .source = pilot.source, .relayable = true};
@@ -230,10 +253,12 @@ void Server::advance(Time now, DatagramSink& out) {
   }
   visitors_.advance(now, out);
   router_.outbox.send_due(now, out);
+  compensator_.advance(now, out);
 }
 
 Time Server::next_deadline() const {
-  return std::min({expiry_check_, visitors_.next_deadline(), router_.outbox.next_deadline()});
+  return std::min(
+      {expiry_check_, visitors_.next_deadline(), router_.outbox.next_deadline(), compensator_.next_deadline()});
 }
 
 }  // namespace flockwire::server::fg

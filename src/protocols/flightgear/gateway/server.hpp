@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocols/flightgear/gateway/chat/cockpit.hpp"
 #include "protocols/flightgear/gateway/roster.hpp"
 #include "protocols/flightgear/gateway/router.hpp"
 #include "protocols/flightgear/gateway/source_limits.hpp"
@@ -12,12 +13,14 @@
 namespace flockwire::server::fg {
 
 /// A FlightGear multiplayer server with no socket or clock. It checks and admits messages; its Router sends them on,
-/// byte for byte. As a gateway it also puts each pilot in the world, and shows the world's visitors to the pilots.
+/// byte for byte, unless its Compensator serves the receiver. As a gateway it also puts each pilot in the world, and
+/// shows the world's visitors to the pilots.
 class Server final : public Node, private world::Gateway {
  public:
   struct Surroundings {
     world::World& world;
     const Bans& bans;
+    Access& access;
     Refusals& refusals;
     Log& log;
   };
@@ -28,13 +31,20 @@ class Server final : public Node, private world::Gateway {
   void configure(Settings settings);
   /// Gives the relays and crossfeeds of that `HOST:PORT` their address.
   void set_peer_address(const std::string& name, const Endpoint& endpoint);
+  /// Removes those who are banned, or no longer admitted.
   void enforce_bans();
+  /// The server's own pilots, as of the demo, send from there and need no admission.
+  void set_own_source(const std::optional<Endpoint>& source) { own_source_ = source; }
+  /// Call it four times a second, with the share of that time in which this thread was at work.
+  void note_load(double busy_share) { compensator_.note_load(busy_share); }
 
   void receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) override;
   void advance(Time now, DatagramSink& out) override;
   Time next_deadline() const override;
 
   const Roster& roster() const { return roster_; }
+  const Compensator& compensator() const { return compensator_; }
+  Cockpit& cockpit() { return cockpit_; }
   /// The relay's short name, or else the address.
   std::string describe_relay(const Origin& origin) const;
   void report(Report& report, Time now) const;
@@ -57,6 +67,11 @@ class Server final : public Node, private world::Gateway {
   Verdict handle(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out);
   Verdict answer_ping(const Endpoint& from, const flightgear::MessageView& ping, Time now, DatagramSink& out);
   std::optional<Origin> trusted_origin(const Endpoint& from) const;
+  /// A server with none of the features that need the chat leaves it alone.
+  bool reads_chat() const { return settings_.present != presenter::Present::nobody || !settings_.page_url.empty(); }
+  Verdict judge_access(const Origin& origin, std::string_view callsign) const;
+  Verdict check_access(const Origin& origin, const flightgear::MessageView& message, Time now);
+  void forward(Pilot& pilot, const Origin& via, const flightgear::MessageView& message, Time now, DatagramSink& out);
   Result<Pilot*, Drop> find_sender(const Origin& origin, const flightgear::MessageView& message, Time now);
   Result<Pilot*, Drop> admit(const Origin& origin, const flightgear::MessageView& message, Time now);
   void move(Pilot& pilot, const Origin& to, Time now);
@@ -80,7 +95,10 @@ class Server final : public Node, private world::Gateway {
   Roster roster_;
   SourceLimits limits_;
   Router router_{settings_};
-  Visitors visitors_{around_.world, roster_, router_, settings_};
+  Compensator compensator_{roster_, router_, settings_};
+  Cockpit cockpit_{compensator_, around_.access, settings_};
+  Visitors visitors_{around_.world, around_.access, roster_, router_, compensator_, settings_};
+  std::optional<Endpoint> own_source_;
   Duration utc_offset_{};
   Time expiry_check_ = never;
 

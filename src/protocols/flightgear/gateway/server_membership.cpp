@@ -28,6 +28,7 @@ void Server::configure(Settings settings) {
   settings_ = std::move(settings);
   limits_.configure(settings_);
   router_.configure();
+  compensator_.configure();
   visitors_.configure();
   review_visitors();
   roster_.for_each([&](Pilot& pilot) { pilot.rate = pilot_bucket(settings_); });
@@ -61,8 +62,29 @@ void Server::enforce_bans() {
     if (pilot.origin.presence == Presence::visitor) return;
     if (around_.bans.blocks(pilot.origin.endpoint.address) || around_.bans.blocks_name(pilot.callsign.full_text())) {
       remove(pilot, "is banned");
+    } else if (judge_access(pilot.origin, pilot.callsign.full_text())) {
+      remove(pilot, "is no longer admitted");
     }
   });
+}
+
+Server::Verdict Server::judge_access(const Origin& origin, std::string_view callsign) const {
+  if (reads_chat() && poses_as_server(callsign)) return Drop::callsign_reserved;
+  // The operator trusts the relays, but they cannot vouch for a callsign's owner.
+  if (origin.presence == Presence::remote) {
+    return around_.access.is_reserved(callsign) ? Verdict(Drop::callsign_reserved) : std::nullopt;
+  }
+  const Access::Verdict verdict = around_.access.judge(callsign, origin.endpoint.address);
+  if (verdict == Access::Verdict::admitted || origin.endpoint == own_source_) return std::nullopt;
+  return verdict == Access::Verdict::stranger ? Drop::not_invited : Drop::callsign_reserved;
+}
+
+Server::Verdict Server::check_access(const Origin& origin, const flightgear::MessageView& message, Time now) {
+  const Pilot* holder = roster_.find(message.full_callsign());
+  if (holder != nullptr && is_same_origin(holder->origin, origin)) return std::nullopt;
+  const Verdict refused = judge_access(origin, message.full_callsign());
+  if (refused && origin.presence == Presence::local) cockpit_.listen_to_stranger(origin.endpoint.address, message, now);
+  return refused;
 }
 
 Result<Pilot*, Drop> Server::admit(const Origin& origin, const flightgear::MessageView& message, Time now) {
@@ -92,6 +114,9 @@ void Server::move(Pilot& pilot, const Origin& to, Time now) {
   pilot.moved_at = now;
   pilot.paths.reset();
   pilot.second_relay = no_peer;
+  compensator_.remove(pilot);
+  cockpit_.remove(pilot);
+  pilot.profile.reset();
   // The new address is as unproven as a newcomer's.
   if (to.endpoint.address != pilot.origin.endpoint.address) {
     router_.remove(pilot);
@@ -149,6 +174,8 @@ void Server::remove(Pilot& pilot, std::string_view why) {
   around_.log.write(level_for(pilot), fmt::format("{} left: {}", pilot.callsign.full_text(), why));
   leave_origin(pilot);
   withdraw(pilot.slot);
+  compensator_.remove(pilot);
+  cockpit_.remove(pilot);
   router_.remove(pilot);
   roster_.remove(pilot);
 }

@@ -8,7 +8,7 @@ namespace {
 std::string_view role_of(const Pilot& pilot) {
   if (pilot.is_observer()) return "observer";
   if (pilot.origin.presence == Presence::remote) return "relayed";
-  return pilot.model == "OpenRadar" || pilot.model.find("ATC") != std::string::npos ? "controller" : "pilot";
+  return pilot.is_controller() ? "controller" : "pilot";
 }
 
 PeerServer to_peer_server(const Peer& peer, std::string kind) {
@@ -70,6 +70,8 @@ void Server::report(Report& report, Time now) const {
     report.counter("flightgear_dropped_total", "Datagrams dropped", drops_[i],
                    {{"reason", std::string(drop_names[i])}});
   }
+
+  compensator_.report(report);
 
   const std::size_t first_relay = report.peers.size();
   for (const Peer& relay : router_.relays) report.peers.push_back(to_peer_server(relay, "relay"));

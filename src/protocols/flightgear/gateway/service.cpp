@@ -1,10 +1,12 @@
 // Runs the FlightGear server as a service of `serve`: opens its sockets, applies its settings, and starts the player
-// list, the tracker link and the demo.
+// list, the pilots' page, the tracker link and the demo.
 
 #include "server/service.hpp"
 #include "protocols/flightgear/gateway/demo.hpp"
 #include "protocols/flightgear/gateway/fgms_text.hpp"
+#include "protocols/flightgear/gateway/page/pilot_page.hpp"
 #include "protocols/flightgear/gateway/peer_finder.hpp"
+#include "protocols/flightgear/gateway/present/present_runner.hpp"
 #include "protocols/flightgear/gateway/tracker_link.hpp"
 
 #include <flockwire/io/node_runner.hpp>
@@ -30,7 +32,11 @@ class FlightGearService final : public Service {
  public:
   explicit FlightGearService(Context& context) : context_(context) {}
 
-  void read(Config& config) override { pending_ = fg::read_settings(config, context_.server); }
+  void read(Config& config) override {
+    pending_ = fg::read_settings(config, context_.server);
+    const bool needs_page = pending_.present != presenter::Present::nobody || is_private(config);
+    pending_page_ = fg::read_page_settings(config, context_.server, needs_page);
+  }
 
   Result<> start() override {
     auto socket = io::UdpSocket::open(context_.loop, {.bind = {context_.server.bind, context_.server.port},
@@ -41,7 +47,9 @@ class FlightGearService final : public Service {
     socket_ = *std::move(socket);
     offload_at_start_ = pending_.offload;
     socket_->set_tap(context_.tap);
-    server_.emplace(fg::Server::Surroundings{context_.world, context_.bans, context_.refusals, context_.log}, pending_);
+    server_.emplace(
+        fg::Server::Surroundings{context_.world, context_.bans, context_.access, context_.refusals, context_.log},
+        pending_);
     runner_.emplace(context_.loop, *socket_, *server_);
     if (context_.tap) {
       server_->on_delay_record = [this](const flightgear::DelayRecord& record, Time now) {
@@ -57,6 +65,7 @@ class FlightGearService final : public Service {
 
   void reload(ReloadNotes& notes) override {
     if (pending_.offload != offload_at_start_) notes.deferred.emplace_back("[flightgear] offload");
+    if (page_ && page_->settings() != pending_page_) notes.deferred.emplace_back("the pilots' page");
     if (const auto applied = apply(); !applied) notes.failures.push_back(applied.error().message);
   }
 
@@ -74,6 +83,17 @@ class FlightGearService final : public Service {
       report.status.push_back(fmt::format("{} relay(s){} and {} crossfeed(s)", settings_.relays.size(),
                                           settings_.hub ? ", as their hub," : "", settings_.crossfeeds.size()));
     }
+    if (present_) {
+      report.status.push_back(fmt::format("lag is compensated for {}{}",
+                                          settings_.present == presenter::Present::everyone
+                                              ? "every aircraft"
+                                              : fmt::format("aircraft within {} m", settings_.nearby_m),
+                                          present_->uses_icmp() ? ", and links are measured by ICMP echo" : ""));
+    }
+    if (page_) {
+      report.pilot_page = page_->url();
+      report.status.push_back("Pilots' page: " + page_->url());
+    }
     if (demo_) {
       for (std::string& line : fg::describe_demo(own_endpoint())) report.status.push_back(std::move(line));
     }
@@ -86,13 +106,40 @@ class FlightGearService final : public Service {
  private:
   Result<> apply() {
     settings_ = pending_;
+    Result<> page = open_page();
     configure_server();
     peer_finder_.emplace(context_.loop, context_.log, *server_, settings_);
     if (tracker_ && tracker_->settings() != settings_.tracker) tracker_.reset();
     if (!tracker_ && settings_.tracker.enabled)
       tracker_.emplace(context_, *server_, *tracker_backlog_, settings_.tracker);
     if (auto flying = apply_demo(); !flying) return flying;
-    return open_list();
+    if (auto listed = open_list(); !listed) return listed;
+    if (auto presenting = apply_present(); !presenting) return presenting;
+    return page;
+  }
+
+  Result<> open_page() {
+    if (!page_ && pending_page_.port.number != 0) {
+      auto opened = fg::PilotPage::open(context_, *server_, pending_page_);
+      // Nobody could take up an invitation without it.
+      if (!opened && (pending_page_.port.chosen || context_.access.is_private())) return opened.error();
+      if (!opened) context_.log.warning("no {}", opened.error().message);
+      if (opened) page_ = *std::move(opened);
+    }
+    if (!page_) return {};
+    settings_.page_url = page_->url();
+    page_->set_facts({context_.server.name, page_->settings().host, socket_->local().port,
+                      settings_.present != presenter::Present::nobody});
+    return {};
+  }
+
+  Result<> apply_present() {
+    if (settings_.present == presenter::Present::nobody) {
+      present_.reset();
+      return {};
+    }
+    if (!present_) present_.emplace(context_.loop, *server_);
+    return present_->set_icmp(settings_.icmp);
   }
 
   void configure_server() {
@@ -118,11 +165,15 @@ class FlightGearService final : public Service {
   }
 
   Result<> apply_demo() {
-    if (!settings_.demo) demo_.reset();
+    if (!settings_.demo) {
+      demo_.reset();
+      server_->set_own_source(std::nullopt);
+    }
     if (!settings_.demo || demo_) return {};
     auto socket = io::UdpSocket::open(context_.loop, {.bind = {own_endpoint().address, 0}});
     if (!socket) return socket.error();
     demo_.emplace(context_.loop, *std::move(socket), own_endpoint());
+    server_->set_own_source(demo_->socket->local());
     return {};
   }
 
@@ -130,8 +181,9 @@ class FlightGearService final : public Service {
     list_text_.reset();
     if (settings_.list_port.number == 0) list_.reset();
     if (settings_.list_port.number == 0 || (list_ && list_port_ == settings_.list_port.number)) return {};
-    auto opened = io::ReplyServer::open_tcp(context_.loop, {context_.server.bind, settings_.list_port.number},
-                                            [this] { return list_text(); });
+    auto opened = io::ReplyServer::open_tcp(
+        context_.loop, {context_.server.bind, settings_.list_port.number},
+        [this](const Address& peer) { return context_.access.knows(peer) ? list_text() : nullptr; });
     if (!opened && settings_.list_port.chosen) return opened.error();
     if (!opened) context_.log.warning("no player list: {}", opened.error().message);
     list_ = opened ? *std::move(opened) : nullptr;
@@ -158,6 +210,7 @@ class FlightGearService final : public Service {
   /// As last read from the file. They take effect only once every service has accepted its own.
   fg::Settings pending_;
   fg::Settings settings_;
+  fg::PageSettings pending_page_;
   bool offload_at_start_ = false;
   std::unique_ptr<io::UdpSocket> socket_;
   std::optional<fg::Server> server_;
@@ -166,6 +219,8 @@ class FlightGearService final : public Service {
   std::optional<fg::TrackerBacklog> tracker_backlog_;
   std::optional<fg::TrackerLink> tracker_;
   std::optional<RunningDemo> demo_;
+  std::optional<fg::PresentRunner> present_;
+  std::unique_ptr<fg::PilotPage> page_;
   std::unique_ptr<io::ReplyServer> list_;
   std::uint16_t list_port_ = 0;
   io::ReplyServer::Reply list_text_;

@@ -47,7 +47,7 @@ Settings read_settings(Config& config, const ServerSettings& server) {
   read_peers(section, "crossfeeds", settings.crossfeeds);
   std::vector<Subnet> whitelist;
   section.read("whitelist", whitelist);
-  for (const Subnet& subnet : whitelist) settings.whitelist.insert(subnet);
+  settings.whitelist = SubnetSet(whitelist);
 
   section.read("max_pilots", settings.max_pilots, 1, 30'000);
   section.read("max_pilots_per_address", settings.max_pilots_per_address, 1, 30'000);
@@ -57,6 +57,12 @@ Settings read_settings(Config& config, const ServerSettings& server) {
 
   section.read("distant_nm", settings.distant_nm, 0, 1e6);
   section.read("distant_rate_hz", settings.distant_rate_hz, 0.5, 100);
+
+  constexpr std::array<std::string_view, 3> present_names{"off", "nearby", "everyone"};
+  constexpr std::array presents{presenter::Present::nobody, presenter::Present::nearby, presenter::Present::everyone};
+  settings.present = presents.at(section.read_choice("present", present_names).value_or(0));
+  section.read("nearby_m", settings.nearby_m, 1, 1e7);
+  section.read("icmp", settings.icmp);
 
   section.read("offload", settings.offload);
   section.read("padding", settings.batching.padding);

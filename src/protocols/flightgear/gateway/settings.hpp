@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocols/flightgear/presenter/present.hpp"
 #include "server/config/server_settings.hpp"
 
 namespace flockwire::server::fg {
@@ -43,6 +44,13 @@ struct Settings {
   /// Zero sends everything in range at full rate.
   double distant_nm = 0;
   double distant_rate_hz = 2;
+
+  presenter::Present present = presenter::Present::nobody;
+  double nearby_m = presenter::usual_nearby_m;
+  /// Whether pilots' links are measured by ICMP echo.
+  bool icmp = false;
+  /// Where pilots find their page; empty without one. No key sets it.
+  std::string page_url;
 
   bool offload = true;
   BatchSettings batching;

@@ -1,13 +1,6 @@
 #include "protocols/flightgear/gateway/source_limits.hpp"
 
 namespace flockwire::server::fg {
-namespace {
-
-Address subscriber_of(const Address& address) {
-  return address.is_v4() ? address : address.prefix(64);
-}
-
-}  // namespace
 
 void SourceLimits::configure(const Settings& settings) {
   fresh_bucket_ = TokenBucket(settings.max_address_rate_hz, 2 * settings.max_address_rate_hz);
@@ -28,10 +21,6 @@ TokenBucket& SourceLimits::add_pilot(const Address& address) {
 void SourceLimits::remove_pilot(const Address& address) {
   const auto found = sources_.find(subscriber_of(address));
   if (--found->second.pilots == 0) sources_.erase(found);
-}
-
-bool SourceLimits::allow_ping(const Address& address, Time now) {
-  return pings_[std::hash<Address>{}(subscriber_of(address)) % pings_.size()].take(now);
 }
 
 }  // namespace flockwire::server::fg

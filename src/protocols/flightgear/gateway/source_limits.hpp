@@ -2,6 +2,7 @@
 
 #include "base/core/token_bucket.hpp"
 #include "protocols/flightgear/gateway/settings.hpp"
+#include "server/address_rates.hpp"
 
 #include <unordered_map>
 
@@ -19,7 +20,7 @@ class SourceLimits {
   TokenBucket& add_pilot(const Address& address);
   void remove_pilot(const Address& address);
 
-  bool allow_ping(const Address& address, Time now);
+  bool allow_ping(const Address& address, Time now) { return pings_.take(address, now); }
 
  private:
   struct Source {
@@ -29,9 +30,8 @@ class SourceLimits {
 
   TokenBucket fresh_bucket_{0, 0};
   std::unordered_map<Address, Source> sources_;
-  /// Anyone may ping, so addresses share these by hash: 50 pings a second each, in bursts of 100. That also bounds
-  /// the total.
-  std::vector<TokenBucket> pings_ = std::vector<TokenBucket>(256, TokenBucket{50, 100});
+  /// Anyone may ping, 50 times a second and in bursts of 100.
+  AddressRates pings_{TokenBucket{50, 100}, TokenBucket{50 * AddressRates::rows, 100 * AddressRates::rows}};
 };
 
 }  // namespace flockwire::server::fg

@@ -2,6 +2,7 @@
 
 #include "base/core/random.hpp"
 #include "base/core/text.hpp"
+#include "protocols/flightgear/gateway/chat/chat_line.hpp"
 #include "protocols/flightgear/gateway/controls.hpp"
 
 #include <algorithm>
@@ -81,6 +82,7 @@ void Visitors::displace(const Pilot& shown) {
 
 void Visitors::hide(Visitor& visitor) {
   if (visitor.pilot == nullptr) return;
+  compensator_.remove(*visitor.pilot);
   router_.remove(*visitor.pilot);
   roster_.remove(*std::exchange(visitor.pilot, nullptr));
 }
@@ -117,7 +119,9 @@ void Visitors::show(const world::Track& entity, Visitor& visitor, Time now, Data
   if (visitor.name != entity.identity.name) hide(visitor);
   if (visitor.pilot == nullptr) {
     visitor.name = entity.identity.name;
-    const auto is_free = [&](std::string_view callsign) { return roster_.find(callsign) == nullptr; };
+    const auto is_free = [&](std::string_view callsign) {
+      return roster_.find(callsign) == nullptr && !access_.is_reserved(callsign) && !poses_as_server(callsign);
+    };
     visitor.pilot = &roster_.add(make_callsign(entity.identity.name, is_free), {Presence::visitor}, now);
     visitor.pilot->entity = entity.id;
     // Receivers keep the model of a callsign's first message.
@@ -143,7 +147,10 @@ void Visitors::show(const world::Track& entity, Visitor& visitor, Time now, Data
   pilot.latest = motion;
   pilot.relayable = entity.owner.relayable;
   pilot.heard_at = now;
+  pilot.clock_behind_s =
+      to_seconds(entity.latest.sampled_at.time_since_epoch()) - to_seconds(entity.latest.sample.stamp);
   router_.place(pilot);
+  compensator_.take(pilot, *message, now);
   router_.route(pilot, pilot.origin, *message, now, out);
 }
 

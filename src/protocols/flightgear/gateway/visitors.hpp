@@ -1,7 +1,7 @@
 #pragma once
 
-#include "protocols/flightgear/gateway/roster.hpp"
-#include "protocols/flightgear/gateway/router.hpp"
+#include "protocols/flightgear/gateway/present/compensator.hpp"
+#include "server/access/access.hpp"
 #include "world/world.hpp"
 
 #include <functional>
@@ -11,8 +11,14 @@ namespace flockwire::server::fg {
 /// Shows the entities of other protocols to FlightGear, each as a pilot with a callsign of its own.
 class Visitors {
  public:
-  Visitors(const world::World& world, Roster& roster, Router& router, const Settings& settings)
-      : world_(world), roster_(roster), router_(router), settings_(settings) {}
+  Visitors(const world::World& world, const Access& access, Roster& roster, Router& router, Compensator& compensator,
+           const Settings& settings)
+      : world_(world),
+        access_(access),
+        roster_(roster),
+        router_(router),
+        compensator_(compensator),
+        settings_(settings) {}
 
   void on_update(const world::Track& entity);
   void on_remove(const world::Track& entity);
@@ -44,8 +50,10 @@ class Visitors {
   void sweep(Time now, DatagramSink& out);
 
   const world::World& world_;
+  const Access& access_;
   Roster& roster_;
   Router& router_;
+  Compensator& compensator_;
   const Settings& settings_;
   std::unordered_map<world::EntityId, Visitor> visitors_;
   std::vector<world::EntityId> due_;

@@ -71,6 +71,7 @@ class NativeService final : public Service, private Node {
     if (!server_) return;
     for (const native::ClientInfo& client : server_->clients()) {
       if (is_banned(client)) expel(client.id, "it is banned");
+      if (!context_.access.knows(client.address.address)) expel(client.id, "it is no longer admitted");
     }
     bridge_->revoke_if([&](const native::Entity& entity) { return context_.bans.blocks_name(entity.identity.name); },
                        io::now());
@@ -106,6 +107,10 @@ class NativeService final : public Service, private Node {
     if (context_.bans.blocks(from.address)) {
       ++banned_;
       return context_.refusals.note(native_protocol_name, from, {}, "banned", now);
+    }
+    if (!context_.access.knows(from.address)) {
+      ++not_invited_;
+      return context_.refusals.note(native_protocol_name, from, {}, "not_invited", now);
     }
     server_->receive(from, datagram, now, out);
   }
@@ -204,8 +209,9 @@ class NativeService final : public Service, private Node {
     report.counter("native_updates_sent_total", "Entity updates sent to native clients", counters.updates_sent);
     report.counter("native_refused_clients_total", "Handshakes that were refused", counters.refused_clients);
     report.counter("native_refused_changes_total", "Changes to entities that were refused", counters.refused_changes);
-    const std::array<std::pair<const char*, std::uint64_t>, 6> drops{
+    const std::array<std::pair<const char*, std::uint64_t>, 7> drops{
         {{"banned", banned_},
+         {"not_invited", not_invited_},
          {"malformed", counters.malformed},
          {"unknown_connection", counters.unknown_connection},
          {"unauthentic", counters.unauthentic},
@@ -220,6 +226,7 @@ class NativeService final : public Service, private Node {
   NativeSettings pending_;
   NativeSettings settings_;
   std::uint64_t banned_ = 0;
+  std::uint64_t not_invited_ = 0;
 
   std::unique_ptr<io::UdpSocket> socket_;
   std::optional<native::Server> server_;

@@ -93,9 +93,10 @@ class Airfield : public testing::Test, public DatagramSink {
   Time now{1000s};
   world::World world;
   Bans bans;
+  Access access;
   Refusals refusals;
   Log log;
-  Server server{{world, bans, refusals, log}, {}};
+  Server server{{world, bans, access, refusals, log}, {}};
   std::map<Endpoint, std::vector<Bytes>> sent;
 
   Flyer alpha{"ALPHA", host(1)};

@@ -15,7 +15,7 @@ class Batching : public testing::Test, public DatagramSink {
     for (int i = 0; i < messages; ++i) {
       flightgear::Packet packet = Flyer{"A"}.message(now);
       packet.resize(400 + random.below(501));
-      outbox.stage(packet, may_pad, now, *this);
+      outbox.stage(packet, may_pad, {}, now, *this);
       for (world::Slot slot = 0; slot < receivers; ++slot) outbox.deliver(slot, *this);
       serve_until(now + gap);
     }
@@ -88,7 +88,7 @@ TEST(Outbox, LosesNothingWhenItsStoreOrAMailboxOverflows) {
   decltype(inboxes.got) expected;
   Outbox outbox;
   for (int i = 0; i < 6000; ++i) {
-    outbox.stage(Flyer{.callsign = "A", .clock_offset_s = 1.0 * i}.message({}), true, {}, inboxes);
+    outbox.stage(Flyer{.callsign = "A", .clock_offset_s = 1.0 * i}.message({}), true, {}, {}, inboxes);
     for (const int number : {0, 1 + i / 40 + i % 3}) {
       const auto port = static_cast<std::uint16_t>(number);
       outbox.set_receiver(port, host(1, port));

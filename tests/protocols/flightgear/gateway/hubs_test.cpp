@@ -53,7 +53,7 @@ class HubMesh {
 
   struct Hub final : DatagramSink {
     Hub(HubMesh& owner, const Endpoint& address, const Settings& settings)
-        : mesh(owner), at(address), server({world, bans, refusals, log}, settings) {}
+        : mesh(owner), at(address), server({world, bans, access, refusals, log}, settings) {}
 
     void take(const Endpoint& from, ByteView datagram) {
       server.receive(from, datagram, mesh.now_, *this);
@@ -73,6 +73,7 @@ class HubMesh {
     Endpoint at;
     world::World world;
     Bans bans;
+    Access access;
     Refusals refusals;
     Log log;
     Server server;

@@ -1,0 +1,88 @@
+#include "protocols/flightgear/gateway/chat/chat_line.hpp"
+
+#include "base/core/text.hpp"
+#include "protocols/flightgear/restamp.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+namespace flockwire::server::fg {
+namespace {
+
+/// Gives nothing for any other record, and for an empty line, which most messages have.
+std::optional<flightgear::Record> spoken(const flightgear::RecordView& view) {
+  if (view.id() != flightgear::chat_property) return std::nullopt;
+  flightgear::Record record = view.record();
+  return std::get<std::string>(record.value).empty() ? std::nullopt : std::optional(std::move(record));
+}
+
+std::string for_others(std::string line) {
+  if (parse_command(line)) return {};
+  std::ranges::replace_if(
+      line, [](char c) { return std::iscntrl(static_cast<unsigned char>(c)) != 0; }, ' ');
+  // A long line is wrapped on the screen, so the server's callsign could be made to start a row.
+  const std::string lower = to_lower(line);
+  const std::string server = to_lower(flightgear::server_callsign);
+  for (auto at = lower.find(server); at != std::string::npos; at = lower.find(server, at + 1)) {
+    line.replace(at, server.size(), server.size(), '.');
+  }
+  return line;
+}
+
+}  // namespace
+
+std::optional<ChatCommand> parse_command(std::string_view line) {
+  if (line.find('/') == std::string_view::npos) return std::nullopt;
+  std::string plain = with_plain_spaces(line);
+  std::ranges::replace_if(
+      plain, [](char c) { return c == ',' || std::iscntrl(static_cast<unsigned char>(c)) != 0; }, ' ');
+  const std::string_view text = trim(plain);
+  if (text.size() < 2 || text[0] != '/' || std::isalpha(static_cast<unsigned char>(text[1])) == 0) return std::nullopt;
+  const std::vector<std::string_view> words = split(text.substr(1), ' ');
+  ChatCommand command{to_lower(words.front())};
+  for (const std::string_view word : std::span(words).subspan(1)) {
+    if (!word.empty()) command.arguments.emplace_back(word);
+  }
+  return command;
+}
+
+std::string read_chat(const flightgear::MessageView& message) {
+  for (const flightgear::RecordView view : message.records()) {
+    if (auto record = spoken(view)) return std::get<std::string>(std::move(record->value));
+  }
+  return {};
+}
+
+std::optional<flightgear::Packet> censor_chat(const flightgear::MessageView& message) {
+  flightgear::Packet packet(message);
+  packet.resize(message.bytes().size() - message.property_bytes().size());
+  bool changed = false;
+  // A message can hold the property twice, and FlightGear would show the last.
+  for (const flightgear::RecordView view : message.records()) {
+    auto record = spoken(view);
+    std::string* line = record ? &std::get<std::string>(record->value) : nullptr;
+    const std::string allowed = line != nullptr ? for_others(*line) : std::string();
+    if (line == nullptr || allowed == *line) {
+      packet.append(view.bytes());
+      continue;
+    }
+    changed = true;
+    *line = allowed;
+    // FlightGear writes an empty text in the long form, in both versions.
+    if (allowed.empty()) record->form = flightgear::Form::long_form;
+    packet.append(*record);
+  }
+  if (!message.ends_in_cut_text()) packet.append(message.trailing());
+  return changed ? std::optional(packet) : std::nullopt;
+}
+
+bool poses_as_server(std::string_view callsign) {
+  const auto letters = [](std::string_view text) {
+    std::string kept = to_lower(text.substr(0, flightgear::server_callsign.size()));
+    std::erase_if(kept, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0; });
+    return kept;
+  };
+  return letters(callsign) == letters(flightgear::server_callsign);
+}
+
+}  // namespace flockwire::server::fg

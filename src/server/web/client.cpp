@@ -1,0 +1,22 @@
+#include "server/web/client.hpp"
+
+#include "base/core/text.hpp"
+
+namespace flockwire::server::web {
+
+Client find_client(const Address& peer, std::optional<std::string_view> forwarded_for,
+                   const SubnetSet& trusted_proxies) {
+  if (!forwarded_for) return {peer};
+  Client client{peer, true};
+  std::vector<std::string_view> entries = split(*forwarded_for, ',');
+  for (; !entries.empty() && trusted_proxies.contains(client.address); entries.pop_back()) {
+    // Some proxies add the port.
+    const auto with_port = Endpoint::parse(trim(entries.back()));
+    const auto address = with_port ? with_port->address : Address::parse(trim(entries.back()));
+    if (!address) return {peer, true};
+    client = {*address};
+  }
+  return client;
+}
+
+}  // namespace flockwire::server::web

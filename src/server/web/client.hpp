@@ -1,0 +1,21 @@
+// Who is at the other end of a web request, when a reverse proxy may stand in between.
+#pragma once
+
+#include "server/subnet.hpp"
+
+#include <optional>
+
+namespace flockwire::server::web {
+
+struct Client {
+  Address address;
+  /// The request was forwarded by a proxy that is not trusted, or that named nobody. `address` is then that proxy's.
+  bool is_hidden = false;
+};
+
+/// `forwarded_for` is the X-Forwarded-For header, if there is one. Each proxy appends the address that it saw, so only
+/// the entries from the right up to the first that is not trusted can be believed.
+Client find_client(const Address& peer, std::optional<std::string_view> forwarded_for,
+                   const SubnetSet& trusted_proxies);
+
+}  // namespace flockwire::server::web

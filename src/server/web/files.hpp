@@ -1,0 +1,18 @@
+#pragma once
+
+#include "server/web/http_server.hpp"
+
+#include <map>
+#include <string>
+
+namespace flockwire::server::web {
+
+inline constexpr std::string_view plain_type = "text/plain; charset=utf-8";
+
+Reply reply_with(std::string_view type, std::string body, int status = 200);
+Reply not_found();
+
+/// The built-in files by their paths, with the one called `index` at `/`. No other page is among them.
+std::map<std::string, Reply> site_files(std::string_view index);
+
+}  // namespace flockwire::server::web
