@@ -39,11 +39,11 @@ void ClientEntities::stop_publishing(Entry& entry) {
 }
 
 void ClientEntities::begin_round(SnapshotSender& sender) {
-  const Tick tick = next_tick++;
-  std::erase_if(waiting_, [&](const std::shared_ptr<Source>& source) { return sender.add(source, tick); });
+  const Round round = coming_round++;
+  std::erase_if(waiting_, [&](const std::shared_ptr<Source>& source) { return sender.add(source, round); });
   changed = !waiting_.empty();
   // Only the congestion window limits what a client sends.
-  sender.begin_round(tick, 1e12);
+  sender.begin_round(round, 1e12);
 }
 
 void ClientEntities::on_change(Replica& replica, ReplicaChange change) {

@@ -25,8 +25,8 @@ class ClientView {
   void disown(EntityId id) { owned_.erase(id); }
   const std::set<EntityId>& owned() const { return owned_; }
 
-  /// Brings the entities of `sender` up to date for the round `tick`, if that is due.
-  void refresh(const ClientInfo& client, EntityTable& table, InterestIndex& index, SnapshotSender& sender, Tick tick,
+  /// Brings the entities of `sender` up to date for `round`, if that is due.
+  void refresh(const ClientInfo& client, EntityTable& table, InterestIndex& index, SnapshotSender& sender, Round round,
                Time now) {
     std::optional<double> range_m = interest_.range_m;
     if (const auto limit = client.allowance.max_range_m) range_m = std::min(range_m.value_or(*limit), *limit);
@@ -35,7 +35,7 @@ class ClientView {
     if (const Entry* followed = table.find(interest_.around)) interest_.centre_m = followed->entity.state.position_m;
     owned_keys_.clear();
     for (const EntityId id : owned_) owned_keys_.push_back(*table.find(id)->source->key);
-    stale_ = !index.refresh({client.id, interest_.centre_m, range_m, owned_keys_}, sender, tick) && !range_m;
+    stale_ = !index.refresh({client.id, interest_.centre_m, range_m, owned_keys_}, sender, round) && !range_m;
     refreshed_at_ = now;
     additions_seen_ = index.additions();
   }

@@ -9,11 +9,11 @@
 namespace flockwire::native {
 
 /// Counts a sender's rounds of replication, from 1. Zero means none.
-using Tick = std::int64_t;
+using Round = std::int64_t;
 
 /// A motion, named by the first round that could carry it.
 struct Version {
-  Tick tick = 0;
+  Round round = 0;
   Motion motion;
 };
 
@@ -23,12 +23,12 @@ class History {
  public:
   static constexpr std::size_t capacity = 32;
 
-  /// Replaces a version of the same tick. One that is older than a full history is dropped.
+  /// Replaces a version of the same round. One that is older than a full history is dropped.
   void put(const Version& version) {
     std::size_t age = 0;
-    while (age < size() && (*this)[age].tick > version.tick) ++age;
+    while (age < size() && (*this)[age].round > version.round) ++age;
     if (age == capacity) return;
-    if (age == size() || (*this)[age].tick != version.tick) {
+    if (age == size() || (*this)[age].round != version.round) {
       if (size() < capacity) ring_.emplace_back();
       newest_ = (newest_ + 1) % capacity;
       for (std::size_t i = 0; i < age; ++i) ring_[index_of(i)] = ring_[index_of(i + 1)];
@@ -36,17 +36,17 @@ class History {
     ring_[index_of(age)] = version;
   }
 
-  /// The newest version from `tick` or before; null if there is none.
-  const Version* as_of(Tick tick) const {
+  /// The newest version from `round` or before; null if there is none.
+  const Version* as_of(Round round) const {
     for (std::size_t age = 0; age < size(); ++age) {
-      if ((*this)[age].tick <= tick) return &(*this)[age];
+      if ((*this)[age].round <= round) return &(*this)[age];
     }
     return nullptr;
   }
 
-  const Version* find(Tick tick) const {
-    const Version* version = tick > 0 ? as_of(tick) : nullptr;
-    return version != nullptr && version->tick == tick ? version : nullptr;
+  const Version* find(Round round) const {
+    const Version* version = round > 0 ? as_of(round) : nullptr;
+    return version != nullptr && version->round == round ? version : nullptr;
   }
 
   /// Age 0 is the newest.

@@ -27,17 +27,17 @@ void InterestIndex::remove(const Source& source) {
   by_key_[*source.key].reset();
 }
 
-bool InterestIndex::refresh(const View& view, SnapshotSender& sender, Tick tick) {
+bool InterestIndex::refresh(const View& view, SnapshotSender& sender, Round round) {
   ++mark_;
   const world::View seen{view.centre_m, view.range_m.value_or(HUGE_VAL)};
   const auto weight = [&](const Source& source) {
     return !view.range_m || source.owner == view.client ? 1.0F : world::Interest::weight(seen, source.position_m);
   };
-  bool complete = sender.review(tick, mark_, weight);
+  bool complete = sender.review(round, mark_, weight);
   const auto offer = [&](std::uint32_t key) {
     const std::shared_ptr<Source>& source = by_key_[key];
     if (!source || std::exchange(source->mark, mark_) == mark_) return;
-    complete = sender.add(source, tick, weight(*source)) && complete;
+    complete = sender.add(source, round, weight(*source)) && complete;
   };
   for (const std::uint32_t key : view.owned_keys) offer(key);
   if (view.range_m) {

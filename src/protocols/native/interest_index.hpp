@@ -27,7 +27,7 @@ class InterestIndex {
   std::uint64_t additions() const { return additions_; }
 
   /// Adds what has come into view and withdraws what has left. False if something has to wait for a slot.
-  bool refresh(const View& view, SnapshotSender& sender, Tick tick);
+  bool refresh(const View& view, SnapshotSender& sender, Round round);
 
  private:
   world::Interest interest_;

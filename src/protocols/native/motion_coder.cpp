@@ -149,21 +149,21 @@ void get_residuals(wire::BitReader& in, std::array<Integer, 3>& value, const Tri
   }
 }
 
-std::optional<std::int64_t> expected_stamp(Tick tick, const Baselines& known) {
-  constexpr Tick max_ticks_ahead = 1 << 16;
+std::optional<std::int64_t> expected_stamp(Round round, const Baselines& known) {
+  constexpr Round max_rounds_ahead = 1 << 16;
   if (known.newer == nullptr) return std::nullopt;
   const std::int64_t base_us = known.newer->motion.stamp_us;
   if (known.older == nullptr) return base_us;
   const std::int64_t behind_us = base_us - known.older->motion.stamp_us;
-  const Tick ahead = tick - known.newer->tick;
-  if (behind_us <= 0 || behind_us >= max_gap_us || ahead >= max_ticks_ahead) return base_us;
-  return base_us + behind_us * ahead / (known.newer->tick - known.older->tick);
+  const Round ahead = round - known.newer->round;
+  if (behind_us <= 0 || behind_us >= max_gap_us || ahead >= max_rounds_ahead) return base_us;
+  return base_us + behind_us * ahead / (known.newer->round - known.older->round);
 }
 
 }  // namespace
 
 CodedMotion::CodedMotion(const Version& version, const Baselines& known)
-    : stamp_us(version.motion.stamp_us), expected_stamp_us(expected_stamp(version.tick, known)) {
+    : stamp_us(version.motion.stamp_us), expected_stamp_us(expected_stamp(version.round, known)) {
   const Motion& motion = version.motion;
   const Predictor predictor(known, motion.stamp_us);
   wire::BitWriter out(residuals);
@@ -188,11 +188,11 @@ void MotionCoder::write(wire::BitWriter& out, const CodedMotion& motion) {
   }
 }
 
-Motion MotionCoder::read(wire::BitReader& in, Tick tick, const Baselines& known) {
+Motion MotionCoder::read(wire::BitReader& in, Round round, const Baselines& known) {
   if (!in.bit()) {
     const std::uint64_t code = get_sized(in, stamp_k);
     previous_stamp_us_ =
-        add_residual(in, expected_stamp(tick, known).value_or(previous_stamp_us_), code, Motion::max_stamp_us);
+        add_residual(in, expected_stamp(round, known).value_or(previous_stamp_us_), code, Motion::max_stamp_us);
   }
   Motion motion{.stamp_us = previous_stamp_us_};
   const Predictor predictor(known, motion.stamp_us);

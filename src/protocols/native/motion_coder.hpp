@@ -37,7 +37,7 @@ class MotionCoder {
  public:
   void write(wire::BitWriter& out, const CodedMotion& motion);
   /// Fails the reader if a value is beyond Motion's bounds.
-  Motion read(wire::BitReader& in, Tick tick, const Baselines& known);
+  Motion read(wire::BitReader& in, Round round, const Baselines& known);
 
  private:
   /// A simulation stamps all its entities alike, so the last record's stamp is the first guess.

@@ -37,7 +37,7 @@ Result<Entry*> Peer::State::find_owned(EntityId id) {
 
 void Peer::State::publish(Entry& entry, const Description& description, const Motion& motion) {
   entry.source = std::make_shared<Source>(Source{.id = entry.entity.id});
-  entry.source->hand_over(description.owner, next_tick);
+  entry.source->hand_over(description.owner, coming_round);
   set_description(entry, description);
   set_motion(entry, motion);
   on_publish(entry);
@@ -54,8 +54,8 @@ void Peer::State::set_part(Entry& entry, Part part, ByteView bytes) {
   if (part == controls_part) entry.entity.controls = decode_controls(bytes);
   if (part == custom_part) decode_payload(bytes, messages, clock_offset, entry.entity.custom);
   if (!entry.source) return;
-  entry.source->assign(part, bytes, next_tick);
-  changed = changed || entry.source->changed == next_tick;
+  entry.source->assign(part, bytes, coming_round);
+  changed = changed || entry.source->changed == coming_round;
 }
 
 void Peer::State::set_motion(Entry& entry, const Motion& motion) {
@@ -65,7 +65,7 @@ void Peer::State::set_motion(Entry& entry, const Motion& motion) {
   entry.entity.sampled_at = Time{sample.stamp - clock_offset};
   if (entry.drawn) entry.drawn->push(sample);
   if (!entry.source) return;
-  entry.source->move(motion, next_tick);
+  entry.source->move(motion, coming_round);
   entry.source->position_m = sample.state.position_m;
   changed = true;
   on_move(entry);

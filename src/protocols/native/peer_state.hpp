@@ -42,7 +42,7 @@ struct Peer::State {
   double position_step_m = 0;
   Duration clock_offset{};
   /// The round that will carry a change made now.
-  Tick next_tick = 1;
+  Round coming_round = 1;
   /// Whether there has been such a change.
   bool changed = false;
 

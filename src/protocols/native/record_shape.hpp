@@ -2,7 +2,7 @@
 
 // The layout of a snapshot frame, which SnapshotSender writes and SnapshotReceiver reads.
 //
-//     frame:   varint tick | u16 number of records | records, as bits
+//     frame:   varint round | u16 number of records | records, as bits
 //     record:  1 if it has the next slot and the same shape, or else 0 | slot gap | 1 or else 0 and a shape
 //              | entity id, in an introduction | parts | motion (see motion_coder.hpp)
 //     shape:   2 bits kind | 3 bits parts | 1 bit motion | age | newer gap | older gap
@@ -15,11 +15,11 @@ namespace flockwire::native {
 /// Each direction of a connection numbers the entities it carries densely, so naming one takes a bit or a few.
 using SlotNumber = std::uint16_t;
 inline constexpr std::size_t max_slots = 65536;
-inline constexpr Tick max_tick = Tick{1} << 60;
+inline constexpr Round max_round = Round{1} << 60;
 
 // Parameters of the sized codes in a snapshot.
 inline constexpr unsigned slot_gap_k = 0;
-inline constexpr unsigned tick_gap_k = 1;
+inline constexpr unsigned round_gap_k = 1;
 inline constexpr unsigned length_k = 2;
 
 /// What a snapshot's record holds. Neighbours nearly always agree, so it is written only when it changes.
@@ -32,9 +32,9 @@ struct RecordShape {
   bool has_motion = true;
   /// Rounds from the motion's version to the snapshot, from the newer baseline to the version, and from the older
   /// baseline to the newer. Zero gaps mean no such baseline.
-  Tick age = 0;
-  Tick newer_gap = 0;
-  Tick older_gap = 0;
+  Round age = 0;
+  Round newer_gap = 0;
+  Round older_gap = 0;
 
   bool operator==(const RecordShape&) const = default;
 
@@ -44,7 +44,8 @@ struct RecordShape {
     out.bits(parts, part_count);
     out.bit(has_motion);
     if (!has_motion) return;
-    for (const Tick ticks : {age, newer_gap, older_gap}) put_sized(out, static_cast<std::uint64_t>(ticks), tick_gap_k);
+    for (const Round rounds : {age, newer_gap, older_gap})
+      put_sized(out, static_cast<std::uint64_t>(rounds), round_gap_k);
   }
 
   static RecordShape read(wire::BitReader& in) {
@@ -54,8 +55,8 @@ struct RecordShape {
     shape.parts = static_cast<unsigned>(in.bits(part_count));
     shape.has_motion = in.bit();
     if (shape.has_motion) {
-      for (Tick* ticks : {&shape.age, &shape.newer_gap, &shape.older_gap}) {
-        *ticks = static_cast<Tick>(std::min<std::uint64_t>(get_sized(in, tick_gap_k), max_tick));
+      for (Round* rounds : {&shape.age, &shape.newer_gap, &shape.older_gap}) {
+        *rounds = static_cast<Round>(std::min<std::uint64_t>(get_sized(in, round_gap_k), max_round));
       }
     }
     const bool complete = shape.parts == all_parts && shape.has_motion && shape.newer_gap == 0;

@@ -44,13 +44,13 @@ void RemoteClient::refuse(const control::Message& why) {
   connection.close("the server refused this client", refusal_linger);
 }
 
-void RemoteClient::begin_round(Tick tick, Duration since_last) {
+void RemoteClient::begin_round(Round round, Duration since_last) {
   if (!ready_ && server_.now - admitted_at_ > server_.options.timeout) {
     connection.close("the client never said that it was ready", {});
   }
   if (!takes_snapshots()) return;
-  view.refresh(info_, server_.table, server_.index, connection.snapshots(), tick, server_.now);
-  connection.snapshots().begin_round(tick, info_.allowance.bytes_per_s * to_seconds(since_last));
+  view.refresh(info_, server_.table, server_.index, connection.snapshots(), round, server_.now);
+  connection.snapshots().begin_round(round, info_.allowance.bytes_per_s * to_seconds(since_last));
 }
 
 bool RemoteClient::takes_messages() const {

@@ -18,7 +18,7 @@ class RemoteClient final : public Listener {
   void send_accept(const ResetToken& token);
   void refuse(const control::Message& why);
   void send(const control::Message& message) { connection.send_control(control::encode(message)); }
-  void begin_round(Tick tick, Duration since_last);
+  void begin_round(Round round, Duration since_last);
 
   /// Whether the client has confirmed that it is accepted.
   bool ready() const { return ready_; }

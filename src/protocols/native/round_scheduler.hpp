@@ -16,12 +16,12 @@ class RoundScheduler {
   bool in_round() const { return !waiting_.empty(); }
   Time next_round() const { return next_round_; }
 
-  void begin(Tick tick, const ConnectionTable& clients, Time now) {
+  void begin(Round round, const ConnectionTable& clients, Time now) {
     const bool on_time = next_round_ > now - interval_;
     span_ = on_time ? interval_ : std::clamp<Duration>(now - began_, interval_, longest_span);
     began_ = now;
     next_round_ = (on_time ? next_round_ : now) + interval_;
-    tick_ = tick;
+    round_ = round;
     // Neighbours see the same entities, so serving them one after another finds those in the processor's cache.
     for (const auto& [id, client] : clients.all()) {
       const Vec3 cell = glm::floor(client->view.centre_m() / cell_m_ + 0.5);
@@ -34,7 +34,7 @@ class RoundScheduler {
   RemoteClient* serve_next(const ConnectionTable& clients) {
     RemoteClient* client = clients.find(waiting_.back().second);
     waiting_.pop_back();
-    if (client != nullptr) client->begin_round(tick_, span_);
+    if (client != nullptr) client->begin_round(round_, span_);
     return client;
   }
 
@@ -47,7 +47,7 @@ class RoundScheduler {
   Time next_round_ = Time::min();
   Time began_{};
   Duration span_{};
-  Tick tick_ = 0;
+  Round round_ = 0;
   std::vector<std::pair<std::array<double, 3>, ConnectionId>> waiting_;
 };
 

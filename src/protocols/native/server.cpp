@@ -75,7 +75,7 @@ class Server::State final : public ServerEntities {
     if (now - std::exchange(last_advance_, now) >= slow_return) serve_round(SIZE_MAX, out);
     if (!rounds_.in_round() && now >= rounds_.next_round() && needs_rounds()) {
       changed = false;
-      rounds_.begin(next_tick++, connections_, now);
+      rounds_.begin(coming_round++, connections_, now);
       roster.announce_changes();
     }
     serve_round(clients_per_slice, out);

@@ -40,7 +40,7 @@ struct ServerEntities : Peer::State {
   void hand_over(Entry& entry, ClientId to) {
     revoke_spawn(entry);
     if (RemoteClient* owner = roster.find(entry.entity.owner)) owner->view.disown(entry.entity.id);
-    entry.source->hand_over(to, next_tick);
+    entry.source->hand_over(to, coming_round);
     set_description(entry, {to, entry.epoch + 1, entry.entity.identity});
     if (RemoteClient* owner = roster.find(to)) owner->view.own(entry.entity.id);
   }

@@ -4,7 +4,7 @@ namespace flockwire::native {
 namespace {
 
 /// False if the replica lacks a baseline that the record names.
-bool find_baselines(const Replica& replica, const RecordShape& shape, Tick version, Baselines& known) {
+bool find_baselines(const Replica& replica, const RecordShape& shape, Round version, Baselines& known) {
   if (shape.newer_gap == 0) return true;
   known.newer = replica.history.find(version - shape.newer_gap);
   if (shape.older_gap != 0) known.older = replica.history.find(version - shape.newer_gap - shape.older_gap);
@@ -14,7 +14,7 @@ bool find_baselines(const Replica& replica, const RecordShape& shape, Tick versi
 }  // namespace
 
 struct SnapshotReceiver::Frame {
-  Tick tick;
+  Round round;
   wire::BitReader in;
   MotionCoder coder;
   RecordShape shape;
@@ -22,10 +22,10 @@ struct SnapshotReceiver::Frame {
 
 FrameResult SnapshotReceiver::read(ByteView body, Listener& listener) {
   wire::ByteReader header(body);
-  const auto tick = static_cast<Tick>(get_varint(header, max_tick));
+  const auto round = static_cast<Round>(get_varint(header, max_round));
   const auto count = header.be<std::uint16_t>();
-  if (!header.ok() || tick == 0) return FrameResult::malformed;
-  Frame frame{tick, wire::BitReader(header.rest())};
+  if (!header.ok() || round == 0) return FrameResult::malformed;
+  Frame frame{round, wire::BitReader(header.rest())};
   SlotNumber number = 0;
   for (unsigned i = 0; i < count; ++i, ++number) {
     if (!frame.in.bit()) {
@@ -56,34 +56,34 @@ void SnapshotReceiver::look_ahead(std::size_t number, const Listener& listener) 
 FrameResult SnapshotReceiver::read_record(Frame& frame, Slot& slot, Listener& listener) {
   using Kind = RecordShape::Kind;
   const RecordShape& shape = frame.shape;
-  const bool fresh = frame.tick > slot.tick;
+  const bool fresh = frame.round > slot.round;
   if (shape.kind == Kind::remove) {
     if (fresh) vacate(slot, listener);
-    slot.tick = std::max(slot.tick, frame.tick);
+    slot.round = std::max(slot.round, frame.round);
     return FrameResult::accepted;
   }
 
-  Version version{.tick = frame.tick - shape.age};
+  Version version{.round = frame.round - shape.age};
   Baselines known;
   EntityId id{};
   if (shape.kind == Kind::introduce) {
     const std::uint64_t creator = get_sized(frame.in, length_k);
     id = static_cast<EntityId>(creator << 32 | get_sized(frame.in, length_k));
-  } else if (slot.replica && frame.tick >= slot.introduced &&
-             find_baselines(*slot.replica, shape, version.tick, known)) {
+  } else if (slot.replica && frame.round >= slot.introduced &&
+             find_baselines(*slot.replica, shape, version.round, known)) {
     id = slot.replica->id;
   } else {
     return FrameResult::declined;
   }
   read_parts(frame, fresh && shape.kind == Kind::update ? slot.replica.get() : nullptr);
-  if (shape.has_motion) version.motion = frame.coder.read(frame.in, version.tick, known);
-  if (!frame.in.ok() || version.tick <= 0 || id == EntityId{}) return FrameResult::malformed;
+  if (shape.has_motion) version.motion = frame.coder.read(frame.in, version.round, known);
+  if (!frame.in.ok() || version.round <= 0 || id == EntityId{}) return FrameResult::malformed;
 
   if (!slot.replica || slot.replica->id != id) {
     if (!fresh) return FrameResult::accepted;
     vacate(slot, listener);
     slot.replica = std::make_unique<Replica>(Replica{.id = id});
-    slot.introduced = frame.tick;
+    slot.introduced = frame.round;
   }
   apply(frame, slot, version, listener);
   return FrameResult::accepted;
@@ -113,12 +113,12 @@ void SnapshotReceiver::apply(const Frame& frame, Slot& slot, const Version& vers
   Replica& replica = *slot.replica;
   ReplicaChange change;
   if (frame.shape.has_motion) {
-    change.moved = replica.history.size() == 0 || version.tick > replica.history[0].tick;
+    change.moved = replica.history.size() == 0 || version.round > replica.history[0].round;
     // A late version is kept too: once this packet is acknowledged, it may be named as a baseline.
     replica.history.put(version);
   }
-  if (frame.tick > slot.tick) {
-    slot.tick = frame.tick;
+  if (frame.round > slot.round) {
+    slot.round = frame.round;
     for (std::size_t part = 0; frame.shape.parts >> part != 0; ++part) {
       if ((frame.shape.parts >> part & 1) == 0 || replica.parts[part] == parts_[part]) continue;
       replica.parts[part] = parts_[part];

@@ -18,8 +18,8 @@ class SnapshotReceiver {
   struct Slot {
     std::unique_ptr<Replica> replica;
     /// The rounds of the introduction, and of the newest record.
-    Tick introduced = 0;
-    Tick tick = 0;
+    Round introduced = 0;
+    Round round = 0;
   };
   struct Frame;
 

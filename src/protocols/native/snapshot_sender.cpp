@@ -16,8 +16,8 @@ constexpr std::size_t usual_packet_overhead = packet_header_bytes + 6 + tag_byte
 constexpr double least_worthwhile_bytes = 160;
 constexpr std::size_t prefetch_distance = 6;
 
-void write_part(wire::BitWriter& out, const Attribute& part, Tick acked) {
-  const auto is_new = [acked](Tick changed) { return changed > acked; };
+void write_part(wire::BitWriter& out, const Attribute& part, Round acked) {
+  const auto is_new = [acked](Round changed) { return changed > acked; };
   const auto changes =
       static_cast<std::size_t>(std::count_if(part.byte_changed.begin(), part.byte_changed.end(), is_new));
   // A patch costs a bit for each byte, so it pays only if fewer than seven in eight have changed.
@@ -31,7 +31,7 @@ void write_part(wire::BitWriter& out, const Attribute& part, Tick acked) {
   }
 }
 
-unsigned parts_to_send(const Source& source, Tick acked) {
+unsigned parts_to_send(const Source& source, Round acked) {
   if (acked == 0) return all_parts;
   unsigned parts = 0;
   for (std::size_t i = 0; source.parts_changed > acked && i < part_count; ++i) {
@@ -66,22 +66,22 @@ void SnapshotSender::configure(std::optional<ClientId> receiver, std::size_t slo
   max_slots_ = std::min(slots, max_slots);
 }
 
-bool SnapshotSender::add(std::shared_ptr<Source> source, Tick tick, float nearness) {
+bool SnapshotSender::add(std::shared_ptr<Source> source, Round round, float nearness) {
   if (free_.empty()) {
     if (slots_.size() >= max_slots_) return false;
     free_.push(static_cast<SlotNumber>(slots_.size()));
     slots_.emplace_back();
   }
   slots_[free_.top()] = {
-      .source = std::move(source), .since = tick, .nearness = nearness, .last_bits = usual_introduction_bits};
+      .source = std::move(source), .since = round, .nearness = nearness, .last_bits = usual_introduction_bits};
   free_.pop();
   grew_ = true;
   return true;
 }
 
-void SnapshotSender::withdraw(Slot& slot, Tick tick) {
+void SnapshotSender::withdraw(Slot& slot, Round round) {
   slot.leaving = true;
-  slot.since = tick;
+  slot.since = round;
   slot.sent = slot.acked = 0;
   slot.nearness = 1;
   slot.last_bits = usual_removal_bits;
@@ -94,10 +94,10 @@ bool SnapshotSender::is_due(const Slot& slot) const {
   return (source.owner == receiver_ ? source.handed_over : source.changed) > slot.sent;
 }
 
-void SnapshotSender::begin_round(Tick tick, double budget_bytes) {
+void SnapshotSender::begin_round(Round round, double budget_bytes) {
   // While everything fits, slot order is both the quickest and the smallest.
   by_priority_ = std::exchange(grew_, false) || next_ < queue_.size();
-  tick_ = tick;
+  round_ = round;
   credit_bytes_ = std::min(credit_bytes_ + budget_bytes, 2 * budget_bytes);
   lost_ = false;
   queue_.clear();
@@ -105,7 +105,7 @@ void SnapshotSender::begin_round(Tick tick, double budget_bytes) {
   for (std::size_t number = 0; number < slots_.size(); ++number) {
     Slot& slot = slots_[number];
     if (!slot.source) continue;
-    if (slot.source->removed && !slot.leaving) withdraw(slot, tick);
+    if (slot.source->removed && !slot.leaving) withdraw(slot, round);
     if (!is_due(slot)) continue;
     slot.priority += slot.nearness * slot.source->priority;
     queue_.push_back(static_cast<SlotNumber>(number));
@@ -134,7 +134,7 @@ std::size_t SnapshotSender::arrange_batch(std::size_t room_bits) {
   return end;
 }
 
-Tick SnapshotSender::write_record(Frame& frame, SlotNumber number) const {
+Round SnapshotSender::write_record(Frame& frame, SlotNumber number) const {
   using Kind = RecordShape::Kind;
   const Slot& slot = slots_[number];
   if (slot.leaving) {
@@ -142,11 +142,11 @@ Tick SnapshotSender::write_record(Frame& frame, SlotNumber number) const {
     return 0;
   }
   Source& source = *slot.source;
-  const RoundMotion& motion = source.motion_for(tick_, slot.newer, slot.older);
+  const RoundMotion& motion = source.motion_for(round_, slot.newer, slot.older);
   const RecordShape shape{.kind = slot.acked == 0 ? Kind::introduce : Kind::update,
                           .parts = parts_to_send(source, slot.acked),
                           .has_motion = motion.version != 0,
-                          .age = motion.version != 0 ? tick_ - motion.version : 0,
+                          .age = motion.version != 0 ? round_ - motion.version : 0,
                           .newer_gap = motion.baselines > 0 ? motion.version - slot.newer : 0,
                           .older_gap = motion.baselines > 1 ? slot.newer - slot.older : 0};
   frame.begin_record(number, shape);
@@ -163,17 +163,17 @@ Tick SnapshotSender::write_record(Frame& frame, SlotNumber number) const {
 
 void SnapshotSender::look_ahead(const Slot& slot) const {
   if (!slot.source) return;
-  prefetch(slot.source->cache_entry(tick_, slot.newer));
+  prefetch(slot.source->cache_entry(round_, slot.newer));
   slot.source->history.prefetch_recent();
 }
 
 std::size_t SnapshotSender::write(wire::ByteWriter& out, CarriedRecords& carried) {
   const std::size_t start = out.size();
-  put_varint(out, static_cast<std::uint64_t>(tick_));
+  put_varint(out, static_cast<std::uint64_t>(round_));
   const ByteSpan count = out.reserve(2);
   std::array<std::uint8_t, max_datagram_bytes> buffer;
   Frame frame{wire::BitWriter(ByteSpan(buffer).first(out.remaining()))};
-  carried.tick = tick_;
+  carried.round = round_;
   const auto wanted_bits = 8 * static_cast<std::size_t>(std::min(std::max(credit_bytes_, least_worthwhile_bytes),
                                                                  static_cast<double>(out.remaining())));
   for (const std::size_t end = arrange_batch(wanted_bits); next_ < end && frame.out.size_bits() < wanted_bits;
@@ -182,15 +182,15 @@ std::size_t SnapshotSender::write(wire::ByteWriter& out, CarriedRecords& carried
     Slot& slot = slots_[queue_[next_]];
     // Since the round began, an acknowledgement may have freed the slot. A new owner must start from the state at the
     // handover, which only the next round has.
-    if (!slot.source || (!slot.leaving && slot.source->handed_over > tick_)) continue;
+    if (!slot.source || (!slot.leaving && slot.source->handed_over > round_)) continue;
     const wire::BitWriter before = frame.out;
-    const Tick version = write_record(frame, queue_[next_]);
+    const Round version = write_record(frame, queue_[next_]);
     if (!frame.out.ok()) {
       frame.out = before;
       break;
     }
     slot.last_bits = static_cast<std::uint16_t>(frame.out.size_bits() - before.size_bits());
-    slot.sent = tick_;
+    slot.sent = round_;
     slot.priority = 0;
     carried.records.push_back({queue_[next_], version});
   }
@@ -203,13 +203,13 @@ std::size_t SnapshotSender::write(wire::ByteWriter& out, CarriedRecords& carried
 void SnapshotSender::on_acked(const CarriedRecords& carried) {
   for (const auto& [number, version] : carried.records) {
     Slot& slot = slots_[number];
-    if (!slot.source || carried.tick < slot.since) continue;
+    if (!slot.source || carried.round < slot.since) continue;
     if (slot.leaving) {
       slot.source.reset();
       free_.push(number);
       continue;
     }
-    slot.acked = std::max(slot.acked, carried.tick);
+    slot.acked = std::max(slot.acked, carried.round);
     slot.sent = std::max(slot.sent, slot.acked);
     if (version > slot.newer) {
       slot.older = std::exchange(slot.newer, version);
@@ -222,7 +222,7 @@ void SnapshotSender::on_acked(const CarriedRecords& carried) {
 void SnapshotSender::on_lost(const CarriedRecords& carried) {
   for (const auto& record : carried.records) {
     Slot& slot = slots_[record.slot];
-    if (slot.sent != carried.tick) continue;
+    if (slot.sent != carried.round) continue;
     slot.sent = slot.acked;
     lost_ = true;
   }

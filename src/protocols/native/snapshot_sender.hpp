@@ -13,9 +13,9 @@ struct CarriedRecords {
   struct Record {
     SlotNumber slot = 0;
     /// Zero without motion.
-    Tick version = 0;
+    Round version = 0;
   };
-  Tick tick = 0;
+  Round round = 0;
   std::vector<Record> records;
 };
 
@@ -26,12 +26,12 @@ class SnapshotSender {
   /// `receiver` is not sent the changes of entities that it owns.
   void configure(std::optional<ClientId> receiver, std::size_t slots);
 
-  /// These two take effect in the round that must follow, numbered `tick`. add() fails when no slot is free.
-  bool add(std::shared_ptr<Source> source, Tick tick, float nearness = 1);
+  /// These two take effect in the round that must follow. add() fails when no slot is free.
+  bool add(std::shared_ptr<Source> source, Round round, float nearness = 1);
   /// Sets each entity's `mark`, and asks `judge(const Source&)` for its nearness: zero withdraws it. False if
   /// any is still being withdrawn, and so cannot be added again yet.
   template <class Judge>
-  bool review(Tick tick, std::uint64_t mark, const Judge& judge) {
+  bool review(Round round, std::uint64_t mark, const Judge& judge) {
     bool settled = true;
     for (Slot& slot : slots_) {
       if (!slot.source) continue;
@@ -39,13 +39,13 @@ class SnapshotSender {
       settled = settled && !slot.leaving;
       if (slot.leaving) continue;
       slot.nearness = judge(*slot.source);
-      if (slot.nearness == 0) withdraw(slot, tick);
+      if (slot.nearness == 0) withdraw(slot, round);
     }
     return settled;
   }
 
   /// Replaces what is left of the last round. The round may spend `budget_bytes`, less any debt.
-  void begin_round(Tick tick, double budget_bytes);
+  void begin_round(Round round, double budget_bytes);
   bool pending() const { return next_ < queue_.size() && credit_bytes_ > 0; }
   /// Whether something was lost since the last round began.
   bool needs_round() const { return lost_; }
@@ -59,12 +59,12 @@ class SnapshotSender {
   struct Slot {
     std::shared_ptr<Source> source;
     /// Packets of rounds before this one are about an earlier use of the slot.
-    Tick since = 0;
-    Tick sent = 0;
-    Tick acked = 0;
+    Round since = 0;
+    Round sent = 0;
+    Round acked = 0;
     /// The two newest acknowledged versions.
-    Tick newer = 0;
-    Tick older = 0;
+    Round newer = 0;
+    Round older = 0;
     float nearness = 1;
     /// Grows with each round that the entity waits, so the least important is sent in the end.
     float priority = 0;
@@ -73,18 +73,18 @@ class SnapshotSender {
   };
   struct Frame;
 
-  static void withdraw(Slot& slot, Tick tick);
+  static void withdraw(Slot& slot, Round round);
   bool is_due(const Slot& slot) const;
   std::size_t arrange_batch(std::size_t room_bits);
   void look_ahead(const Slot& slot) const;
-  Tick write_record(Frame& frame, SlotNumber number) const;
+  Round write_record(Frame& frame, SlotNumber number) const;
 
   std::vector<Slot> slots_;
   std::priority_queue<SlotNumber, std::vector<SlotNumber>, std::greater<>> free_;
   std::size_t max_slots_ = 0;
   std::optional<ClientId> receiver_;
 
-  Tick tick_ = 0;
+  Round round_ = 0;
   std::vector<SlotNumber> queue_;
   std::size_t next_ = 0;
   bool by_priority_ = false;

@@ -18,40 +18,40 @@ inline constexpr std::array<std::size_t, part_count> max_part_bytes{400, 9, 504}
 /// Bytes that remember when each last changed, so a receiver can be sent just what it lacks without old copies kept.
 struct Attribute {
   Bytes bytes;
-  std::vector<Tick> byte_changed;
-  Tick resized = 0;
-  Tick changed = 0;
+  std::vector<Round> byte_changed;
+  Round resized = 0;
+  Round changed = 0;
 
-  void assign(ByteView value, Tick tick) {
+  void assign(ByteView value, Round round) {
     if (value.size() != bytes.size()) {
       bytes.assign(value.begin(), value.end());
-      byte_changed.assign(value.size(), tick);
-      resized = changed = tick;
+      byte_changed.assign(value.size(), round);
+      resized = changed = round;
     }
     for (std::size_t i = 0; i < value.size(); ++i) {
-      if (std::exchange(bytes[i], value[i]) != value[i]) byte_changed[i] = changed = tick;
+      if (std::exchange(bytes[i], value[i]) != value[i]) byte_changed[i] = changed = round;
     }
   }
 };
 
 /// An entity's motion as one round sends it to any receiver that has acknowledged the same two versions.
 struct RoundMotion {
-  Tick round = 0;
-  Tick acked_newer = 0;
-  Tick acked_older = 0;
+  Round round = 0;
+  Round acked_newer = 0;
+  Round acked_older = 0;
   /// Zero if the receiver has the latest.
-  Tick version = 0;
+  Round version = 0;
   /// How many of the two are still in the history.
   unsigned baselines = 0;
   CodedMotion coded;
 };
 
-/// An entity as its sender holds it, once for all receivers. Changes carry the tick of the next round.
+/// An entity as its sender holds it, once for all receivers. Changes carry the number of the next round.
 struct Source {
-  Tick changed = 0;
-  Tick parts_changed = 0;
+  Round changed = 0;
+  Round parts_changed = 0;
   /// Once it has acknowledged this round, the owner is sent nothing more, since its own copy is newer.
-  Tick handed_over = 0;
+  Round handed_over = 0;
   ClientId owner{};
   float priority = 1;
   bool removed = false;
@@ -66,35 +66,35 @@ struct Source {
   std::array<RoundMotion, 4> recently_coded;
   std::array<Attribute, part_count> parts;
 
-  RoundMotion& cache_entry(Tick round, Tick acked_newer) {
+  RoundMotion& cache_entry(Round round, Round acked_newer) {
     return recently_coded[static_cast<std::size_t>(round - acked_newer) % recently_coded.size()];
   }
 
-  const RoundMotion& motion_for(Tick round, Tick acked_newer, Tick acked_older) {
+  const RoundMotion& motion_for(Round round, Round acked_newer, Round acked_older) {
     RoundMotion& entry = cache_entry(round, acked_newer);
     if (entry.round == round && entry.acked_newer == acked_newer && entry.acked_older == acked_older) return entry;
     const Version& version = *history.as_of(round);
-    if (version.tick <= acked_newer) return entry = {round, acked_newer, acked_older};
+    if (version.round <= acked_newer) return entry = {round, acked_newer, acked_older};
     const Baselines known{history.find(acked_newer), history.find(acked_older)};
     const unsigned baselines = (known.newer != nullptr ? 1U : 0U) + (known.older != nullptr ? 1U : 0U);
-    return entry = {round, acked_newer, acked_older, version.tick, baselines, {version, known}};
+    return entry = {round, acked_newer, acked_older, version.round, baselines, {version, known}};
   }
 
-  void move(const Motion& motion, Tick tick) {
-    history.put({tick, motion});
-    changed = tick;
+  void move(const Motion& motion, Round round) {
+    history.put({round, motion});
+    changed = round;
   }
 
-  void assign(Part part, ByteView bytes, Tick tick) {
-    parts[part].assign(bytes, tick);
-    if (parts[part].changed == tick) changed = parts_changed = tick;
+  void assign(Part part, ByteView bytes, Round round) {
+    parts[part].assign(bytes, round);
+    if (parts[part].changed == round) changed = parts_changed = round;
   }
 
   /// The last owner was not sent its own changes, so every part counts as new.
-  void hand_over(ClientId to, Tick tick) {
+  void hand_over(ClientId to, Round round) {
     owner = to;
-    changed = parts_changed = handed_over = tick;
-    for (Attribute& part : parts) part.resized = part.changed = tick;
+    changed = parts_changed = handed_over = round;
+    for (Attribute& part : parts) part.resized = part.changed = round;
   }
 };
 

@@ -67,33 +67,33 @@ TEST(MotionCoder, IsLosslessWhateverTheBaselines) {
   for (int i = 0; i < 20000; ++i) {
     const Version older{1, extreme_motion(random, 0)};
     const Version newer{3, extreme_motion(random, older.motion.stamp_us)};
-    const Version next{4 + static_cast<Tick>(random.below(100'000)), extreme_motion(random, newer.motion.stamp_us)};
+    const Version next{4 + static_cast<Round>(random.below(100'000)), extreme_motion(random, newer.motion.stamp_us)};
     const Baselines known{i % 4 > 0 ? &newer : nullptr, i % 4 > 1 ? &older : nullptr};
     // The limits on an entity's other parts count on this size.
     std::array<std::uint8_t, 90> buffer{};
     wire::BitWriter out(buffer);
     MotionCoder().write(out, {next, known});
     wire::BitReader in(out.written());
-    ASSERT_EQ(MotionCoder().read(in, next.tick, known), next.motion) << i;
+    ASSERT_EQ(MotionCoder().read(in, next.round, known), next.motion) << i;
     ASSERT_TRUE(in.ok());
   }
 }
 
 TEST(MotionCoder, PredictsATumbleThroughEveryAttitude) {
-  const auto version = [](Tick tick) {
-    const double t = 0.1 * static_cast<double>(tick);
+  const auto version = [](Round round) {
+    const double t = 0.1 * static_cast<double>(round);
     const Vec3 rate{0.9, -0.5, 0.3};
     const Kinematics state{{200 * t, 4.9 * t * t, 0},
                            Quat{0.5, 0.5, -0.5, 0.5} * geo::from_rotation_vector(rate * t),
                            {200, 9.8 * t, 0},
                            rate};
-    return Version{tick, quantise(state, from_seconds(t), 0.01).value()};
+    return Version{round, quantise(state, from_seconds(t), 0.01).value()};
   };
   wire::BitWriter out({});
-  for (Tick tick = 4; tick < 404; ++tick) {
-    const Version older = version(tick - 3);
-    const Version newer = version(tick - 2);
-    MotionCoder().write(out, {version(tick), {&newer, &older}});
+  for (Round round = 4; round < 404; ++round) {
+    const Version older = version(round - 3);
+    const Version newer = version(round - 2);
+    MotionCoder().write(out, {version(round), {&newer, &older}});
   }
   EXPECT_LT(out.size_bits() / 400, 32U);
 }
@@ -113,10 +113,10 @@ TEST(Codes, RoundTrip) {
 }
 
 TEST(History, KeepsTheNewestInOrderHoweverTheyCome) {
-  EXPECT_TRUE(rc::check([](const std::vector<std::uint8_t>& ticks) {
+  EXPECT_TRUE(rc::check([](const std::vector<std::uint8_t>& rounds) {
     History history;
-    std::set<Tick, std::greater<>> all;
-    for (const std::uint8_t tick : ticks) history.put({*all.insert(tick + 1).first, {.stamp_us = tick + 1}});
+    std::set<Round, std::greater<>> all;
+    for (const std::uint8_t round : rounds) history.put({*all.insert(round + 1).first, {.stamp_us = round + 1}});
     RC_ASSERT(history.size() == std::min(all.size(), History::capacity));
     auto expected = all.begin();
     for (std::size_t age = 0; age < history.size(); ++age) RC_ASSERT(history[age].motion.stamp_us == *expected++);

@@ -133,14 +133,14 @@ TEST(Ownership, AClientAtItsLimitCanReplaceEntitiesThroughLoss) {
 }
 
 /// A snapshot frame that introduces an entity as if the sender owned it.
-Bytes forged_introduction(EntityId id, std::uint32_t epoch, Tick tick, Duration stamp = {}) {
+Bytes forged_introduction(EntityId id, std::uint32_t epoch, Round round, Duration stamp = {}) {
   const auto source = std::make_shared<Source>(Source{.id = id});
-  source->move(quantise(at(666), stamp, 0.01).value(), tick);
-  source->assign(description_part, encode_fields<Description>({ClientId::server, epoch, {"forged"}}), tick);
+  source->move(quantise(at(666), stamp, 0.01).value(), round);
+  source->assign(description_part, encode_fields<Description>({ClientId::server, epoch, {"forged"}}), round);
   SnapshotSender sender;
   sender.configure(std::nullopt, 1);
-  sender.add(source, tick);
-  sender.begin_round(tick, 1e6);
+  sender.add(source, round);
+  sender.begin_round(round, 1e6);
   CarriedRecords carried;
   return make_bytes(1000, [&](wire::ByteWriter& out) {
     out.be(FrameType::snapshot);

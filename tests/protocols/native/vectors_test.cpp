@@ -61,15 +61,15 @@ TEST(Vectors, OfSnapshotsAreAsDocumented) {
   SnapshotSender sender;
   sender.configure(std::nullopt, 1);
   sender.add(source, 1);
-  for (Tick tick = 1; tick <= 4; ++tick) {
+  for (Round round = 1; round <= 4; ++round) {
     std::array<std::uint8_t, 9> controls{};
-    if (tick <= 3) source->move(motions.at(static_cast<std::size_t>(tick - 1)), tick);
-    if (tick == 3) source->assign(controls_part, encode_controls({.gear = 1}, controls), tick);
-    source->removed = tick == 4;
-    sender.begin_round(tick, 1000);
+    if (round <= 3) source->move(motions.at(static_cast<std::size_t>(round - 1)), round);
+    if (round == 3) source->assign(controls_part, encode_controls({.gear = 1}, controls), round);
+    source->removed = round == 4;
+    sender.begin_round(round, 1000);
     CarriedRecords carried;
     EXPECT_EQ(to_hex(make_bytes(200, [&](wire::ByteWriter& out) { sender.write(out, carried); })),
-              documented("snapshot" + std::to_string(tick)));
+              documented("snapshot" + std::to_string(round)));
     sender.on_acked(carried);
   }
 }
