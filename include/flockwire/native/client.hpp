@@ -39,6 +39,14 @@ struct ClientOptions {
   /// The connection ends after this much silence from the server, from two seconds to a day.
   Duration timeout = std::chrono::seconds{15};
   bool report_updates = false;
+
+  /// How long queued messages get to arrive after disconnect(), up to a day.
+  Duration linger = std::chrono::seconds{1};
+  /// What the game's login service gave this player, for the server's `admit`. At most 800 bytes. It is sent encrypted,
+  /// once the server is trusted.
+  std::string login_token{};
+  /// From an earlier Client. If the server no longer has that session, this one joins as a newcomer.
+  std::optional<ResumeToken> resume_token{};
 };
 
 /// One connection to a Server, begun at the first advance(). It has no socket: drive it as any Node, or use
@@ -56,10 +64,15 @@ class Client : public Peer {
   Status status() const;
   /// Why it is closed.
   const std::string& reason() const;
+  ErrorCode reason_code() const;
   /// These three have meaning once connected.
   ClientId id() const;
   const ServerInfo& server() const;
   LinkStats link() const;
+  /// Set once a server with a `resume_window` has accepted this client, and kept after the connection has ended.
+  std::optional<ResumeToken> resume_token() const;
+  /// Whether the server knew ClientOptions::resume_token, so that this client has its former id and entities.
+  bool resumed() const;
 
   /// Fails if not connected, if the message is too long or marked Trusted, or if too much is queued.
   Result<> send(const Payload& message, Delivery delivery = {});
@@ -71,7 +84,7 @@ class Client : public Peer {
 
   /// Cheap enough for every frame. Fails if a value is not finite or the range is negative.
   Result<> set_interest(const Interest& interest);
-  /// Queued messages and changes get a second to arrive first; keep driving the client until it is closed.
+  /// Queued messages and changes get `linger` to arrive first; keep driving the client until it is closed.
   void disconnect();
 
  private:

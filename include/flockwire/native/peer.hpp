@@ -45,6 +45,9 @@ struct Event {
     revoked,
     /// From `client`.
     message,
+    /// For a server with a `resume_window`: `client` has dropped out, and has come back. It has not `left` meanwhile.
+    suspended,
+    resumed,
   };
 
   Kind kind{};
@@ -57,9 +60,13 @@ struct Event {
   /// For events about an entity: its motion as of the event.
   Kinematics state;
   Time sampled_at{};
-  /// For a message.
+  /// For a message. An entity that has vanished leaves its last custom state in `payload`.
   std::uint8_t channel = 0;
   Payload payload;
+  /// The kind of `reason`.
+  ErrorCode code = ErrorCode::other;
+  /// When a connection has ended: how much of our reliable messages the other side never acknowledged.
+  std::size_t undelivered_bytes = 0;
 };
 
 /// Reliable messages arrive once, in the order of their channel. Unreliable ones arrive at most once, in any order.
@@ -128,6 +135,10 @@ class Peer : public Node {
   Result<EntityId> spawn(const world::Identity& identity, const Kinematics& state, Time sampled_at);
   /// Give true velocities: others predict from them, and zero says that the entity is at rest.
   Result<> update(EntityId id, const Kinematics& state, Time sampled_at);
+  /// As update(), for a game that keeps no velocities: they are worked out from the last call. Keep calling it when the
+  /// entity stops, since the same place twice is what says so.
+  Result<> move_to(EntityId id, const Vec3& position_m, Time sampled_at);
+  Result<> move_to(EntityId id, const Vec3& position_m, const Quat& attitude, Time sampled_at);
   Result<> set_identity(EntityId id, const world::Identity& identity);
   Result<> set_controls(EntityId id, const world::Controls& controls);
   /// At most 500 bytes when packed.
@@ -137,7 +148,7 @@ class Peer : public Node {
     const auto packed = pack(custom);
     return packed ? set_custom(id, **packed) : packed.error();
   }
-  /// A server may remove any entity.
+  /// A server may remove any entity. Whoever sees it gets its last state before it vanishes.
   Result<> remove(EntityId id);
 
   /// Valid until the next call that adds or removes entities, which includes receive() and advance().
@@ -146,7 +157,7 @@ class Peer : public Node {
 
   /// What to draw this frame: predicted up to `now`, with corrections faded in.
   std::optional<Kinematics> pose(EntityId id, Time now);
-  /// The best estimate for a moment, as a hit check needs. Nothing if it is before the entity's last 32 updates.
+  /// The best estimate for a moment. Nothing if it is before both the entity's last 32 updates and their last second.
   std::optional<Kinematics> pose_at(EntityId id, Time when) const;
 
   /// The server's clock minus ours.

@@ -27,6 +27,11 @@ struct ClientInfo {
   Key key{};
   Endpoint address;
   Allowance allowance;
+  /// As the client gave it, unchecked.
+  std::string login_token{};
+  /// For `admit`: the client whose place this one will take, having proven its key or resume token. It is `id` itself
+  /// if the session is resumed.
+  std::optional<ClientId> replaces{};
 };
 
 struct ServerOptions {
@@ -62,6 +67,15 @@ struct ServerOptions {
   /// Whether clients hear of each other joining and leaving.
   bool announce_clients = true;
   bool report_updates = false;
+
+  /// How long queued messages get to arrive after disconnect() or shut_down(), up to a day.
+  Duration linger = std::chrono::seconds{1};
+  /// How long a client that has timed out keeps its place, id and entities, up to a day. Zero turns resuming off.
+  Duration resume_window{};
+  /// A client with the same key as one that is connected takes its place, even in a full server.
+  bool replace_same_key = false;
+  /// Lets in clients whose template has more or fewer messages than ours, if those that both have are the same.
+  bool allow_added_messages = false;
 };
 
 /// The authority of one world. It has no socket: drive it as any Node, or use session::Host.
@@ -101,8 +115,10 @@ class Server : public Peer {
   Result<> set_priority(EntityId id, double priority);
   /// Overrides the client's own wishes from now on.
   Result<> set_interest(ClientId client, const Interest& interest);
-  /// Queued messages get a second to arrive first. The client is told the reason.
+  /// Queued messages get `linger` to arrive first. The client is told the reason.
   void disconnect(ClientId client, std::string_view reason);
+  /// Disconnects every client, and lets no more in. Keep driving the server until clients() is empty.
+  void shut_down(std::string_view reason);
 
  private:
   class State;

@@ -17,6 +17,7 @@ class Host final : public native::Server {
  public:
   /// Port 0 picks a free one. With a `lan_name` it also answers searches of the LAN, unless bound to loopback.
   static Result<std::unique_ptr<Host>> open(const Endpoint& bind, const native::ServerOptions& options = {});
+  /// Shuts down, which takes at most the option `linger`.
   ~Host() override;
 
   /// Sends what has changed and handles traffic for `span`. With zero it never waits, as a game's frame needs.
@@ -35,7 +36,7 @@ class Guest final : public native::Client {
   /// Waits until it is connected to `HOST[:PORT]`, or, if that is empty, to the first server found on the LAN. Unless
   /// `options` pins or judges the server, it trusts on first use, with default_known_servers().
   static Result<std::unique_ptr<Guest>> join(std::string_view server, native::ClientOptions options = {});
-  /// Disconnects, after waiting up to a second for queued messages.
+  /// Disconnects, after waiting up to the option `linger` for queued messages.
   ~Guest() override;
 
   /// As Host::run_for(). False once the connection has ended.

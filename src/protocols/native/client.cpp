@@ -11,6 +11,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 namespace flockwire::native {
@@ -21,9 +22,16 @@ constexpr std::size_t max_differences_named = 8;
 /// trip.
 constexpr Duration reset_delay = std::chrono::milliseconds{250};
 
-std::string describe_mismatch(const schema::Template& ours, std::string_view their_text) {
+/// Whether the two templates agree on every message that both have.
+bool differ_only_by_messages(const schema::Template& ours, const schema::Template& theirs) {
+  const auto differences = schema::diff(ours, theirs).differences;
+  return std::all_of(differences.begin(), differences.end(), [](const schema::Difference& difference) {
+    return difference.verdict != schema::Verdict::incompatible && difference.path.find('.') == std::string::npos;
+  });
+}
+
+std::string describe_mismatch(const schema::Template& ours, const Result<schema::Template>& theirs) {
   std::string text = "this client's template differs from the server's";
-  const auto theirs = schema::Template::parse(their_text);
   if (!theirs) return text + ", which it cannot read";
   const auto differences = schema::diff(ours, *theirs).differences;
   for (std::size_t i = 0; i < std::min(differences.size(), max_differences_named); ++i) {
@@ -37,11 +45,21 @@ std::string describe_mismatch(const schema::Template& ours, std::string_view the
 
 Result<> check_options(const ClientOptions& options) {
   if (options.name.size() > max_name_bytes)
-    return Error{fmt::format("a name may have at most {} bytes", max_name_bytes)};
+    return Error{fmt::format("a name may have at most {} bytes", max_name_bytes), ErrorCode::too_large};
   if (!in_range(to_seconds(options.timeout), min_timeout_s, max_timeout_s)) {
-    return Error{"timeout must be from two seconds to a day"};
+    return Error{"timeout must be from two seconds to a day", ErrorCode::invalid_argument};
+  }
+  if (!in_range(to_seconds(options.linger), 0, max_timeout_s)) {
+    return Error{"linger must be from zero to a day", ErrorCode::invalid_argument};
+  }
+  if (options.login_token.size() > max_login_token_bytes) {
+    return Error{fmt::format("a login token may have at most {} bytes", max_login_token_bytes), ErrorCode::too_large};
   }
   return control::check(options.interest);
+}
+
+Error left_by_choice() {
+  return {"the client left", ErrorCode::client_left};
 }
 
 }  // namespace
@@ -57,12 +75,11 @@ class Client::State final : public ClientEntities {
     // Until the server gives us an id, we must not pass for the server.
     self = ClientId{UINT32_MAX};
     if (given.any_template) messages = {};
-    if (const auto usable = check_options(given); !usable) finish(usable.error().message);
+    if (const auto usable = check_options(given); !usable) finish(usable.error());
   }
 
-  void receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) {
+  void receive(const Endpoint& from, ByteView datagram, DatagramSink& out) {
     if (status == Status::closed) return;
-    now_ = now;
     const auto id = packet_connection(datagram);
     if (connection && id == connection->id()) return connection->receive(from, datagram, now, out);
     const auto envelope = open_envelope(datagram);
@@ -71,12 +88,13 @@ class Client::State final : public ClientEntities {
     if (connector_) take_answer(*envelope);
   }
 
-  void advance(Time now, DatagramSink& out) {
-    now_ = now;
+  void advance(DatagramSink& out) {
     if (connector_) connect(out);
     if (!connection || status == Status::closed) return;
-    if (now >= reset_deadline()) return finish("the server has restarted, or has dropped this client");
-    if (status == Status::closing && !leave_by_) leave_by_ = now + close_timeout;
+    if (now >= reset_deadline())
+      return finish({"the server has restarted, or has dropped this client", ErrorCode::server_restarted});
+    if (status == Status::closing && !leave_by_) leave_by_ = now + options.linger;
+    finish_departures();
     clock_offset = clock_.steer(now);
     if (connection->open() && clock_.take_ping(now)) connection->ping();
     connection->flush(now, out);
@@ -85,7 +103,7 @@ class Client::State final : public ClientEntities {
       connection->flush(now, out);
     }
     if (now >= close_deadline()) {
-      connection->close("the client left", std::max(*leave_by_ - now, Duration{}));
+      connection->close(left_by_choice(), std::max(*leave_by_ - now, Duration{}));
       connection->flush(now, out);
     }
     if (connection->closed()) finish(refusal_.value_or(connection->reason()));
@@ -96,11 +114,11 @@ class Client::State final : public ClientEntities {
     const Time deadline = connector_ ? connector_->next_deadline() : never;
     if (!connection) return deadline;
     return std::min({deadline, connection->next_deadline(), round_deadline(), close_deadline(), reset_deadline(),
-                     connection->open() ? clock_.next_ping() : never});
+                     next_departure(), connection->open() ? clock_.next_ping() : never});
   }
 
   void disconnect() {
-    if (status == Status::connecting && !connection) return finish("the client left");
+    if (status == Status::connecting && !connection) return finish(left_by_choice());
     if (status == Status::closed) return;
     status = Status::closing;
     connector_.reset();
@@ -108,37 +126,41 @@ class Client::State final : public ClientEntities {
 
   ClientOptions options;
   Status status = Status::connecting;
-  std::string reason;
+  Error reason;
+  std::optional<control::Accept> accepted;
   ServerInfo server;
   std::optional<Connection> connection;
   bool interest_changed = false;
 
  private:
   void connect(DatagramSink& out) {
-    if (connector_->timed_out(now_)) {
-      return finish(fmt::format("{} {} within {:g} s", connection ? "could not finish connecting to" : "no answer from",
-                                to_string(address_), to_seconds(options.connect_timeout)));
+    if (connector_->timed_out(now)) {
+      return finish(
+          {fmt::format("{} {} within {:g} s", connection ? "could not finish connecting to" : "no answer from",
+                       to_string(address_), to_seconds(options.connect_timeout)),
+           ErrorCode::no_answer});
     }
     if (connection && connection->stats().bytes_received > 0) return connector_->handshake.reset();
-    if (connector_->advance(now_, out)) connection.reset();
+    if (connector_->advance(now, out)) connection.reset();
   }
 
   void take_answer(const Envelope& envelope) {
-    const auto welcomed = connector_->receive(envelope, now_);
-    if (!welcomed) return finish(welcomed.error().message);
+    const auto welcomed = connector_->receive(envelope, now);
+    if (!welcomed) return finish(welcomed.error());
     if (!*welcomed) return;
     const ClientHandshake& handshake = *connector_->handshake;
     server = handshake.welcome()->server;
     position_step_m = server.position_step_m;
+    round_interval = from_seconds(1 / server.rate_hz);
     const Connection::Setup setup{handshake.welcome()->connection, handshake.keys(), address_, options.timeout,
                                   server.max_message_bytes};
-    connection.emplace(setup, *this, counters, now_);
+    connection.emplace(setup, *this, counters, now);
   }
 
   /// Another server with the same key could be made to reveal the token, so ours gets the chance to answer a ping.
   void take_reset() {
     if (reset_deadline() != never) return;
-    reset_ = {now_ + reset_delay + connection->stats().round_trip, connection->stats().packets_received};
+    reset_ = {now + reset_delay + connection->stats().round_trip, connection->stats().packets_received};
     connection->ping();
   }
 
@@ -159,8 +181,7 @@ class Client::State final : public ClientEntities {
   }
 
   void replicate() {
-    const Duration interval = from_seconds(1 / server.rate_hz);
-    next_round_ = std::max(next_round_, now_ - interval / 2) + interval;
+    next_round_ = std::max(next_round_, now - round_interval / 2) + round_interval;
     if (std::exchange(interest_changed, false)) connection->send_control(control::encode(options.interest));
     for (const control::Remove& removal : std::exchange(removals, {}))
       connection->send_control(control::encode(removal));
@@ -171,28 +192,41 @@ class Client::State final : public ClientEntities {
   bool takes_messages() const override { return status != Status::connecting && events.has_room(); }
 
   void on_clock(const ClockReading& reading) override {
-    clock_.observe(reading, now_);
-    clock_offset = clock_.steer(now_);
+    clock_.observe(reading, now);
+    clock_offset = clock_.steer(now);
     become_connected();
   }
 
   void on_message(std::uint8_t channel, ByteView message) override {
     if (channel != control_channel) return report_message(ClientId::server, channel, message);
     const auto decoded = control::decode(message);
-    if (!decoded) return connection->close("a control message broke the protocol's rules", {});
+    if (!decoded) return connection->close(violation("a control message"));
     std::visit([this](const auto& content) { handle(content); }, *decoded);
   }
 
   void handle(const control::Accept& accept) {
-    if (!accept_ && accept.client != ClientId::server) accept_ = accept;
+    if (!accepted && accept.client != ClientId::server) accepted = accept;
+    if (accept.extended) connection->extend();
     reset_token_ = accept.reset_token;
     become_connected();
   }
   void handle(const control::Refuse& refuse) {
-    take_refusal("the server refused this client: " + printable(refuse.reason));
+    take_refusal({"the server refused this client: " + printable(refuse.reason), ErrorCode::refused});
   }
-  void handle(const control::Mismatch& mismatch) { take_refusal(describe_mismatch(messages, mismatch.template_text)); }
-  void handle(const control::Revoke& revocation) { revoke(revocation.entity, revocation.reason); }
+  void handle(const control::Mismatch& mismatch) {
+    take_refusal(
+        {describe_mismatch(messages, schema::Template::parse(mismatch.template_text)), ErrorCode::wrong_template});
+  }
+  void handle(const control::Dictionary& dictionary) {
+    // Payloads point into the template, so it cannot be changed once there are any.
+    if (accepted || std::exchange(has_dictionary_, true)) return connection->close(violation("a late template"));
+    const auto theirs = schema::Template::parse(dictionary.template_text);
+    if (!theirs || !differ_only_by_messages(messages, *theirs)) {
+      return take_refusal({describe_mismatch(messages, theirs), ErrorCode::wrong_template});
+    }
+    messages = *theirs;
+  }
+  void handle(const control::Revoke& revocation) { revoke(revocation.entity, {revocation.reason, revocation.code}); }
   void handle(const Interest& /*only for servers*/) {}
   void handle(const control::Remove& /*only for servers*/) {}
   void handle(const control::Roster& roster) {
@@ -206,42 +240,45 @@ class Client::State final : public ClientEntities {
     }
   }
 
-  void take_refusal(std::string why) {
+  void take_refusal(Error why) {
     refusal_ = std::move(why);
-    connection->close("refused", {});
+    connection->close({"refused", ErrorCode::refused});
   }
 
   void become_connected() {
-    if (status != Status::connecting || !accept_ || !clock_.ready()) return;
+    if (status != Status::connecting || !accepted || !clock_.ready() || !connection->open()) return;
     status = Status::connected;
     connector_.reset();
-    terms = accept_;
-    self = accept_->client;
+    terms = accepted;
+    self = accepted->client;
+    table.skip_serials(accepted->last_serial);
     // A slot is free only once its removal is acknowledged, so the server never sees us over our allowance.
-    connection->snapshots().configure(std::nullopt, accept_->max_entities);
+    connection->snapshots().configure(std::nullopt, accepted->max_entities);
     connection->replicas().limit_slots(max_slots);
     connection->send_control(control::encode(options.interest));
     interest_changed = false;
     events.push(Event::Kind::connected).client = self;
   }
 
-  void finish(std::string why) {
+  void finish(Error why) {
     if (status == Status::closed) return;
     status = Status::closed;
     reason = std::move(why);
     connector_.reset();
     clear();
-    events.push(Event::Kind::disconnected).reason = reason;
+    Event& event = events.push(Event::Kind::disconnected);
+    event.reason = reason.message;
+    event.code = reason.code;
+    event.undelivered_bytes = connection ? connection->undelivered_bytes() : 0;
   }
 
   Endpoint address_;
-  Time now_{};
 
   /// Present while the status is `connecting`.
   std::optional<Connector> connector_;
   std::optional<Time> leave_by_;
-  std::optional<control::Accept> accept_;
-  std::optional<std::string> refusal_;
+  std::optional<Error> refusal_;
+  bool has_dictionary_ = false;
   std::optional<ResetToken> reset_token_;
   /// A reset that has arrived. Any later packet from the server cancels it.
   struct Reset {
@@ -262,11 +299,13 @@ Client::State& Client::state() const {
 }
 
 void Client::receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) {
-  state().receive(from, datagram, now, out);
+  state().now = now;
+  state().receive(from, datagram, out);
 }
 
 void Client::advance(Time now, DatagramSink& out) {
-  state().advance(now, out);
+  state().now = now;
+  state().advance(out);
 }
 
 Time Client::next_deadline() const {
@@ -278,7 +317,19 @@ Client::Status Client::status() const {
 }
 
 const std::string& Client::reason() const {
-  return state().reason;
+  return state().reason.message;
+}
+
+ErrorCode Client::reason_code() const {
+  return state().reason.code;
+}
+
+std::optional<ResumeToken> Client::resume_token() const {
+  return state().accepted ? state().accepted->resume_token : std::nullopt;
+}
+
+bool Client::resumed() const {
+  return state().accepted && state().accepted->resumed;
 }
 
 ClientId Client::id() const {
@@ -295,10 +346,11 @@ LinkStats Client::link() const {
 
 Result<> Client::send(const Payload& message, Delivery delivery) {
   State& s = state();
-  if (s.status != Status::connected) return Error{"not connected"};
+  if (s.status != Status::connected) return Error{"not connected", ErrorCode::not_connected};
   if (auto encoded = encode_payload(message, s.messages, s.scratch); !encoded) return encoded;
   if (is_trusted_payload(s.scratch, s.messages)) {
-    return Error{fmt::format("{} is marked Trusted, so only the server may send it", message.type->name)};
+    return Error{fmt::format("{} is marked Trusted, so only the server may send it", message.type->name),
+                 ErrorCode::not_permitted};
   }
   return s.connection->send(s.scratch, delivery);
 }

@@ -4,13 +4,23 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 namespace flockwire::native {
+namespace {
+
+/// Beyond this many, entities vanish as soon as they are removed.
+constexpr std::size_t max_departures = 4096;
+
+}  // namespace
 
 Result<> ClientEntities::check_may_spawn() const {
-  if (!terms) return Error{"not connected"};
-  if (!terms->may_spawn) return Error{"the server does not let this client spawn entities"};
+  if (!terms) return Error{"not connected", ErrorCode::not_connected};
+  if (!terms->may_spawn) return Error{"the server does not let this client spawn entities", ErrorCode::not_permitted};
   if (owned_ >= terms->max_entities) {
-    return Error{fmt::format("the server lets this client own {} entities", terms->max_entities)};
+    return Error{fmt::format("the server lets this client own {} entities", terms->max_entities),
+                 ErrorCode::limit_reached};
   }
   return {};
 }
@@ -21,7 +31,10 @@ void ClientEntities::on_publish(Entry& entry) {
 }
 
 void ClientEntities::remove(Entry& entry) {
-  if (entry.epoch > 0) removals.push_back({entry.entity.id, entry.epoch});
+  // Snapshots carry the removal, after the last state, unless the entity has no slot in them yet.
+  const bool has_slot = std::find(waiting_.begin(), waiting_.end(), entry.source) == waiting_.end();
+  if (entry.epoch > 0 && !has_slot) removals.push_back({entry.entity.id, entry.epoch});
+  entry.source->ended = true;
   erase(entry);
 }
 
@@ -49,6 +62,7 @@ void ClientEntities::begin_round(SnapshotSender& sender) {
 void ClientEntities::on_change(Replica& replica, ReplicaChange change) {
   ++counters.updates_received;
   Entry* entry = replica.entry != nullptr ? replica.entry : table.find(replica.id);
+  if (entry != nullptr && entry->kept) vanish(*std::exchange(entry, nullptr));
   if (entry != nullptr && entry->replica != nullptr && entry->replica != &replica) return;
   if ((change.parts >> description_part & 1) != 0) {
     if (const auto description = decode_fields<Description>(replica.parts[description_part])) {
@@ -87,17 +101,34 @@ void ClientEntities::redefine(Replica& replica, const Description& description, 
 void ClientEntities::on_remove(const Replica& replica) {
   Entry* entry = replica.entry;
   if (entry == nullptr) return;
-  if (entry->source) return give_up(*entry, control::taken_away);
-  report(Event::Kind::vanished, *entry);
-  erase(*entry);
+  if (entry->source) return give_up(*entry, control::taken_away());
+  if (!replica.changed_last || departures_.size() >= max_departures) return vanish(*entry);
+  // It stays for a round, as it would have if the last state and the removal had come one after the other.
+  entry->kept = std::make_unique<Replica>(replica);
+  entry->link(*entry->kept);
+  departures_.emplace(now + round_interval, replica.id);
 }
 
-void ClientEntities::revoke(EntityId id, std::string_view reason) {
+void ClientEntities::finish_departures() {
+  while (next_departure() <= now) {
+    Entry* entry = table.find(departures_.extract(departures_.begin()).mapped());
+    if (entry != nullptr && entry->kept) vanish(*entry);
+  }
+}
+
+void ClientEntities::vanish(Entry& entry) {
+  report(Event::Kind::vanished, entry);
+  erase(entry);
+}
+
+void ClientEntities::revoke(EntityId id, const Error& reason) {
   if (Entry* entry = table.find(id); entry != nullptr && entry->replica == nullptr) give_up(*entry, reason);
 }
 
-void ClientEntities::give_up(Entry& entry, std::string_view reason) {
-  report(Event::Kind::revoked, entry).reason = printable(reason);
+void ClientEntities::give_up(Entry& entry, const Error& reason) {
+  Event& event = report(Event::Kind::revoked, entry);
+  event.reason = printable(reason.message);
+  event.code = reason.code;
   erase(entry);
 }
 

@@ -5,6 +5,8 @@
 #include "protocols/native/peer_state.hpp"
 #include "protocols/native/snapshot_sender.hpp"
 
+#include <map>
+
 namespace flockwire::native {
 
 /// A client's entities: its copies of the server's, and those that it owns and sends.
@@ -20,13 +22,17 @@ struct ClientEntities : Peer::State, Listener {
     if (replica.entry != nullptr) prefetch(*replica.entry);
   }
 
-  void revoke(EntityId id, std::string_view reason);
+  void revoke(EntityId id, const Error& reason);
   void clear();
+  /// Lets those entities vanish whose last state has been shown for long enough.
+  void finish_departures();
+  Time next_departure() const { return departures_.empty() ? never : departures_.begin()->first; }
   /// Starts a round with whatever has changed.
   void begin_round(SnapshotSender& sender);
 
   /// Set while connected.
   std::optional<control::Accept> terms;
+  Duration round_interval{};
   /// To be sent with the next round.
   std::vector<control::Remove> removals;
 
@@ -34,11 +40,13 @@ struct ClientEntities : Peer::State, Listener {
   /// Applies a record that has a description, which may be a new entity or a new owner.
   void redefine(Replica& replica, const Description& description, ReplicaChange change);
   /// Reports that the server has taken one of our entities away, and erases it.
-  void give_up(Entry& entry, std::string_view reason);
+  void give_up(Entry& entry, const Error& reason);
+  void vanish(Entry& entry);
   void stop_publishing(Entry& entry);
   void erase(Entry& entry);
 
   std::size_t owned_ = 0;
+  std::multimap<Time, EntityId> departures_;
   /// Ours, and still without a slot.
   std::vector<std::shared_ptr<Source>> waiting_;
 };

@@ -28,13 +28,14 @@ Result<bool> ClientHandshake::take_welcome(ByteView message) {
   const auto payload = noise_.read(message);
   if (!payload) return false;
   auto welcome = decode_fields<Welcome>(*payload);
-  if (!welcome) return Error{"the server's settings are out of range"};
+  if (!welcome) return Error{"the server's settings are out of range", ErrorCode::protocol_violation};
   welcome->server.key = noise_.remote_key();
   if (auto trusted = check_trust(welcome->server); !trusted) return trusted.error();
 
-  const Greeting greeting{options_.name, !options_.any_template, template_digest(options_.messages)};
-  const auto last_message = noise_.write(encode_fields(greeting));
-  if (!last_message) return Error{"the server's key is unusable"};
+  const Greeting greeting{options_.name,     !options_.any_template, template_digest(options_.messages),
+                          /*extended=*/true, options_.login_token,   options_.resume_token};
+  const auto last_message = noise_.write(encode_fields(greeting, max_datagram_bytes));
+  if (!last_message) return Error{"the server's key is unusable", ErrorCode::protocol_violation};
   request_ = make_datagram(DatagramKind::confirm, token_, {*last_message});
   welcome_ = welcome;
   return true;
@@ -43,22 +44,29 @@ Result<bool> ClientHandshake::take_welcome(ByteView message) {
 Result<> ClientHandshake::check_trust(const ServerInfo& server) const {
   if (options_.server_key && *options_.server_key != server.key) {
     return Error{
-        fmt::format("the server's key is {}, not the pinned {}", key_text(server.key), key_text(*options_.server_key))};
+        fmt::format("the server's key is {}, not the pinned {}", key_text(server.key), key_text(*options_.server_key)),
+        ErrorCode::untrusted_server};
   }
-  if (server.needs_secret && options_.secret.empty()) return Error{"the server requires a shared secret"};
-  if (!server.needs_secret && !options_.secret.empty()) return Error{"a secret was given, but the server has none"};
-  return !options_.server_key && options_.trust ? options_.trust(server) : Result<>{};
+  if (server.needs_secret && options_.secret.empty())
+    return Error{"the server requires a shared secret", ErrorCode::wrong_secret};
+  if (!server.needs_secret && !options_.secret.empty())
+    return Error{"a secret was given, but the server has none", ErrorCode::wrong_secret};
+  if (options_.server_key || !options_.trust) return {};
+  if (const auto trusted = options_.trust(server); !trusted)
+    return Error{trusted.error().message, ErrorCode::untrusted_server};
+  return {};
 }
 
 Result<bool> ClientHandshake::take_refusal(const Envelope& envelope) const {
   switch (wire::ByteReader(envelope.body).be<Refusal>()) {
     case Refusal::version:
       return Error{fmt::format("the server speaks version {} of the protocol, and this client version {}",
-                               envelope.version, wire_version)};
+                               envelope.version, wire_version),
+                   ErrorCode::wrong_version};
     case Refusal::full:
-      return Error{"the server is full"};
+      return Error{"the server is full", ErrorCode::server_full};
     case Refusal::secret:
-      return Error{"the shared secret is wrong"};
+      return Error{"the shared secret is wrong", ErrorCode::wrong_secret};
     case Refusal::reset:
       break;
   }

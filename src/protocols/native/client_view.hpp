@@ -19,6 +19,8 @@ class ClientView {
     stale_ = stale_ || interest.range_m != interest_.range_m;
     interest_ = interest;
   }
+  /// The next round must look at everything again.
+  void invalidate() { stale_ = true; }
   const Vec3& centre_m() const { return interest_.centre_m; }
 
   void own(EntityId id) { stale_ = owned_.insert(id).second || stale_; }

@@ -49,7 +49,7 @@ void Connection::receive(const Endpoint& from, ByteView datagram, Time now, Data
   if (result == FrameResult::malformed || !in.ok()) {
     // The packet is authentic, so the peer itself is broken or hostile.
     ++counters_.malformed;
-    return close("a packet broke the protocol's rules", {});
+    return close(violation("a packet"));
   }
   if (result == FrameResult::accepted) acks_.add(packet->number, now);
   if (closed()) return;
@@ -79,8 +79,7 @@ FrameResult Connection::read_frame(wire::ByteReader& in, Time now, bool& wants_a
       path_.read_response(in);
       break;
     case FrameType::close:
-      if (const std::string_view reason = get_text(in, max_reason_bytes); open()) reason_ = printable(reason);
-      phase_ = Phase::closed;
+      read_close(in);
       break;
     case FrameType::snapshot: {
       wants_ack = true;
@@ -94,32 +93,44 @@ FrameResult Connection::read_frame(wire::ByteReader& in, Time now, bool& wants_a
   return FrameResult::accepted;
 }
 
+void Connection::read_close(wire::ByteReader& in) {
+  const std::string_view text = get_text(in, max_reason_bytes);
+  // Release 0.1 sends no code, so all that is known is which side ended it.
+  const ErrorCode assumed = setup_.is_server ? ErrorCode::client_left : ErrorCode::kicked;
+  const ErrorCode code = in.remaining() > 0 ? in.be<ErrorCode>() : assumed;
+  if (open()) reason_ = {printable(text), code};
+  phase_ = Phase::closed;
+}
+
 Result<> Connection::send(ByteView message, Delivery delivery) {
-  if (!open()) return Error{"the connection is closed"};
+  if (!open()) return Error{"the connection is closed", ErrorCode::not_connected};
   if (delivery.channel >= Delivery::channels) {
-    return Error{fmt::format("there is no channel {}: they are 0 to {}", delivery.channel, Delivery::channels - 1)};
+    return Error{fmt::format("there is no channel {}: they are 0 to {}", delivery.channel, Delivery::channels - 1),
+                 ErrorCode::invalid_argument};
   }
   wire::ByteReader untagged(message);
   get_varint(untagged);
   const std::size_t limit = delivery.reliable ? setup_.max_message_bytes : Delivery::max_unreliable_bytes;
   if (untagged.remaining() > limit) {
     return Error{fmt::format("the message has {} bytes, and the limit for {} one is {}", untagged.remaining(),
-                             delivery.reliable ? "a reliable" : "an unreliable", limit)};
+                             delivery.reliable ? "a reliable" : "an unreliable", limit),
+                 ErrorCode::too_large};
   }
   const bool queued = delivery.reliable ? outbox_.push_reliable(delivery.channel, message)
                                         : outbox_.push_unreliable(delivery.channel, message);
-  if (!queued) return Error{"too many messages are waiting to be sent"};
+  if (!queued) return Error{"too many messages are waiting to be sent", ErrorCode::queue_full};
   return {};
 }
 
 void Connection::send_control(ByteView message) {
-  if (open() && !outbox_.push_reliable(control_channel, message)) close("too much went unacknowledged", {});
+  if (open() && !outbox_.push_reliable(control_channel, message))
+    close({"too much went unacknowledged", ErrorCode::queue_full});
 }
 
-void Connection::close(std::string_view reason, Duration linger) {
+void Connection::close(const Error& reason, Duration linger) {
   if (!open()) return;
   phase_ = Phase::draining;
-  reason_ = reason.substr(0, max_reason_bytes);
+  reason_ = {reason.message.substr(0, max_reason_bytes), reason.code};
   linger_ = linger;
 }
 
@@ -138,14 +149,14 @@ void Connection::flush(Time now, DatagramSink& out) {
   if (closed()) return;
   grace_.on_advance(now);
   if (now >= silence_deadline()) {
-    close(fmt::format("nothing was heard for {:g} s", to_seconds(setup_.timeout)), {});
+    close({fmt::format("nothing was heard for {:g} s", to_seconds(setup_.timeout)), ErrorCode::timed_out});
     return send_close(now, out);
   }
   if (mtu_.too_narrow()) {
-    close(fmt::format(
-              "the network passes small datagrams but drops those of {} bytes, as a tunnel with too low an MTU does",
-              reduced_datagram_bytes),
-          {});
+    close({fmt::format(
+               "the network passes small datagrams but drops those of {} bytes, as a tunnel with too low an MTU does",
+               reduced_datagram_bytes),
+           ErrorCode::path_too_narrow});
     return send_close(now, out);
   }
   losses_.detect_losses(now);
@@ -206,7 +217,8 @@ void Connection::send_close(Time now, DatagramSink& out) {
   for (int i = 0; i < close_copies; ++i) {
     PacketDraft draft(acks_.current(now));
     draft.out.be(FrameType::close);
-    put_text(draft.out, reason_);
+    put_text(draft.out, reason_.message);
+    if (extended_) draft.out.be(reason_.code);
     transmit(draft, false, peer(), now, out);
   }
 }

@@ -11,11 +11,14 @@
 
 namespace flockwire::native {
 
-/// How long queued messages get to arrive when either side chooses to leave.
-inline constexpr Duration close_timeout = std::chrono::seconds{1};
 /// Pings go once a second, so a shorter timeout would end an idle connection.
 inline constexpr double min_timeout_s = 2;
 inline constexpr double max_timeout_s = 86400;
+
+/// For closing a connection whose peer has sent `what` against the protocol's rules.
+inline Error violation(std::string_view what) {
+  return {std::string(what) + " broke the protocol's rules", ErrorCode::protocol_violation};
+}
 
 /// The encrypted packets between two sides that have completed the handshake, for a server and a client alike. It
 /// passes each frame that arrives to the part that handles it, and fills each packet that leaves from those parts.
@@ -37,6 +40,13 @@ class Connection {
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
 
+  /// The peer knows the extensions to release 0.1.
+  void extend() {
+    extended_ = true;
+    snapshots_.extend();
+  }
+  bool extended() const { return extended_; }
+
   void receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out);
   /// Runs timers, and sends all that is waiting as far as the congestion window allows.
   void flush(Time now, DatagramSink& out);
@@ -52,11 +62,12 @@ class Connection {
   SnapshotReceiver& replicas() { return replicas_; }
 
   /// Tells the peer once the queued messages are acknowledged, or after `linger`.
-  void close(std::string_view reason, Duration linger);
+  void close(const Error& reason, Duration linger = {});
   bool has_data_under_way() const { return snapshots_.pending() || losses_.next_deadline() != never; }
   bool open() const { return phase_ == Phase::open; }
   bool closed() const { return phase_ == Phase::closed; }
-  const std::string& reason() const { return reason_; }
+  const Error& reason() const { return reason_; }
+  std::size_t undelivered_bytes() const { return outbox_.undelivered_bytes(); }
 
   ConnectionId id() const { return setup_.id; }
   const Endpoint& peer() const { return path_.peer(); }
@@ -66,6 +77,7 @@ class Connection {
   enum class Phase : std::uint8_t { open, draining, closed };
 
   FrameResult read_frame(wire::ByteReader& in, Time now, bool& wants_ack);
+  void read_close(wire::ByteReader& in);
 
   bool has_snapshot() const { return open() && snapshots_.pending(); }
   /// When messages or a snapshot are next due, and when frames that need no acknowledgement are.
@@ -95,9 +107,10 @@ class Connection {
   /// What the packet that is being written carries.
   LossDetector::Contents contents_;
   bool snapshots_turn_ = false;
+  bool extended_ = false;
 
   Phase phase_ = Phase::open;
-  std::string reason_;
+  Error reason_;
   Duration linger_{};
   std::optional<Time> drain_until_;
   reliability::PauseGrace grace_;

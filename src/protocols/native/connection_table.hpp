@@ -17,8 +17,21 @@ class ConnectionTable {
   }
   const auto& all() const { return clients_; }
 
-  bool has_room(const Address& address, const ServerOptions& limits) const {
-    return clients_.size() < limits.max_clients && hosts_.count(host_of(address)) < limits.max_clients_per_address;
+  /// Whether there is room for one more at `address`, once the client `replaced`, if any, has gone.
+  bool has_room(const Address& address, const ServerOptions& limits, const RemoteClient* replaced = nullptr) const {
+    const std::size_t freed = replaced != nullptr ? 1 : 0;
+    const std::size_t freed_here = freed > 0 && host_of(replaced->first_address()) == host_of(address) ? 1 : 0;
+    return clients_.size() - freed < limits.max_clients &&
+           hosts_.count(host_of(address)) - freed_here < limits.max_clients_per_address;
+  }
+
+  /// A client with a session for which `matches(const RemoteClient&)`, or null.
+  template <class Predicate>
+  RemoteClient* find_session(const Predicate& matches) const {
+    for (const auto& [id, client] : clients_) {
+      if (client->has_session() && matches(*client)) return client.get();
+    }
+    return nullptr;
   }
 
   RemoteClient& add(std::unique_ptr<RemoteClient> client) {
@@ -34,7 +47,7 @@ class ConnectionTable {
 
   /// Every round flushes every client, so only what is due before `next_round` needs a timer.
   void schedule(RemoteClient& client, Time next_round) {
-    const Time deadline = client.connection.next_deadline();
+    const Time deadline = client.next_deadline();
     if (deadline >= std::min(client.scheduled, next_round)) return;
     client.scheduled = deadline;
     timers_.emplace(deadline, client.connection.id());

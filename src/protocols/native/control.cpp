@@ -24,6 +24,7 @@ void message_fields(auto& io, Interest& interest) {
 Bytes encode(Message message) {
   std::size_t room = max_fixed_bytes;
   if (const auto* mismatch = std::get_if<Mismatch>(&message)) room += mismatch->template_text.size();
+  if (const auto* dictionary = std::get_if<Dictionary>(&message)) room += dictionary->template_text.size();
   if (const auto* roster = std::get_if<Roster>(&message)) room += roster->entries.size() * max_roster_entry_bytes;
   return make_bytes(room, [&](wire::ByteWriter& out) {
     out.u8(static_cast<std::uint8_t>(message.index() + 1));
@@ -34,7 +35,7 @@ Bytes encode(Message message) {
 
 std::optional<Message> decode(ByteView bytes) {
   static const std::array<Message, std::variant_size_v<Message>> blanks{Accept{}, Refuse{},   Mismatch{}, Roster{},
-                                                                        Revoke{}, Interest{}, Remove{}};
+                                                                        Revoke{}, Interest{}, Remove{},   Dictionary{}};
   FieldReader reader{wire::ByteReader(bytes)};
   const std::size_t type = reader.in.u8();
   if (type == 0 || type > blanks.size()) return std::nullopt;
@@ -44,9 +45,10 @@ std::optional<Message> decode(ByteView bytes) {
 }
 
 Result<> check(const Interest& interest) {
-  if (!geo::is_finite(interest.centre_m)) return Error{"the centre of interest is not finite"};
+  if (!geo::is_finite(interest.centre_m))
+    return Error{"the centre of interest is not finite", ErrorCode::invalid_argument};
   if (interest.range_m && (!std::isfinite(*interest.range_m) || *interest.range_m < 0)) {
-    return Error{"the range of interest must be finite and not negative"};
+    return Error{"the range of interest must be finite and not negative", ErrorCode::invalid_argument};
   }
   return {};
 }

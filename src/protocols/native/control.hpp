@@ -5,6 +5,8 @@
 #include "protocols/native/frames.hpp"
 #include "protocols/native/parts.hpp"
 
+#include <flockwire/native/keys.hpp>
+
 #include <variant>
 
 namespace flockwire::native::control {
@@ -19,11 +21,20 @@ struct Accept {
   bool may_spawn = false;
   std::uint32_t max_entities = 0;
   std::optional<ResetToken> reset_token{};
+  /// The rest is only for a client whose greeting was extended.
+  bool extended = false;
+  bool resumed = false;
+  /// The highest that the session has used in an entity's id, so that a resumed client does not use one again.
+  std::uint32_t last_serial = 0;
+  std::optional<ResumeToken> resume_token{};
 
   void fields(auto&& io) {
     io(client, may_spawn, Varint<std::uint32_t>{max_entities});
     io.optional(reset_token);
     io.require(max_entities <= max_owned_entities);
+    if (!io.extension(extended)) return;
+    io(Flags{&extended, &resumed}, Varint<std::uint32_t>{last_serial});
+    io.optional(resume_token);
   }
 };
 
@@ -39,6 +50,10 @@ struct Mismatch {
 
   void fields(auto&& io) { io(Text{template_text, schema::max_template_bytes}); }
 };
+
+/// Comes before the accept if the client's template is another, but the server allows added messages. The client
+/// leaves, or else numbers its payloads as this template does.
+struct Dictionary : Mismatch {};
 
 /// Clients that have joined or left.
 struct Roster {
@@ -57,15 +72,21 @@ struct Roster {
   void fields(auto&& io) { io.list(entries, max_roster_entries); }
 };
 
-inline constexpr std::string_view taken_away = "the server took it away";
+inline Error taken_away() {
+  return {"the server took it away", ErrorCode::not_permitted};
+}
 
 /// Tells a client that an entity it spawned is no longer its own. The client ignores this once a snapshot has
 /// introduced the entity, because snapshots then report the change.
 struct Revoke {
   EntityId entity{};
   std::string reason;
+  ErrorCode code = ErrorCode::other;
 
-  void fields(auto&& io) { io(entity, Text{reason, max_reason_bytes}); }
+  void fields(auto&& io) {
+    io(entity, Text{reason, max_reason_bytes});
+    if (io.extension(code != ErrorCode::other)) io(code);
+  }
 };
 
 /// A client removes an entity that was transferred to it. A snapshot cannot say so if none has yet named the entity.
@@ -76,9 +97,9 @@ struct Remove {
   void fields(auto&& io) { io(entity, epoch); }
 };
 
-/// The first byte is the alternative's index plus one. A client sends the last two; its first Interest says it is
-/// ready.
-using Message = std::variant<Accept, Refuse, Mismatch, Roster, Revoke, Interest, Remove>;
+/// The first byte is the alternative's index plus one. A client sends Interest and Remove; its first Interest says it
+/// is ready.
+using Message = std::variant<Accept, Refuse, Mismatch, Roster, Revoke, Interest, Remove, Dictionary>;
 
 Bytes encode(Message message);
 std::optional<Message> decode(ByteView bytes);

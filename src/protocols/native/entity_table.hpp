@@ -3,6 +3,7 @@
 #include "protocols/native/motion_feed.hpp"
 #include "protocols/native/source.hpp"
 
+#include <memory>
 #include <unordered_map>
 
 namespace flockwire::native {
@@ -17,6 +18,10 @@ struct Entry {
   Replica* replica = nullptr;
   /// Made by the first pose(), so entities that are never drawn cost nothing here.
   std::unique_ptr<MotionFeed> drawn;
+  /// The owner's last state before rounding. It is kept only for entities that need it.
+  std::unique_ptr<motion::Sample> exact;
+  /// A client's copy of an entity that has lost its slot, and is about to vanish.
+  std::unique_ptr<Replica> kept;
   std::size_t list_index = 0;
 
   void link(Replica& copy) {
@@ -62,6 +67,8 @@ class EntityTable {
     }
     return make_entity_id(creator, last_serial_);
   }
+
+  void skip_serials(std::uint32_t last_used) { last_serial_ = last_used; }
 
   std::span<const Entity* const> list() const { return list_; }
 

@@ -22,8 +22,10 @@ class EventQueue {
     return event;
   }
 
-  /// Call after filling in a message.
-  void count_payload(const Event& event) { payload_bytes_ += event.payload.bytes.size(); }
+  /// Call after filling in a payload.
+  void count_payload(const Event& event) {
+    if (&event != &discarded_) payload_bytes_ += event.payload.bytes.size();
+  }
   bool has_room() const { return events_.size() < max_events && payload_bytes_ < max_payload_bytes; }
 
   const Event* pop() {

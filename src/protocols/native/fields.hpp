@@ -32,6 +32,8 @@ struct FieldWriter {
 
   void operator()(const auto&... fields) { (put(fields), ...); }
   void require(bool /*valid*/) {}
+  /// Whether there are fields here that release 0.1 does not have. A writer says so by `present`.
+  static bool extension(bool present) { return present; }
 
   void put(wire::Scalar auto value) { out.be(value); }
   void put(bool value) { out.u8(value ? 1 : 0); }
@@ -65,6 +67,7 @@ struct FieldReader {
   void require(bool valid) {
     if (!valid) in.fail();
   }
+  bool extension(bool /*present*/) const { return in.remaining() > 0; }
 
   void get(wire::Scalar auto& value) { value = in.be<std::decay_t<decltype(value)>>(); }
   void get(bool& value) { value = in.u8() != 0; }
@@ -90,13 +93,13 @@ struct FieldReader {
   }
 };
 
-/// The longest message that encode_fields() takes, which is an entity's description. A larger scratch buffer at each
-/// spawn scatters the entities over the heap, and that slows every later update.
+/// The longest message that encode_fields() usually takes, which is an entity's description. A larger scratch buffer at
+/// each spawn scatters the entities over the heap, and that slows every later update.
 inline constexpr std::size_t max_fields_bytes = 400;
 
 template <class Message>
-Bytes encode_fields(Message message) {
-  return make_bytes(max_fields_bytes, [&](wire::ByteWriter& out) { message.fields(FieldWriter{out}); });
+Bytes encode_fields(Message message, std::size_t max_bytes = max_fields_bytes) {
+  return make_bytes(max_bytes, [&](wire::ByteWriter& out) { message.fields(FieldWriter{out}); });
 }
 
 /// Bytes after the last field are ignored, so that later versions can add fields.

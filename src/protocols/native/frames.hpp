@@ -6,7 +6,7 @@
 //     pong            0x02 | those 8 bytes | i64 time | varint microseconds since the ping arrived
 //     path challenge  0x03 | 8 random bytes
 //     path response   0x04 | those 8 bytes
-//     close           0x05 | text reason
+//     close           0x05 | text reason | u8 code, if extended
 //     snapshot        0x06 | the rest of the packet (see record_shape.hpp)
 //     unreliable      0x10 + channel | text
 //     chunk           0x30 + channel, or 0x20 + channel for a message's last | u24 serial | text

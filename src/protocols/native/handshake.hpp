@@ -21,6 +21,9 @@ using Cookie = std::array<std::uint8_t, 16>;
 /// Noise's first message: a key and the tag of an empty payload.
 inline constexpr std::size_t first_message_bytes = sizeof(Key) + tag_bytes;
 
+/// With this, a confirm still fits a datagram of the reduced size.
+inline constexpr std::size_t max_login_token_bytes = 800;
+
 enum class Refusal : std::uint8_t { version = 1, full, secret, reset };
 
 // The bounds of ServerOptions, which a client checks too.
@@ -54,10 +57,17 @@ struct Greeting {
   /// False for a client that takes any template.
   bool has_template = false;
   Key template_digest{};
+  /// The client knows the extensions to release 0.1. They are in use once the server's accept says the same.
+  bool extended = false;
+  std::string login_token{};
+  std::optional<ResumeToken> resume_token{};
 
   void fields(auto&& io) {
     io(Text{name, max_name_bytes}, has_template);
     if (has_template) io(template_digest);
+    if (!io.extension(extended)) return;
+    io(Flags{&extended}, Text{login_token, max_login_token_bytes});
+    io.optional(resume_token);
   }
 };
 

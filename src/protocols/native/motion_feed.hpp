@@ -1,8 +1,11 @@
 #pragma once
 
 #include "protocols/native/history.hpp"
+#include "protocols/native/straight_path.hpp"
 
 #include <flockwire/motion/tracker.hpp>
+
+#include <optional>
 
 namespace flockwire::native {
 
@@ -10,40 +13,36 @@ inline motion::Sample to_sample(const Motion& motion, double position_step_m) {
   return {.stamp = motion.stamp(), .state = dequantise(motion, position_step_m)};
 }
 
-/// Feeds an entity's motions to a tracker. They come in the order they were made, whatever their stamps say.
+/// Predicts an entity up to the present, and fades corrections in. A vehicle is followed round its curves by a tracker.
+/// Whatever has lately moved abruptly is taken for a character, and is followed in straight lines.
 class MotionFeed {
  public:
-  void push(const motion::Sample& sample) {
-    if (sample.stamp < std::exchange(newest_, sample.stamp)) tracker_.reset();
-    tracker_.push(sample);
-  }
-
+  /// Motions come in the order they were made, whatever their stamps say. `now` is when this one came.
+  void push(const motion::Sample& sample, Duration now);
+  /// Forgets everything, so that the next sample is shown as it is.
+  void reset();
   /// Starts again with the versions of `history` from `oldest_age` to `newest_age`.
-  void load(const History& history, std::size_t newest_age, std::size_t oldest_age, double position_step_m) {
-    tracker_.reset();
-    for (std::size_t age = std::min(oldest_age + 1, history.size()); age-- > newest_age;) {
-      push(to_sample(history[age].motion, position_step_m));
-    }
-  }
+  void load(const History& history, std::size_t newest_age, std::size_t oldest_age, double position_step_m);
 
-  /// What to draw, with corrections faded in.
-  Kinematics show(Duration stamp) { return tracker_.show(stamp).state; }
+  /// What to draw. Asking about the past has no effect on what is drawn in the present.
+  Kinematics show(Duration stamp);
+  /// Whether that moment is too long ago for show().
+  bool has_forgotten(Duration stamp) const { return is_character_ && stamp < previous_.stamp; }
 
   /// The best estimate from `history` alone. Before the oldest motion that is kept, the entity stands there.
-  Kinematics estimate(const History& history, Duration stamp, double position_step_m) {
-    std::size_t age = 0;
-    while (age + 1 < history.size() && history[age].motion.stamp() > stamp) ++age;
-    if (age == 0 && history[0].motion.at_rest()) return dequantise(history[0].motion, position_step_m);
-    load(history, age - std::min(age, versions_around), age + versions_around, position_step_m);
-    return tracker_.at(stamp).state;
-  }
+  Kinematics estimate(const History& history, Duration stamp, double position_step_m);
 
  private:
-  /// Enough on either side of a moment for the tracker to see acceleration.
-  static constexpr std::size_t versions_around = 4;
+  Kinematics unfaded(Duration stamp);
 
   motion::Tracker tracker_{{.trust = motion::Trust::rest}};
-  Duration newest_ = Duration::min();
+  motion::Sample previous_;
+  std::optional<motion::Sample> latest_;
+  Duration character_until_ = Duration::min();
+  bool is_character_ = false;
+  ErrorFade fade_;
+  /// The latest moment that has been drawn, which is where a correction starts to fade.
+  std::optional<Duration> shown_;
 };
 
 }  // namespace flockwire::native

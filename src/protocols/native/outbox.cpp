@@ -57,6 +57,16 @@ void Outbox::expire(Time now) {
   stale_since_ = now;
 }
 
+std::size_t Outbox::undelivered_bytes() const {
+  std::size_t bytes = 0;
+  for (const Channel& channel : std::span(channels_).first(Delivery::channels)) {
+    for (Serial serial = channel.chunks.first(); serial < channel.chunks.next(); ++serial) {
+      if (const Chunk* chunk = channel.chunks.find(serial)) bytes += chunk->bytes.size();
+    }
+  }
+  return bytes;
+}
+
 bool Outbox::has_unsent() const {
   return queued_bytes_ > 0 && std::any_of(channels_.begin(), channels_.end(), std::mem_fn(&Channel::has_unsent));
 }

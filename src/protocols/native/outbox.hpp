@@ -35,6 +35,8 @@ class Outbox {
   void on_lost(std::span<const ChunkId> carried);
 
   std::size_t queued_bytes() const { return queued_bytes_; }
+  /// Of the user's reliable messages.
+  std::size_t undelivered_bytes() const;
   bool empty() const { return queued_bytes_ == 0 && unreliable_.empty(); }
 
  private:

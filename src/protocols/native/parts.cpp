@@ -35,15 +35,16 @@ Error detail::misfit_error(const schema::Message& message, const schema::Block& 
                            const schema::Variable& variable) {
   const std::string path = fmt::format("{}.{}.{}", message.name, block.name, variable.name);
   if (variable.type == schema::Type::ranged) {
-    return {fmt::format("{} must be from {} to {}", path, variable.min, variable.max)};
+    return {fmt::format("{} must be from {} to {}", path, variable.min, variable.max), ErrorCode::invalid_argument};
   }
-  return {fmt::format("{} is over its limit of {}", path, variable.max_length())};
+  return {fmt::format("{} is over its limit of {}", path, variable.max_length()), ErrorCode::too_large};
 }
 
 Result<> check_identity(const world::Identity& identity) {
   for (const IdentityText& text : identity_texts) {
     if ((identity.*text.member).size() > text.max_bytes) {
-      return Error{fmt::format("an entity's {} may have at most {} bytes", text.label, text.max_bytes)};
+      return Error{fmt::format("an entity's {} may have at most {} bytes", text.label, text.max_bytes),
+                   ErrorCode::too_large};
     }
   }
   return {};
@@ -77,7 +78,8 @@ Result<> encode_payload(const Payload& payload, const schema::Template& messages
   wire::ByteWriter out(tag);
   const schema::Message* known = payload.type != nullptr ? messages.find_wire_id(payload.type->wire_id) : nullptr;
   if (payload.type != nullptr && (known == nullptr || known->name != payload.type->name)) {
-    return Error{fmt::format("{} is not in the template given as the option `messages`", payload.type->name)};
+    return Error{fmt::format("{} is not in the template given as the option `messages`", payload.type->name),
+                 ErrorCode::not_found};
   }
   put_varint(out, known != nullptr ? known->index + 1 : 0);
   into.assign(out.written().begin(), out.written().end());

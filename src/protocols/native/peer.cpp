@@ -13,26 +13,44 @@ constexpr std::size_t max_custom_bytes = 500;
 // An entity at rest is drawn exactly where it is, once the fading correction is below these.
 constexpr double settled_position_steps = 0.1;
 constexpr double settled_attitude_rad = 1e-4;
+/// Dividing by a shorter time would turn the jitter of a clock into speed.
+constexpr Duration least_derivable_span = std::chrono::microseconds{500};
 
 Error unusable_state() {
-  return {"the state has a value that is not finite or is too large to send, or its attitude is all zeros"};
-}
-
-/// The server's time for one of ours. It is clamped, so that a caller's `never` cannot overflow.
-Duration to_stamp(Time time, Duration offset) {
-  constexpr Duration limit = std::chrono::microseconds{Motion::max_stamp_us};
-  return std::clamp(time.time_since_epoch(), -limit, limit) + offset;
+  return {"the state has a value that is not finite or is too large to send, or its attitude is all zeros",
+          ErrorCode::invalid_argument};
 }
 
 }  // namespace
 
+Duration Peer::State::to_stamp(Time time) const {
+  constexpr Duration limit = std::chrono::microseconds{Motion::max_stamp_us};
+  return std::clamp(time.time_since_epoch(), -limit, limit) + clock_offset;
+}
+
+const motion::Sample& Peer::State::keep_exact(Entry& entry) const {
+  if (!entry.exact)
+    entry.exact = std::make_unique<motion::Sample>(to_sample(entry.history()[0].motion, position_step_m));
+  return *entry.exact;
+}
+
+Result<> Peer::State::move(Entry& entry, const Kinematics& state, Duration stamp) {
+  const auto motion = quantise(state, stamp, position_step_m);
+  if (!motion) return unusable_state();
+  set_motion(entry, *motion);
+  if (entry.exact) *entry.exact = {stamp, state};
+  return {};
+}
+
 Result<Entry*> Peer::State::find_owned(EntityId id) {
   Entry* entry = table.find(id);
   const auto number = static_cast<std::uint64_t>(id);
-  if (entry == nullptr) return Error{fmt::format("there is no entity {}", number)};
+  if (entry == nullptr) return Error{fmt::format("there is no entity {}", number), ErrorCode::not_found};
   if (entry->entity.owner == self && entry->source) return entry;
-  if (entry->entity.owner == ClientId::server) return Error{fmt::format("entity {} belongs to the server", number)};
-  return Error{fmt::format("entity {} belongs to client {}", number, static_cast<std::uint32_t>(entry->entity.owner))};
+  if (entry->entity.owner == ClientId::server)
+    return Error{fmt::format("entity {} belongs to the server", number), ErrorCode::not_permitted};
+  return Error{fmt::format("entity {} belongs to client {}", number, static_cast<std::uint32_t>(entry->entity.owner)),
+               ErrorCode::not_permitted};
 }
 
 void Peer::State::publish(Entry& entry, const Description& description, const Motion& motion) {
@@ -63,7 +81,8 @@ void Peer::State::set_motion(Entry& entry, const Motion& motion) {
   const motion::Sample sample = to_sample(motion, position_step_m);
   entry.entity.state = sample.state;
   entry.entity.sampled_at = Time{sample.stamp - clock_offset};
-  if (entry.drawn) entry.drawn->push(sample);
+  if (entry.drawn) entry.drawn->push(sample, to_stamp(now));
+  if (entry.exact) *entry.exact = sample;
   if (!entry.source) return;
   entry.source->move(motion, coming_round);
   entry.source->position_m = sample.state.position_m;
@@ -84,6 +103,9 @@ Event& Peer::State::report(Event::Kind kind, const Entry& entry) {
   event.name = entry.entity.identity.name;
   event.state = entry.entity.state;
   event.sampled_at = entry.entity.sampled_at;
+  if (kind != Event::Kind::vanished) return event;
+  event.payload = entry.entity.custom;
+  events.count_payload(event);
   return event;
 }
 
@@ -106,7 +128,7 @@ Result<EntityId> Peer::spawn(const world::Identity& identity, const Kinematics& 
   State& s = *state_;
   if (auto allowed = s.check_may_spawn(); !allowed) return allowed.error();
   if (auto fits = check_identity(identity); !fits) return fits.error();
-  const auto motion = quantise(state, to_stamp(sampled_at, s.clock_offset), s.position_step_m);
+  const auto motion = quantise(state, s.to_stamp(sampled_at), s.position_step_m);
   if (!motion) return unusable_state();
   Entry& entry = s.table.insert(s.table.new_id(s.self));
   s.publish(entry, {.owner = s.self, .identity = identity}, *motion);
@@ -116,10 +138,28 @@ Result<EntityId> Peer::spawn(const world::Identity& identity, const Kinematics& 
 Result<> Peer::update(EntityId id, const Kinematics& state, Time sampled_at) {
   const auto entry = state_->find_owned(id);
   if (!entry) return entry.error();
-  const auto motion = quantise(state, to_stamp(sampled_at, state_->clock_offset), state_->position_step_m);
-  if (!motion) return unusable_state();
-  state_->set_motion(**entry, *motion);
-  return {};
+  return state_->move(**entry, state, state_->to_stamp(sampled_at));
+}
+
+Result<> Peer::move_to(EntityId id, const Vec3& position_m, Time sampled_at) {
+  const auto entry = state_->find_owned(id);
+  if (!entry) return entry.error();
+  return move_to(id, position_m, state_->keep_exact(**entry).state.attitude, sampled_at);
+}
+
+Result<> Peer::move_to(EntityId id, const Vec3& position_m, const Quat& attitude, Time sampled_at) {
+  const auto entry = state_->find_owned(id);
+  if (!entry) return entry.error();
+  // Rounded positions would make a poor velocity: a step of 1 cm in a frame is 0.6 m/s.
+  const motion::Sample& last = state_->keep_exact(**entry);
+  const Duration stamp = state_->to_stamp(sampled_at);
+  Kinematics state{position_m, attitude, last.state.velocity_mps, last.state.body_rate_radps};
+  if (stamp - last.stamp >= least_derivable_span) {
+    const double span_s = to_seconds(stamp - last.stamp);
+    state.velocity_mps = (position_m - last.state.position_m) / span_s;
+    state.body_rate_radps = geo::to_rotation_vector(glm::conjugate(last.state.attitude) * attitude) / span_s;
+  }
+  return state_->move(**entry, state, stamp);
 }
 
 Result<> Peer::set_identity(EntityId id, const world::Identity& identity) {
@@ -143,7 +183,8 @@ Result<> Peer::set_custom(EntityId id, const Payload& custom) {
   if (!entry) return entry.error();
   if (custom.bytes.size() > max_custom_bytes) {
     return Error{
-        fmt::format("the custom state has {} bytes, and the limit is {}", custom.bytes.size(), max_custom_bytes)};
+        fmt::format("the custom state has {} bytes, and the limit is {}", custom.bytes.size(), max_custom_bytes),
+        ErrorCode::too_large};
   }
   if (auto encoded = encode_payload(custom, state_->messages, state_->scratch); !encoded) return encoded;
   state_->set_part(**entry, custom_part, state_->scratch);
@@ -171,14 +212,15 @@ std::span<const Entity* const> Peer::entities() const {
 std::optional<Kinematics> Peer::pose(EntityId id, Time now) {
   Entry* entry = state_->table.find(id);
   if (entry == nullptr) return std::nullopt;
-  const Duration stamp = to_stamp(now, state_->clock_offset);
+  const Duration stamp = state_->to_stamp(now);
   const double step_m = state_->position_step_m;
   // What we move ourselves has no corrections to hide.
   if (entry->entity.owner == state_->self) return state_->estimator.estimate(entry->history(), stamp, step_m);
   if (!entry->drawn) {
     entry->drawn = std::make_unique<MotionFeed>();
-    entry->drawn->load(entry->history(), 0, History::capacity, step_m);
+    entry->drawn->load(entry->history(), 0, History::baselines, step_m);
   }
+  if (entry->drawn->has_forgotten(stamp)) return state_->estimator.estimate(entry->history(), stamp, step_m);
   const Kinematics shown = entry->drawn->show(stamp);
   const Kinematics& latest = entry->entity.state;
   const bool settled = entry->history()[0].motion.at_rest() && now >= entry->entity.sampled_at &&
@@ -191,8 +233,8 @@ std::optional<Kinematics> Peer::pose_at(EntityId id, Time when) const {
   const Entry* entry = state_->table.find(id);
   if (entry == nullptr) return std::nullopt;
   const History& history = entry->history();
-  const Duration stamp = to_stamp(when, state_->clock_offset);
-  if (history.size() == History::capacity && stamp < history[History::capacity - 1].motion.stamp()) return std::nullopt;
+  const Duration stamp = state_->to_stamp(when);
+  if (history.has_forgotten(stamp)) return std::nullopt;
   return state_->estimator.estimate(history, stamp, state_->position_step_m);
 }
 

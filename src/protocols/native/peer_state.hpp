@@ -23,6 +23,12 @@ struct Peer::State {
   virtual void remove(Entry& entry) = 0;
 
   Result<Entry*> find_owned(EntityId id);
+  /// The server's time for one of ours. It is clamped, so that a caller's `never` cannot overflow.
+  Duration to_stamp(Time time) const;
+  /// The entity's last state, which from now on is kept as the user gave it.
+  const motion::Sample& keep_exact(Entry& entry) const;
+  /// Rounds a state that the user has given, and sets it.
+  Result<> move(Entry& entry, const Kinematics& state, Duration stamp);
 
   /// Starts sending an entity that has no source, as owned by `description.owner`.
   void publish(Entry& entry, const Description& description, const Motion& motion);
@@ -41,6 +47,8 @@ struct Peer::State {
   bool report_updates;
   double position_step_m = 0;
   Duration clock_offset{};
+  /// As of the latest receive() or advance().
+  Time now{};
   /// The round that will carry a change made now.
   Round coming_round = 1;
   /// Whether there has been such a change.

@@ -24,7 +24,8 @@ inline constexpr unsigned length_k = 2;
 
 /// What a snapshot's record holds. Neighbours nearly always agree, so it is written only when it changes.
 struct RecordShape {
-  enum class Kind : std::uint8_t { update, introduce, remove };
+  /// The last is an extension: an introduction with an entity's final state, and its removal, in one.
+  enum class Kind : std::uint8_t { update, introduce, remove, finish };
 
   Kind kind = Kind::update;
   /// A bit for each Part.
@@ -37,6 +38,7 @@ struct RecordShape {
   Round older_gap = 0;
 
   bool operator==(const RecordShape&) const = default;
+  bool introduces() const { return kind == Kind::introduce || kind == Kind::finish; }
 
   void write(wire::BitWriter& out) const {
     out.bits(static_cast<unsigned>(kind), 2);
@@ -50,7 +52,6 @@ struct RecordShape {
 
   static RecordShape read(wire::BitReader& in) {
     RecordShape shape{.kind = static_cast<Kind>(in.bits(2))};
-    if (shape.kind > Kind::remove) in.fail();
     if (shape.kind == Kind::remove) return shape;
     shape.parts = static_cast<unsigned>(in.bits(part_count));
     shape.has_motion = in.bit();
@@ -60,7 +61,7 @@ struct RecordShape {
       }
     }
     const bool complete = shape.parts == all_parts && shape.has_motion && shape.newer_gap == 0;
-    if (shape.kind == Kind::introduce && !complete) in.fail();
+    if (shape.introduces() && !complete) in.fail();
     return shape;
   }
 };

@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 namespace flockwire::native {
 namespace {
@@ -25,28 +27,64 @@ RemoteClient::RemoteClient(ServerEntities& server, ClientInfo client, const Conn
       info_(std::move(client)),
       admitted_at_(server.now) {}
 
+ClientInfo RemoteClient::info() const {
+  ClientInfo current = info_;
+  current.address = connection.peer();
+  return current;
+}
+
+void RemoteClient::resume(RemoteClient& former) {
+  // A new epoch makes the snapshots give each entity to the new connection, as in a transfer.
+  for (const EntityId entity : std::set(former.view.owned())) server_.hand_over(*server_.table.find(entity), id());
+  view = std::exchange(former.view, {});
+  view.invalidate();
+  token_ = former.token_;
+  last_serial_ = former.last_serial_;
+  server_.roster.replace(*this);
+}
+
+void RemoteClient::dismiss(const Error& reason, Duration linger) {
+  dismissed_ = true;
+  if (suspended_until_) suspended_until_ = Time::min();
+  connection.close(reason, linger);
+}
+
+bool RemoteClient::awaits_resume() {
+  if (!suspended_until_) {
+    const bool dropped_out = connection.reason().code == ErrorCode::timed_out && !dismissed_;
+    if (!dropped_out || !token_ || !server_.roster.has(*this)) return false;
+    suspended_until_ = server_.now + server_.options.resume_window;
+    server_.roster.suspend(*this);
+  }
+  return server_.now < *suspended_until_;
+}
+
 void RemoteClient::accept(const Allowance& allowance, const ResetToken& token) {
   info_.allowance = allowance;
   info_.allowance.max_entities = std::min(allowance.max_entities, control::max_owned_entities);
   accepted_ = true;
+  const bool resumable = connection.extended() && server_.options.resume_window > Duration{};
+  if (resumable && !token_) token_ = random_bytes<sizeof(ResumeToken)>();
   connection.snapshots().configure(id(), max_slots);
   connection.replicas().limit_slots(info_.allowance.max_entities);
   send_accept(token);
 }
 
 void RemoteClient::send_accept(const ResetToken& token) {
-  if (accepted_) send(control::Accept{id(), info_.allowance.may_spawn, info_.allowance.max_entities, token});
+  if (!accepted_) return;
+  send(control::Accept{id(), info_.allowance.may_spawn, info_.allowance.max_entities, token, connection.extended(),
+                       info_.replaces == id(), last_serial_, token_});
 }
 
 void RemoteClient::refuse(const control::Message& why) {
   ++server_.counters.refused_clients;
   send(why);
-  connection.close("the server refused this client", refusal_linger);
+  connection.close({"the server refused this client", ErrorCode::refused}, refusal_linger);
 }
 
 void RemoteClient::begin_round(Round round, Duration since_last) {
   if (!ready_ && server_.now - admitted_at_ > server_.options.timeout) {
-    connection.close("the client never said that it was ready", {});
+    connection.close({"the client never said that it was ready", ErrorCode::timed_out});
   }
   if (!takes_snapshots()) return;
   view.refresh(info_, server_.table, server_.index, connection.snapshots(), round, server_.now);
@@ -68,7 +106,7 @@ void RemoteClient::on_message(std::uint8_t channel, ByteView message) {
     return;
   }
   const Interest* interest = decoded ? std::get_if<Interest>(&*decoded) : nullptr;
-  if (interest == nullptr) return connection.close("a control message broke the protocol's rules", {});
+  if (interest == nullptr) return connection.close(violation("a control message"));
   view.set_interest(*interest, false);
   if (accepted_ && connection.open() && !std::exchange(ready_, true)) server_.roster.join(*this);
 }
@@ -78,7 +116,7 @@ void RemoteClient::on_change(Replica& replica, ReplicaChange change) {
   std::optional<Description> description;
   if (first || (change.parts >> description_part & 1) != 0) {
     description = decode_fields<Description>(replica.parts[description_part]);
-    if (!description) return connection.close("an entity's description broke the protocol's rules", {});
+    if (!description) return connection.close(violation("an entity's description"));
     description->owner = id();
     if (first) replica.handled_epoch = description->epoch;
     description->epoch = *replica.handled_epoch;
@@ -96,13 +134,16 @@ void RemoteClient::on_change(Replica& replica, ReplicaChange change) {
 
 void RemoteClient::spawn(const Replica& replica, const Description& description) {
   Result<> allowed = server_.check_may_spawn();
-  if (!can_own_more()) allowed = Error{fmt::format("a client may own {} entities", info_.allowance.max_entities)};
-  if (!info_.allowance.may_spawn) allowed = Error{"this client may not spawn entities"};
-  if (creator_of(replica.id) != id()) allowed = Error{"the id is another side's"};
+  if (!can_own_more())
+    allowed =
+        Error{fmt::format("a client may own {} entities", info_.allowance.max_entities), ErrorCode::limit_reached};
+  if (!info_.allowance.may_spawn) allowed = Error{"this client may not spawn entities", ErrorCode::not_permitted};
+  if (creator_of(replica.id) != id()) allowed = Error{"the id is another side's", ErrorCode::not_permitted};
   if (!allowed) {
     ++server_.counters.refused_changes;
-    return send(control::Revoke{replica.id, allowed.error().message});
+    return send(control::Revoke{replica.id, allowed.error().message, allowed.error().code});
   }
+  last_serial_ = std::max(last_serial_, static_cast<std::uint32_t>(replica.id));
   Entry& entry = server_.table.insert(replica.id);
   server_.publish(entry, description, latest_motion(replica));
   server_.copy_parts(entry, replica, all_parts);

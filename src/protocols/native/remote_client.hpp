@@ -13,6 +13,8 @@ class RemoteClient final : public Listener {
  public:
   RemoteClient(ServerEntities& server, ClientInfo client, const Connection::Setup& setup);
 
+  /// Carries on the session of a client that has this one's id. Call it before accept().
+  void resume(RemoteClient& former);
   void accept(const Allowance& allowance, const ResetToken& token);
   /// Does nothing for a client that was refused.
   void send_accept(const ResetToken& token);
@@ -20,10 +22,18 @@ class RemoteClient final : public Listener {
   void send(const control::Message& message) { connection.send_control(control::encode(message)); }
   void begin_round(Round round, Duration since_last);
 
-  /// Whether the client has confirmed that it is accepted.
-  bool ready() const { return ready_; }
+  /// Ends the connection and the session.
+  void dismiss(const Error& reason, Duration linger);
+  /// Call once the connection has closed. True while the session is kept for the client to resume.
+  bool awaits_resume();
+  Time next_deadline() const { return suspended_until_ ? *suspended_until_ : connection.next_deadline(); }
+
+  /// Whether it has a session that another connection could take over.
+  bool has_session() const { return accepted_ && !dismissed_ && (connection.open() || suspended_until_); }
+  bool has_token(const ResumeToken& token) const { return token_ && equal_in_constant_time(*token_, token); }
+  const Key& key() const { return info_.key; }
   bool can_own_more() const { return view.owned().size() < info_.allowance.max_entities; }
-  ClientInfo info() const { return {info_.id, info_.name, info_.key, connection.peer(), info_.allowance}; }
+  ClientInfo info() const;
   ClientId id() const { return info_.id; }
   const Address& first_address() const { return info_.address.address; }
 
@@ -48,7 +58,13 @@ class RemoteClient final : public Listener {
   ClientInfo info_;
   Time admitted_at_;
   bool accepted_ = false;
+  /// Whether the client has confirmed that it is accepted.
   bool ready_ = false;
+  bool dismissed_ = false;
+  std::optional<ResumeToken> token_;
+  std::optional<Time> suspended_until_;
+  /// The highest in the ids of the entities that the session has spawned.
+  std::uint32_t last_serial_ = 0;
 };
 
 }  // namespace flockwire::native

@@ -17,6 +17,7 @@ class Roster {
     const auto found = clients_.find(id);
     return found == clients_.end() ? nullptr : found->second;
   }
+  bool has(const RemoteClient& client) const { return find(client.id()) == &client; }
   const std::map<ClientId, RemoteClient*>& clients() const { return clients_; }
 
   ClientId new_id() {
@@ -31,13 +32,17 @@ class Roster {
       for (const auto& [id, other] : clients_) present.entries.push_back({id, true, other->info().name});
       client.send(present);
     }
-    clients_[client.id()] = &client;
-    report(Event::Kind::joined, client);
+    const bool is_new = clients_.try_emplace(client.id(), &client).second;
+    report(is_new ? Event::Kind::joined : Event::Kind::resumed, client);
   }
+
+  /// Gives the place of a client to the connection that resumes its session.
+  void replace(RemoteClient& client) { clients_[client.id()] = &client; }
+  void suspend(const RemoteClient& client) { report(Event::Kind::suspended, client); }
 
   void leave(const RemoteClient& client) {
     clients_.erase(client.id());
-    report(Event::Kind::left, client).reason = client.connection.reason();
+    report(Event::Kind::left, client);
   }
 
   /// Call once a round, so that a crowd arriving costs each client few messages.
@@ -48,12 +53,15 @@ class Roster {
   }
 
  private:
-  Event& report(Event::Kind kind, const RemoteClient& client) {
+  void report(Event::Kind kind, const RemoteClient& client) {
     Event& event = events_.push(kind);
     event.client = client.id();
     event.name = client.info().name;
-    if (announces_) changes_.entries.push_back({event.client, kind == Event::Kind::joined, event.name});
-    return event;
+    event.reason = client.connection.reason().message;
+    event.code = client.connection.reason().code;
+    if (client.connection.closed()) event.undelivered_bytes = client.connection.undelivered_bytes();
+    const bool is_news = kind == Event::Kind::joined || kind == Event::Kind::left;
+    if (announces_ && is_news) changes_.entries.push_back({event.client, kind == Event::Kind::joined, event.name});
   }
 
   EventQueue& events_;

@@ -19,9 +19,10 @@ constexpr Duration slow_return = std::chrono::milliseconds{8};
 constexpr double offers_per_s = 100;
 
 Result<> check_allowance(const Allowance& allowance) {
-  if (!in_range(allowance.bytes_per_s, 1, 1e12)) return Error{"allowance.bytes_per_s is not from 1 to 1e12"};
+  if (!in_range(allowance.bytes_per_s, 1, 1e12))
+    return Error{"allowance.bytes_per_s is not from 1 to 1e12", ErrorCode::invalid_argument};
   if (!in_range(allowance.max_range_m.value_or(0), 0, 1e15))
-    return Error{"allowance.max_range_m is not from 0 to 1e15"};
+    return Error{"allowance.max_range_m is not from 0 to 1e15", ErrorCode::invalid_argument};
   return {};
 }
 
@@ -36,6 +37,8 @@ const ServerOptions& checked(const ServerOptions& options) {
   require("max_clients", options.max_clients, 0, 65536);
   require("max_message_bytes", options.max_message_bytes, 0, message_ceiling_bytes);
   require("timeout in seconds", to_seconds(options.timeout), min_timeout_s, max_timeout_s);
+  require("linger in seconds", to_seconds(options.linger), 0, max_timeout_s);
+  require("resume_window in seconds", to_seconds(options.resume_window), 0, max_timeout_s);
   require("the length of lan_name", static_cast<double>(options.lan_name.size()), 0, max_name_bytes);
   if (const auto usable = check_allowance(options.allowance); !usable) {
     throw std::invalid_argument("ServerOptions: " + usable.error().message);
@@ -44,7 +47,7 @@ const ServerOptions& checked(const ServerOptions& options) {
 }
 
 Error no_such_client(ClientId id) {
-  return {fmt::format("there is no client {}", static_cast<std::uint32_t>(id))};
+  return {fmt::format("there is no client {}", static_cast<std::uint32_t>(id)), ErrorCode::not_found};
 }
 
 }  // namespace
@@ -57,7 +60,7 @@ class Server::State final : public ServerEntities {
   void receive(const Endpoint& from, ByteView datagram, DatagramSink& out) {
     if (const auto id = packet_connection(datagram)) {
       RemoteClient* client = connections_.find(*id);
-      if (client == nullptr) return answer_unknown(from, *id, datagram, out);
+      if (client == nullptr || client->connection.closed()) return answer_unknown(from, *id, datagram, out);
       const bool was_elsewhere = from != client->connection.peer();
       client->connection.receive(from, datagram, now, out);
       if (was_elsewhere && from == client->connection.peer()) client->send_accept(make_reset_token(key, *id, from));
@@ -65,7 +68,7 @@ class Server::State final : public ServerEntities {
     }
     const Envelope envelope = open_envelope(datagram).value_or(Envelope{});
     if (envelope.kind == DatagramKind::hello || envelope.kind == DatagramKind::confirm) {
-      return handshake_.receive(from, envelope, now, out);
+      return stopped_ ? count_drop(counters.unknown_connection) : handshake_.receive(from, envelope, now, out);
     }
     if (envelope.kind != DatagramKind::search || datagram.size() < request_bytes) return count_drop(counters.malformed);
     if (!options.lan_name.empty()) answer_search(from, envelope.token, out);
@@ -89,6 +92,15 @@ class Server::State final : public ServerEntities {
 
   void schedule(RemoteClient& client) { connections_.schedule(client, rounds_.next_round()); }
 
+  void shut_down(std::string_view reason) {
+    stopped_ = true;
+    for (const auto& [id, client] : connections_.all()) {
+      client->dismiss({std::string(reason), ErrorCode::server_stopped},
+                      roster.has(*client) ? options.linger : Duration{});
+      schedule(*client);
+    }
+  }
+
   /// Sends the payload that has been encoded into `scratch`.
   Result<> send_encoded(RemoteClient& client, Delivery delivery) {
     auto sent = client.connection.send(scratch, delivery);
@@ -102,9 +114,12 @@ class Server::State final : public ServerEntities {
   ServerHandshake::Setup handshake_setup() {
     const ServerInfo info{key.public_key,  !options.key,    !options.secret.empty(),  options.on_globe,
                           position_step_m, options.rate_hz, options.max_message_bytes};
-    return {key, options.secret, info,
-            [this](const Address& address) { return connections_.has_room(address, options); },
-            std::bind_front(&State::admit, this)};
+    // Only the handshake can show whether a client is one that may take another's place.
+    const bool may_replace = options.replace_same_key || options.resume_window > Duration{};
+    return {
+        key, options.secret, info,
+        [this, may_replace](const Address& address) { return may_replace || connections_.has_room(address, options); },
+        std::bind_front(&State::admit, this)};
   }
 
   void answer_unknown(const Endpoint& from, ConnectionId id, ByteView packet, DatagramSink& out) {
@@ -121,33 +136,72 @@ class Server::State final : public ServerEntities {
     out.send(from, make_datagram(DatagramKind::offer, token, {encode_fields(offer)}));
   }
 
-  void admit(const Endpoint& from, const ServerHandshake::Admission& admission) {
+  /// False if there is no room for the client.
+  bool admit(const Endpoint& from, const ServerHandshake::Admission& admission, DatagramSink& out) {
     // Two handshakes drew the same id. The client starts again after a while.
-    if (connections_.find(admission.connection) != nullptr) return;
-    const ClientInfo info{roster.new_id(), admission.greeting.name, admission.client_key, from, options.allowance};
+    if (connections_.find(admission.connection) != nullptr) return true;
+    const Greeting& greeting = admission.greeting;
+    RemoteClient* const resumed = find_resumed(greeting);
+    RemoteClient* const ghost = resumed != nullptr ? resumed : find_by_key(admission.client_key);
+    if (!connections_.has_room(from.address, options, ghost)) return false;
+
+    const ClientInfo info{resumed != nullptr ? resumed->id() : roster.new_id(),
+                          greeting.name,
+                          admission.client_key,
+                          from,
+                          options.allowance,
+                          greeting.login_token,
+                          ghost != nullptr ? std::optional(ghost->id()) : std::nullopt};
     const Connection::Setup setup{admission.connection,      admission.keys,    from, options.timeout,
                                   options.max_message_bytes, /*is_server=*/true};
     RemoteClient& client = connections_.add(std::make_unique<RemoteClient>(*this, info, setup));
-
-    Allowance allowance = options.allowance;
-    Result<> admitted = options.admit ? options.admit(info, allowance) : Result<>{};
-    if (admitted) admitted = check_allowance(allowance);
-    if (!admitted) {
-      client.refuse(control::Refuse{admitted.error().message});
-    } else if (admission.greeting.has_template && admission.greeting.template_digest != digest_) {
-      client.refuse(control::Mismatch{messages.canonical_text()});
-    } else {
+    if (greeting.extended) client.connection.extend();
+    if (Allowance allowance = options.allowance; passes(client, greeting, allowance)) {
+      if (ghost != nullptr) {
+        ghost->dismiss({"the same player has connected again", ErrorCode::replaced}, {});
+        if (ghost == resumed) client.resume(*ghost);
+        flush(*ghost, out);
+      }
       client.accept(allowance, make_reset_token(key, admission.connection, from));
     }
     schedule(client);
+    return true;
   }
 
-  /// A client whose connection has ended is removed.
+  RemoteClient* find_resumed(const Greeting& greeting) const {
+    if (!greeting.resume_token || !greeting.extended) return nullptr;
+    return connections_.find_session(
+        [&](const RemoteClient& client) { return roster.has(client) && client.has_token(*greeting.resume_token); });
+  }
+
+  RemoteClient* find_by_key(const Key& client_key) const {
+    if (!options.replace_same_key) return nullptr;
+    return connections_.find_session([&](const RemoteClient& client) { return client.key() == client_key; });
+  }
+
+  /// Asks the user and compares templates. A client that does not pass is told why.
+  bool passes(RemoteClient& client, const Greeting& greeting, Allowance& allowance) {
+    Result<> admitted = options.admit ? options.admit(client.info(), allowance) : Result<>{};
+    if (admitted) admitted = check_allowance(allowance);
+    if (!admitted) {
+      client.refuse(control::Refuse{admitted.error().message});
+      return false;
+    }
+    if (!greeting.has_template || greeting.template_digest == digest_) return true;
+    if (!options.allow_added_messages || !greeting.extended) {
+      client.refuse(control::Mismatch{messages.canonical_text()});
+      return false;
+    }
+    client.send(control::Dictionary{{messages.canonical_text()}});
+    return true;
+  }
+
+  /// A client whose connection has ended is removed, unless its session is kept for it.
   void flush(RemoteClient& client, DatagramSink& out) {
     client.connection.flush(now, out);
-    if (!client.connection.closed()) return schedule(client);
+    if (!client.connection.closed() || client.awaits_resume()) return schedule(client);
     release_entities(client);
-    if (client.ready()) roster.leave(client);
+    if (roster.has(client)) roster.leave(client);
     connections_.erase(client);
   }
 
@@ -166,6 +220,7 @@ class Server::State final : public ServerEntities {
   ConnectionTable connections_;
   RoundScheduler rounds_{options.rate_hz, options.cell_m};
   Time last_advance_{};
+  bool stopped_ = false;
 };
 
 Server::Server(const ServerOptions& options) : Peer(std::make_unique<State>(options)) {}
@@ -223,7 +278,8 @@ Result<> Server::broadcast(const Payload& message, Delivery delivery) {
   for (const auto& [id, remote] : s.roster.clients()) {
     if (!remote->connection.open()) continue;
     if (const auto sent = s.send_encoded(*remote, delivery); !sent) {
-      result = Error{fmt::format("client {}: {}", static_cast<std::uint32_t>(id), sent.error().message)};
+      result =
+          Error{fmt::format("client {}: {}", static_cast<std::uint32_t>(id), sent.error().message), sent.error().code};
     }
   }
   return result;
@@ -237,7 +293,8 @@ Result<> Server::transfer(EntityId id, ClientId to) {
   if (to != ClientId::server) {
     const RemoteClient* remote = s.roster.find(to);
     if (remote == nullptr) return no_such_client(to);
-    if (!remote->can_own_more()) return Error{"the client owns as many entities as its allowance permits"};
+    if (!remote->can_own_more())
+      return Error{"the client owns as many entities as its allowance permits", ErrorCode::limit_reached};
   }
   s.hand_over(*entry, to);
   return {};
@@ -246,7 +303,7 @@ Result<> Server::transfer(EntityId id, ClientId to) {
 Result<> Server::set_priority(EntityId id, double priority) {
   const Entry* entry = state().table.find(id);
   if (entry == nullptr) return state().find_owned(id).error();
-  if (!in_range(priority, 0.01, 100)) return Error{"a priority is from 0.01 to 100"};
+  if (!in_range(priority, 0.01, 100)) return Error{"a priority is from 0.01 to 100", ErrorCode::invalid_argument};
   entry->source->priority = static_cast<float>(priority);
   return {};
 }
@@ -261,9 +318,13 @@ Result<> Server::set_interest(ClientId client, const Interest& interest) {
 
 void Server::disconnect(ClientId client, std::string_view reason) {
   if (RemoteClient* remote = state().roster.find(client)) {
-    remote->connection.close(reason, close_timeout);
+    remote->dismiss({std::string(reason), ErrorCode::kicked}, state().options.linger);
     state().schedule(*remote);
   }
+}
+
+void Server::shut_down(std::string_view reason) {
+  state().shut_down(reason);
 }
 
 }  // namespace flockwire::native

@@ -16,7 +16,7 @@ struct ServerEntities : Peer::State {
 
   Result<> check_may_spawn() const override {
     if (table.list().size() < options.max_entities) return {};
-    return Error{fmt::format("the world is full, at {} entities", options.max_entities)};
+    return Error{fmt::format("the world is full, at {} entities", options.max_entities), ErrorCode::limit_reached};
   }
 
   void on_publish(Entry& entry) override {
@@ -61,20 +61,21 @@ struct ServerEntities : Peer::State {
   ServerOptions options;
   InterestIndex index;
   Roster roster{events, options.announce_clients};
-  Time now{};
 
  private:
   /// Snapshots tell an owner that it has lost an entity only if one has introduced that entity to it. That may not yet
   /// have happened for its own spawn, so it is sent a control message as well.
   void revoke_spawn(const Entry& entry) const {
     RemoteClient* owner = entry.epoch == 0 ? roster.find(entry.entity.owner) : nullptr;
-    if (owner != nullptr) owner->send(control::Revoke{entry.entity.id, std::string(control::taken_away)});
+    if (owner == nullptr) return;
+    const Error reason = control::taken_away();
+    owner->send(control::Revoke{entry.entity.id, reason.message, reason.code});
   }
 
   void erase(Entry& entry) {
     if (RemoteClient* owner = roster.find(entry.entity.owner)) owner->view.disown(entry.entity.id);
     index.remove(*entry.source);
-    entry.source->removed = changed = true;
+    entry.source->removed = entry.source->ended = changed = true;
     table.erase(entry);
   }
 };

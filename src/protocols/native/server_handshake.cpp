@@ -64,6 +64,7 @@ void ServerHandshake::take_hello(const Attempt& attempt, ByteView body, Time now
 void ServerHandshake::take_confirm(const Attempt& attempt, ByteView message, Time now, DatagramSink& out) {
   const auto known = pending_.find(attempt);
   if (known == pending_.end()) return count_drop(counters_.unknown_connection);
+  if (known->second.found_full) return refuse(attempt, Refusal::full, out);
   std::optional<Noise>& noise = known->second.noise;
   if (!noise || !may_exchange_keys(attempt.first.address, now)) return;
   if (!setup_.has_room(attempt.first.address)) return refuse(attempt, Refusal::full, out);
@@ -75,7 +76,10 @@ void ServerHandshake::take_confirm(const Attempt& attempt, ByteView message, Tim
   const Noise finished = *std::exchange(noise, std::nullopt);
   const auto greeting = decode_fields<Greeting>(*payload);
   if (!greeting) return count_drop(counters_.malformed);
-  setup_.admit(attempt.first, {known->second.connection, finished.split(), finished.remote_key(), *greeting});
+  if (setup_.admit(attempt.first, {known->second.connection, finished.split(), finished.remote_key(), *greeting}, out))
+    return;
+  known->second.found_full = true;
+  refuse(attempt, Refusal::full, out);
 }
 
 bool ServerHandshake::awaits_confirm(const Endpoint& from, ConnectionId connection) const {

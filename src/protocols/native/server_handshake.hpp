@@ -24,8 +24,10 @@ class ServerHandshake {
     KeyPair key;
     std::string secret;
     ServerInfo info;
+    /// Whether it is worth exchanging keys with a client at that address.
     std::function<bool(const Address&)> has_room;
-    std::function<void(const Endpoint&, const Admission&)> admit;
+    /// False if the server is full after all.
+    std::function<bool(const Endpoint&, const Admission&, DatagramSink&)> admit;
   };
 
   ServerHandshake(Setup setup, Counters& counters);
@@ -43,6 +45,7 @@ class ServerHandshake {
     std::optional<Noise> noise;
     ConnectionId connection = 0;
     Bytes welcome;
+    bool found_full = false;
   };
 
   void take_hello(const Attempt& attempt, ByteView body, Time now, DatagramSink& out);

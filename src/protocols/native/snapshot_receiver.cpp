@@ -66,7 +66,7 @@ FrameResult SnapshotReceiver::read_record(Frame& frame, Slot& slot, Listener& li
   Version version{.round = frame.round - shape.age};
   Baselines known;
   EntityId id{};
-  if (shape.kind == Kind::introduce) {
+  if (shape.introduces()) {
     const std::uint64_t creator = get_sized(frame.in, length_k);
     id = static_cast<EntityId>(creator << 32 | get_sized(frame.in, length_k));
   } else if (slot.replica && frame.round >= slot.introduced &&
@@ -80,7 +80,7 @@ FrameResult SnapshotReceiver::read_record(Frame& frame, Slot& slot, Listener& li
   if (!frame.in.ok() || version.round <= 0 || id == EntityId{}) return FrameResult::malformed;
 
   if (!slot.replica || slot.replica->id != id) {
-    if (!fresh) return FrameResult::accepted;
+    if (!fresh || id == slot.finished) return FrameResult::accepted;
     vacate(slot, listener);
     slot.replica = std::make_unique<Replica>(Replica{.id = id});
     slot.introduced = frame.round;
@@ -126,6 +126,10 @@ void SnapshotReceiver::apply(const Frame& frame, Slot& slot, const Version& vers
     }
   }
   if (change.moved || change.parts != 0) listener.on_change(replica, change);
+  if (frame.shape.kind != RecordShape::Kind::finish) return;
+  replica.changed_last = change.moved || change.parts != 0;
+  slot.finished = replica.id;
+  vacate(slot, listener);
 }
 
 void SnapshotReceiver::vacate(Slot& slot, Listener& listener) {

@@ -20,6 +20,8 @@ class SnapshotReceiver {
     /// The rounds of the introduction, and of the newest record.
     Round introduced = 0;
     Round round = 0;
+    /// The entity that a finish last removed. That record is repeated until it is acknowledged.
+    EntityId finished{};
   };
   struct Frame;
 

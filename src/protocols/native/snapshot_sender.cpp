@@ -14,6 +14,8 @@ constexpr std::uint16_t usual_introduction_bits = 400;
 constexpr std::size_t usual_packet_overhead = packet_header_bytes + 6 + tag_bytes;
 /// A budget that allows less than this in a round is saved up over several, or headers would use most of it.
 constexpr double least_worthwhile_bytes = 160;
+/// When what moves uses the whole budget, scenery still goes first once in this many rounds.
+constexpr unsigned scenery_turn = 4;
 constexpr std::size_t prefetch_distance = 6;
 
 void write_part(wire::BitWriter& out, const Attribute& part, Round acked) {
@@ -82,9 +84,24 @@ bool SnapshotSender::add(std::shared_ptr<Source> source, Round round, float near
 void SnapshotSender::withdraw(Slot& slot, Round round) {
   slot.leaving = true;
   slot.since = round;
-  slot.sent = slot.acked = 0;
+  slot.sent = slot.acked = slot.newer = slot.older = 0;
   slot.nearness = 1;
   slot.last_bits = usual_removal_bits;
+}
+
+void SnapshotSender::begin_removal(Slot& slot) const {
+  const Source& source = *slot.source;
+  const bool owed = source.ended && source.owner != receiver_ && source.changed > slot.acked;
+  // Release 0.1 has no record for both, so its removal waits until the last state is acknowledged.
+  if (owed && !extended_) return;
+  withdraw(slot, round_);
+  slot.finishing = owed;
+  if (owed) slot.last_bits = usual_introduction_bits;
+}
+
+/// Something at rest that the receiver has yet to see. It does not go stale while it waits.
+bool SnapshotSender::is_scenery(const Slot& slot) {
+  return slot.unknown && slot.source->history[0].motion.at_rest();
 }
 
 bool SnapshotSender::is_due(const Slot& slot) const {
@@ -99,21 +116,32 @@ void SnapshotSender::begin_round(Round round, double budget_bytes) {
   by_priority_ = std::exchange(grew_, false) || next_ < queue_.size();
   round_ = round;
   credit_bytes_ = std::min(credit_bytes_ + budget_bytes, 2 * budget_bytes);
-  lost_ = false;
+  needs_round_ = false;
   queue_.clear();
   next_ = 0;
   for (std::size_t number = 0; number < slots_.size(); ++number) {
     Slot& slot = slots_[number];
     if (!slot.source) continue;
-    if (slot.source->removed && !slot.leaving) withdraw(slot, round);
+    if (slot.source->removed && !slot.leaving) begin_removal(slot);
     if (!is_due(slot)) continue;
     slot.priority += slot.nearness * slot.source->priority;
     queue_.push_back(static_cast<SlotNumber>(number));
   }
-  if (!by_priority_) return;
-  std::sort(queue_.begin(), queue_.end(), [this](SlotNumber a, SlotNumber b) {
+  if (by_priority_) sort_by_urgency();
+}
+
+void SnapshotSender::sort_by_urgency() {
+  const bool scenery_first = scenery_waited_ + 1 >= scenery_turn;
+  const auto border = std::partition(queue_.begin(), queue_.end(),
+                                     [&](SlotNumber number) { return is_scenery(slots_[number]) == scenery_first; });
+  border_ = static_cast<std::size_t>(border - queue_.begin());
+  const bool has_scenery = scenery_first ? border_ > 0 : border_ < queue_.size();
+  scenery_waited_ = has_scenery ? scenery_waited_ + 1 : 0;
+  const auto more_urgent = [this](SlotNumber a, SlotNumber b) {
     return std::pair(slots_[b].priority, a) < std::pair(slots_[a].priority, b);
-  });
+  };
+  std::sort(queue_.begin(), border, more_urgent);
+  std::sort(border, queue_.end(), more_urgent);
 }
 
 // Takes a little more than a packet's worth of the most urgent, and puts them in slot order, which codes smallest.
@@ -121,7 +149,8 @@ void SnapshotSender::begin_round(Round round, double budget_bytes) {
 std::size_t SnapshotSender::arrange_batch(std::size_t room_bits) {
   if (!by_priority_) return queue_.size();
   std::size_t end = next_;
-  for (std::size_t bits = 0; end < queue_.size() && bits < room_bits + room_bits / 8; ++end) {
+  const std::size_t limit = next_ < border_ ? border_ : queue_.size();
+  for (std::size_t bits = 0; end < limit && bits < room_bits + room_bits / 8; ++end) {
     bits += slots_[queue_[end]].last_bits;
   }
   const auto batch = std::span(queue_).subspan(next_, end - next_);
@@ -137,20 +166,21 @@ std::size_t SnapshotSender::arrange_batch(std::size_t room_bits) {
 Round SnapshotSender::write_record(Frame& frame, SlotNumber number) const {
   using Kind = RecordShape::Kind;
   const Slot& slot = slots_[number];
-  if (slot.leaving) {
+  if (slot.leaving && !slot.finishing) {
     frame.begin_record(number, {.kind = Kind::remove});
     return 0;
   }
   Source& source = *slot.source;
   const RoundMotion& motion = source.motion_for(round_, slot.newer, slot.older);
-  const RecordShape shape{.kind = slot.acked == 0 ? Kind::introduce : Kind::update,
+  const Kind whole = slot.finishing ? Kind::finish : Kind::introduce;
+  const RecordShape shape{.kind = slot.acked == 0 ? whole : Kind::update,
                           .parts = parts_to_send(source, slot.acked),
                           .has_motion = motion.version != 0,
                           .age = motion.version != 0 ? round_ - motion.version : 0,
                           .newer_gap = motion.baselines > 0 ? motion.version - slot.newer : 0,
                           .older_gap = motion.baselines > 1 ? slot.newer - slot.older : 0};
   frame.begin_record(number, shape);
-  if (shape.kind == Kind::introduce) {
+  if (shape.introduces()) {
     put_sized(frame.out, static_cast<std::uint64_t>(source.id) >> 32, length_k);
     put_sized(frame.out, static_cast<std::uint32_t>(source.id), length_k);
   }
@@ -167,17 +197,9 @@ void SnapshotSender::look_ahead(const Slot& slot) const {
   slot.source->history.prefetch_recent();
 }
 
-std::size_t SnapshotSender::write(wire::ByteWriter& out, CarriedRecords& carried) {
-  const std::size_t start = out.size();
-  put_varint(out, static_cast<std::uint64_t>(round_));
-  const ByteSpan count = out.reserve(2);
-  std::array<std::uint8_t, max_datagram_bytes> buffer;
-  Frame frame{wire::BitWriter(ByteSpan(buffer).first(out.remaining()))};
-  carried.round = round_;
-  const auto wanted_bits = 8 * static_cast<std::size_t>(std::min(std::max(credit_bytes_, least_worthwhile_bytes),
-                                                                 static_cast<double>(out.remaining())));
-  for (const std::size_t end = arrange_batch(wanted_bits); next_ < end && frame.out.size_bits() < wanted_bits;
-       ++next_) {
+bool SnapshotSender::write_batch(Frame& frame, std::size_t wanted_bits, CarriedRecords& carried) {
+  const std::size_t end = arrange_batch(wanted_bits - frame.out.size_bits());
+  for (; next_ < end && frame.out.size_bits() < wanted_bits; ++next_) {
     if (next_ + prefetch_distance < end) look_ahead(slots_[queue_[next_ + prefetch_distance]]);
     Slot& slot = slots_[queue_[next_]];
     // Since the round began, an acknowledgement may have freed the slot. A new owner must start from the state at the
@@ -187,12 +209,27 @@ std::size_t SnapshotSender::write(wire::ByteWriter& out, CarriedRecords& carried
     const Round version = write_record(frame, queue_[next_]);
     if (!frame.out.ok()) {
       frame.out = before;
-      break;
+      return false;
     }
     slot.last_bits = static_cast<std::uint16_t>(frame.out.size_bits() - before.size_bits());
     slot.sent = round_;
     slot.priority = 0;
+    if (is_scenery(slot)) scenery_waited_ = 0;
     carried.records.push_back({queue_[next_], version});
+  }
+  return frame.out.size_bits() < wanted_bits;
+}
+
+std::size_t SnapshotSender::write(wire::ByteWriter& out, CarriedRecords& carried) {
+  const std::size_t start = out.size();
+  put_varint(out, static_cast<std::uint64_t>(round_));
+  const ByteSpan count = out.reserve(2);
+  std::array<std::uint8_t, max_datagram_bytes> buffer;
+  Frame frame{wire::BitWriter(ByteSpan(buffer).first(out.remaining()))};
+  carried.round = round_;
+  const auto wanted_bits = 8 * static_cast<std::size_t>(std::min(std::max(credit_bytes_, least_worthwhile_bytes),
+                                                                 static_cast<double>(out.remaining())));
+  while (next_ < queue_.size() && write_batch(frame, wanted_bits, carried)) {
   }
   wire::ByteWriter(count).be(static_cast<std::uint16_t>(carried.records.size()));
   out.bytes(frame.out.written());
@@ -209,6 +246,8 @@ void SnapshotSender::on_acked(const CarriedRecords& carried) {
       free_.push(number);
       continue;
     }
+    slot.unknown = false;
+    needs_round_ = needs_round_ || slot.source->removed;
     slot.acked = std::max(slot.acked, carried.round);
     slot.sent = std::max(slot.sent, slot.acked);
     if (version > slot.newer) {
@@ -224,7 +263,7 @@ void SnapshotSender::on_lost(const CarriedRecords& carried) {
     Slot& slot = slots_[record.slot];
     if (slot.sent != carried.round) continue;
     slot.sent = slot.acked;
-    lost_ = true;
+    needs_round_ = true;
   }
 }
 

@@ -25,6 +25,8 @@ class SnapshotSender {
  public:
   /// `receiver` is not sent the changes of entities that it owns.
   void configure(std::optional<ClientId> receiver, std::size_t slots);
+  /// The receiver knows the extensions to release 0.1.
+  void extend() { extended_ = true; }
 
   /// These two take effect in the round that must follow. add() fails when no slot is free.
   bool add(std::shared_ptr<Source> source, Round round, float nearness = 1);
@@ -47,8 +49,8 @@ class SnapshotSender {
   /// Replaces what is left of the last round. The round may spend `budget_bytes`, less any debt.
   void begin_round(Round round, double budget_bytes);
   bool pending() const { return next_ < queue_.size() && credit_bytes_ > 0; }
-  /// Whether something was lost since the last round began.
-  bool needs_round() const { return lost_; }
+  /// Whether something was lost, or has become ready for removal, since the last round began.
+  bool needs_round() const { return needs_round_; }
   /// Writes a frame's body with as many records as fit, and returns their number.
   std::size_t write(wire::ByteWriter& out, CarriedRecords& carried);
 
@@ -70,11 +72,20 @@ class SnapshotSender {
     float priority = 0;
     std::uint16_t last_bits = 0;
     bool leaving = false;
+    /// It is leaving, with its last state.
+    bool finishing = false;
+    /// The receiver has never acknowledged it.
+    bool unknown = true;
   };
   struct Frame;
 
   static void withdraw(Slot& slot, Round round);
+  void begin_removal(Slot& slot) const;
   bool is_due(const Slot& slot) const;
+  static bool is_scenery(const Slot& slot);
+  void sort_by_urgency();
+  /// False once the frame is full.
+  bool write_batch(Frame& frame, std::size_t wanted_bits, CarriedRecords& carried);
   std::size_t arrange_batch(std::size_t room_bits);
   void look_ahead(const Slot& slot) const;
   Round write_record(Frame& frame, SlotNumber number) const;
@@ -87,9 +98,14 @@ class SnapshotSender {
   Round round_ = 0;
   std::vector<SlotNumber> queue_;
   std::size_t next_ = 0;
+  /// Where the queue changes from scenery to the rest, or the other way.
+  std::size_t border_ = 0;
+  /// Rounds in a row in which scenery has waited without any being sent.
+  unsigned scenery_waited_ = 0;
+  bool extended_ = false;
   bool by_priority_ = false;
   bool grew_ = false;
-  bool lost_ = false;
+  bool needs_round_ = false;
   double credit_bytes_ = 0;
 };
 

@@ -55,6 +55,8 @@ struct Source {
   ClientId owner{};
   float priority = 1;
   bool removed = false;
+  /// It was removed from the world, and not merely from this sender, so receivers are owed its last state.
+  bool ended = false;
   /// Scratch for a pass over one receiver's entities.
   std::uint64_t mark = 0;
   Vec3 position_m{0};
@@ -75,7 +77,7 @@ struct Source {
     if (entry.round == round && entry.acked_newer == acked_newer && entry.acked_older == acked_older) return entry;
     const Version& version = *history.as_of(round);
     if (version.round <= acked_newer) return entry = {round, acked_newer, acked_older};
-    const Baselines known{history.find(acked_newer), history.find(acked_older)};
+    const Baselines known{history.find_baseline(acked_newer), history.find_baseline(acked_older)};
     const unsigned baselines = (known.newer != nullptr ? 1U : 0U) + (known.older != nullptr ? 1U : 0U);
     return entry = {round, acked_newer, acked_older, version.round, baselines, {version, known}};
   }
@@ -109,6 +111,8 @@ struct Replica {
   std::array<Bytes, part_count> parts;
   /// The latest ownership epoch that the Listener has acted on.
   std::optional<std::uint32_t> handled_epoch;
+  /// Its removal came together with a change.
+  bool changed_last = false;
 };
 
 }  // namespace flockwire::native

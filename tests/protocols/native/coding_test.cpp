@@ -116,10 +116,12 @@ TEST(History, KeepsTheNewestInOrderHoweverTheyCome) {
   EXPECT_TRUE(rc::check([](const std::vector<std::uint8_t>& rounds) {
     History history;
     std::set<Round, std::greater<>> all;
-    for (const std::uint8_t round : rounds) history.put({*all.insert(round + 1).first, {.stamp_us = round + 1}});
-    RC_ASSERT(history.size() == std::min(all.size(), History::capacity));
+    for (const std::uint8_t round : rounds)
+      history.put({*all.insert(round + 1).first, {.stamp_us = (round + 1) * History::span_us}});
+    RC_ASSERT(history.size() == std::min(all.size(), History::baselines));
     auto expected = all.begin();
-    for (std::size_t age = 0; age < history.size(); ++age) RC_ASSERT(history[age].motion.stamp_us == *expected++);
+    for (std::size_t age = 0; age < history.size(); ++age)
+      RC_ASSERT(history[age].motion.stamp_us == *expected++ * History::span_us);
   }));
 }
 

@@ -64,7 +64,10 @@ class RawPeer {
     static const native::KeyPair key = native::KeyPair::from_secret({2});
     native::Counters counters;
     std::optional<native::ServerHandshake::Admission> admission;
-    const auto admit = [&](const Endpoint&, const auto& admitted) { admission = admitted; };
+    const auto admit = [&](const Endpoint&, const auto& admitted, DatagramSink&) {
+      admission = admitted;
+      return true;
+    };
     native::ServerHandshake server_side(
         {key, "", {.max_message_bytes = 4096}, [](const Address&) { return true; }, admit}, counters);
     while (!admission) {
@@ -76,7 +79,7 @@ class RawPeer {
     }
     keys_ = admission->keys;
     connection_ = admission->connection;
-    say_control(native::control::Accept{native::ClientId{1}, true, 8});
+    say_control(native::control::Accept{native::ClientId{1}, true, 8, native::ResetToken{1}, true});
     say(native::make_bytes(64, [&](wire::ByteWriter& out) {
       out.be(native::FrameType::pong);
       out.be(now.time_since_epoch().count());

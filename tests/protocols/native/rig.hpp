@@ -24,6 +24,9 @@ std::string failure(const Result<T>& result) {
   return result ? "(it succeeded)" : result.error().message;
 }
 
+/// The preset `wifi` of `flockwire netsim`: a round trip of at least 240 ms, with jitter and 5% loss in bursts.
+inline constexpr io::LinkProfile wifi{.delay = 120ms, .jitter = 20ms, .loss = 0.05, .burst = 2, .duplication = 0.005};
+
 inline Kinematics at(double x, double y = 0, double z = 0) {
   return {.position_m = {x, y, z}};
 }

@@ -114,7 +114,7 @@ class Handshake:
         self.mix_key(x25519(self.static, theirs))
         (self.chain, extra, self.key), self.nonce = self.hkdf(self.psk), 0
         self.mix_hash(extra)
-        message += self.encrypt(bytes([len(name)]) + name + b"\0")
+        message += self.encrypt(bytes([len(name)]) + name + b"\0" + b"\1\0")  # Any template; extended, with no tokens.
         self.sending, self.receiving, _ = self.hkdf(b"")
         return b"FLKW\4\1" + self.token + message
 
@@ -205,7 +205,7 @@ def read_snapshot(bits, slots):
         if kind == 2:
             slots.pop(slot, None)
             continue
-        if kind == 1:
+        if kind in (1, 3):
             slots.setdefault(slot, Entity(bits.sized(2) << 32 | bits.sized(2)))
         entity = slots[slot]
         for part in (part for part in range(3) if parts >> part & 1):
@@ -217,6 +217,8 @@ def read_snapshot(bits, slots):
             older = gaps[2] and entity.versions[version - gaps[1] - gaps[2]]
             entity.versions[version] = read_motion(bits, version, newer, older, stamp)
             stamp = entity.versions[version].t
+        if kind == 3:
+            del slots[slot]
 
 
 def watch(sock, secret, enough):
@@ -246,6 +248,7 @@ def watch(sock, secret, enough):
                 assert accept.bits(8) == 1
                 accept.bits(32), accept.bits(8), accept.varint()
                 shake.reset_token = accept.bytes(16)
+                assert accept.bits(8) == 1, "the server has agreed to the extensions, and has resumed nothing"
                 reply = b"\x28\0\0\0\x2a\x06" + bytes(41)
         sock.send(shake.packet(sent, expected.to_bytes(3, "big") + b"\0\0" + reply))
         sent += 1

@@ -30,7 +30,7 @@ Result<Endpoint> locate(io::EventLoop& loop, std::string_view server, Duration w
   if (!server.empty()) return choose_address(loop, server, wait);
   const auto found = find_servers();
   if (!found) return found.error();
-  if (found->empty()) return Error{"no server answered on the LAN"};
+  if (found->empty()) return Error{"no server answered on the LAN", ErrorCode::no_answer};
   return found->front().address;
 }
 
@@ -53,7 +53,7 @@ Result<Endpoint> choose_address(io::EventLoop& loop, std::string_view name, Dura
   if (const auto chosen = io::first_to_answer(loop, *candidates, hello, wait)) return *chosen;
   std::string tried;
   for (const Endpoint& candidate : *candidates) tried += (tried.empty() ? "" : " or ") + to_string(candidate);
-  return Error{"no answer from " + tried};
+  return Error{"no answer from " + tried, ErrorCode::no_answer};
 }
 
 struct Host::Driver : SocketLoop {
@@ -69,7 +69,7 @@ Result<std::unique_ptr<Host>> Host::open(const Endpoint& bind, const native::Ser
   try {
     host.reset(new Host(options, std::move(driver)));
   } catch (const std::invalid_argument& wrong_option) {
-    return Error{wrong_option.what()};
+    return Error{wrong_option.what(), ErrorCode::invalid_argument};
   }
   if (options.lan_name.empty()) return host;
   auto searches = answer_searches(host->driver_->loop, *host, *host->driver_->socket);
@@ -84,7 +84,8 @@ Host::Host(const native::ServerOptions& options, std::unique_ptr<Driver> driver)
 }
 
 Host::~Host() {
-  for (const native::ClientInfo& client : clients()) disconnect(client.id, "the server stopped");
+  shut_down("the server stopped");
+  run_for();
   while (!clients().empty()) run_for(status_check_interval);
 }
 
@@ -108,7 +109,7 @@ Result<std::unique_ptr<Guest>> Guest::join(std::string_view server, native::Clie
   driver->socket = std::move(*socket);
   std::unique_ptr<Guest> guest(new Guest(*address, options, std::move(driver)));
   while (guest->status() == Status::connecting) guest->run_for(status_check_interval);
-  if (guest->status() != Status::connected) return Error{guest->reason()};
+  if (guest->status() != Status::connected) return Error{guest->reason(), guest->reason_code()};
   return guest;
 }
 
