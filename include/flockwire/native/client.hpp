@@ -16,6 +16,15 @@ struct ServerInfo {
   double position_step_m = 0.01;
   double rate_hz = 20;
   std::uint32_t max_message_bytes = 0;
+  /// Zero if the server has no ticks.
+  double tick_hz = 0;
+};
+
+/// What a client predicts of the entity that it plays.
+struct Character {
+  EntityId entity{};
+  Kinematics state;
+  Payload private_state;
 };
 
 struct ClientOptions {
@@ -47,6 +56,9 @@ struct ClientOptions {
   std::string login_token{};
   /// From an earlier Client. If the server no longer has that session, this one joins as a newcomer.
   std::optional<ResumeToken> resume_token{};
+  /// Advances a character by one tick, as the server will. It is called again for replays and for part of a tick, so it
+  /// must change nothing else. Without it, the client's character is drawn like any other entity.
+  std::function<void(Character&, const Payload& input, const Tick&)> step{};
 };
 
 /// One connection to a Server, begun at the first advance(). It has no socket: drive it as any Node, or use
@@ -81,6 +93,27 @@ class Client : public Peer {
     const auto packed = pack(message);
     return packed ? send(**packed, delivery) : packed.error();
   }
+
+  /// This frame's view, for pose_in() and for shots. It lags by just enough that the link nearly always delivers the
+  /// next update in time. Take it once a frame, after receiving and before drawing.
+  View view(Time now);
+
+  /// The player's controls from now on, of at most 128 bytes. They show in the character's pose at once. Fails if the
+  /// server has no ticks.
+  Result<> set_input(const Payload& input);
+  template <schema::GeneratedMessage M>
+  Result<> set_input(const M& input) {
+    const auto packed = pack(input);
+    return packed ? set_input(**packed) : packed.error();
+  }
+  /// Takes the next tick if it is due: sends the input with the latest view, and steps the character. Call it each
+  /// frame until it gives nothing.
+  std::optional<Tick> next_tick(Time now);
+  /// As predicted for the latest tick. Null until the server has given this client one.
+  const Character* character() const;
+  /// Shows an entity that the server is expected to spawn for the latest tick, with Server::spawn_predicted(). The real
+  /// one takes its place, by Event::predicted, or else it is revoked. At most 256 may be waiting.
+  Result<EntityId> predict_spawn(const world::Identity& identity, const Kinematics& state);
 
   /// Cheap enough for every frame. Fails if a value is not finite or the range is negative.
   Result<> set_interest(const Interest& interest);

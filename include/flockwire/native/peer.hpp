@@ -7,6 +7,7 @@
 #include <flockwire/world/entity.hpp>
 
 #include <memory>
+#include <optional>
 
 namespace flockwire::native {
 
@@ -24,6 +25,26 @@ struct Entity {
   Time sampled_at{};
   world::Controls controls;
   Payload custom;
+  /// What it is attached to, or zero. `state` is in the world's frame all the same.
+  EntityId parent{};
+};
+
+/// One fixed step of the game. Its number is the same on every side.
+struct Tick {
+  std::int64_t number = 0;
+  /// When the server takes the step, on our clock. A client takes it earlier.
+  Time time{};
+  double length_s = 0;
+};
+
+/// What one client had on its screen in one frame: a moment in the past, and which updates it had to draw that from.
+struct View {
+  ClientId client{};
+  /// On the server's clock.
+  Duration stamp{};
+  /// Opaque.
+  std::int64_t next_packet = 0;
+  std::uint16_t missing_packets = 0;
 };
 
 struct Event {
@@ -48,6 +69,8 @@ struct Event {
     /// For a server with a `resume_window`: `client` has dropped out, and has come back. It has not `left` meanwhile.
     suspended,
     resumed,
+    /// An input of `client` that came after its `tick`. It moved nothing, but may hold a shot that should count.
+    late_input,
   };
 
   Kind kind{};
@@ -67,6 +90,11 @@ struct Event {
   ErrorCode code = ErrorCode::other;
   /// When a connection has ended: how much of our reliable messages the other side never acknowledged.
   std::size_t undelivered_bytes = 0;
+  /// What the sender of a message or input was seeing, if it said.
+  std::optional<View> view{};
+  std::int64_t tick = 0;
+  /// The entity from Client::predict_spawn() whose place this one takes as it appears, or zero.
+  EntityId predicted{};
 };
 
 /// Reliable messages arrive once, in the order of their channel. Unreliable ones arrive at most once, in any order.
@@ -76,6 +104,10 @@ struct Delivery {
 
   std::uint8_t channel = 0;
   bool reliable = true;
+  /// The message, and later ones on its channel, wait at the receiver until this entity has appeared, for up to 3 s.
+  EntityId wait_for{};
+  /// From a client, for Event::view.
+  std::optional<View> view{};
 };
 
 /// Which entities a client is sent, besides its own.
@@ -118,6 +150,9 @@ struct Counters {
   std::uint64_t lost_events = 0;
   std::uint64_t updates_sent = 0;
   std::uint64_t updates_received = 0;
+  /// On a server, the ticks at which a client's input was not there. On a client, the times that it has rolled back.
+  std::uint64_t missed_inputs = 0;
+  std::uint64_t corrections = 0;
 };
 
 /// What Server and Client have in common. Every Time is on the caller's own clock.
@@ -139,6 +174,11 @@ class Peer : public Node {
   /// entity stops, since the same place twice is what says so.
   Result<> move_to(EntityId id, const Vec3& position_m, Time sampled_at);
   Result<> move_to(EntityId id, const Vec3& position_m, const Quat& attitude, Time sampled_at);
+  /// As update(), for a jump. Nobody draws it, or can hit it, between the two places.
+  Result<> teleport(EntityId id, const Kinematics& state, Time sampled_at);
+  /// From `since`, the entity moves with `parent` and is drawn fixed to it, at that place in the parent's body axes.
+  /// Any of the calls that move it sets it free. A chain may have 8 links.
+  Result<> attach(EntityId id, EntityId parent, const Vec3& offset_m, const Quat& attitude, Time since);
   Result<> set_identity(EntityId id, const world::Identity& identity);
   Result<> set_controls(EntityId id, const world::Controls& controls);
   /// At most 500 bytes when packed.
@@ -154,11 +194,16 @@ class Peer : public Node {
   /// Valid until the next call that adds or removes entities, which includes receive() and advance().
   const Entity* find(EntityId id) const;
   std::span<const Entity* const> entities() const;
+  /// What Server::set_private() gave the entity. Null if it has none, or none that this client may know.
+  const Payload* private_state(EntityId id) const;
 
   /// What to draw this frame: predicted up to `now`, with corrections faded in.
   std::optional<Kinematics> pose(EntityId id, Time now);
   /// The best estimate for a moment. Nothing if it is before both the entity's last 32 updates and their last second.
   std::optional<Kinematics> pose_at(EntityId id, Time when) const;
+  /// On a client, what to draw in that view: others between two updates, and what it predicts or owns in the present.
+  /// On the server, what that client drew, so that a shot is judged by what was seen. Nothing if it was not drawn.
+  std::optional<Kinematics> pose_in(const View& view, EntityId id);
 
   /// The server's clock minus ours.
   Duration clock_offset() const;

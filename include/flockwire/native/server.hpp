@@ -34,6 +34,15 @@ struct ClientInfo {
   std::optional<ClientId> replaces{};
 };
 
+/// A client's controls for one tick.
+struct Input {
+  Payload payload;
+  /// What the client was seeing.
+  std::optional<View> view;
+  /// This tick's own input is missing, and this is the last that came. Do not fire its shot again.
+  bool repeated = false;
+};
+
 struct ServerOptions {
   /// Without one, the server makes a key for this run, and tells clients not to remember it.
   std::optional<KeyPair> key;
@@ -76,6 +85,10 @@ struct ServerOptions {
   bool replace_same_key = false;
   /// Lets in clients whose template has more or fewer messages than ours, if those that both have are the same.
   bool allow_added_messages = false;
+  /// Fixed steps of the game a second, from 1 to 240. Zero means no ticks and no inputs.
+  double tick_hz = 0;
+  /// How far back pose_in() goes, up to a second. An older view is judged at this limit.
+  Duration max_rewind{};
 };
 
 /// The authority of one world. It has no socket: drive it as any Node, or use session::Host.
@@ -100,7 +113,7 @@ class Server : public Peer {
     const auto packed = pack(message);
     return packed ? send(to, **packed, delivery) : packed.error();
   }
-  /// To every client that can take it. It fails if any could not.
+  /// To every client that can take it, except those from whom `wait_for` is hidden. It fails if any could not.
   Result<> broadcast(const Payload& message, Delivery delivery = {});
   template <schema::GeneratedMessage M>
   Result<> broadcast(const M& message, Delivery delivery = {}) {
@@ -115,6 +128,29 @@ class Server : public Peer {
   Result<> set_priority(EntityId id, double priority);
   /// Overrides the client's own wishes from now on.
   Result<> set_interest(ClientId client, const Interest& interest);
+  /// Shows or hides an entity for everyone, and forgets what was set for single clients. Its owner and its player
+  /// always see it. Hide it straight after spawn(), and nothing of it is ever sent.
+  Result<> set_visible(EntityId id, bool visible);
+  Result<> set_visible(EntityId id, ClientId client, bool visible);
+  /// State that goes only to the client that plays the entity, or else to its owner. At most 500 bytes when packed.
+  Result<> set_private(EntityId id, const Payload& state);
+  template <schema::GeneratedMessage M>
+  Result<> set_private(EntityId id, const M& state) {
+    const auto packed = pack(state);
+    return packed ? set_private(id, **packed) : packed.error();
+  }
+
+  /// The next tick, if it is due. Call it until it gives nothing, and step the game for each before driving the server
+  /// again. Ticks that are over 250 ms late are skipped.
+  std::optional<Tick> next_tick(Time now);
+  /// For the latest tick. Null once the client has sent none for 250 ms.
+  const Input* input(ClientId client) const;
+  /// Makes one of the server's own entities the one that `client` plays and predicts, or none if `id` is zero.
+  Result<> set_character(ClientId client, EntityId id);
+  /// As spawn(), for what `client` has predicted at that tick.
+  Result<EntityId> spawn_predicted(ClientId client, std::int64_t tick, const world::Identity& identity,
+                                   const Kinematics& state, Time sampled_at);
+
   /// Queued messages get `linger` to arrive first. The client is told the reason.
   void disconnect(ClientId client, std::string_view reason);
   /// Disconnects every client, and lets no more in. Keep driving the server until clients() is empty.

@@ -1,8 +1,7 @@
 #include <flockwire/native/client.hpp>
 
 #include "base/core/text.hpp"
-#include "protocols/native/client_entities.hpp"
-#include "protocols/native/connection.hpp"
+#include "protocols/native/client_ticks.hpp"
 #include "protocols/native/connector.hpp"
 #include "protocols/native/reset.hpp"
 #include "protocols/native/shared_clock.hpp"
@@ -65,10 +64,10 @@ Error left_by_choice() {
 }  // namespace
 
 /// A client's progress from connecting to closed, and its side of the control channel.
-class Client::State final : public ClientEntities {
+class Client::State final : public ClientTicks {
  public:
   State(const Endpoint& server_address, const ClientOptions& given)
-      : ClientEntities(given.messages, given.report_updates),
+      : ClientTicks(given),
         options(given),
         address_(server_address),
         connector_(std::in_place, server_address, options) {
@@ -94,6 +93,7 @@ class Client::State final : public ClientEntities {
     if (now >= reset_deadline())
       return finish({"the server has restarted, or has dropped this client", ErrorCode::server_restarted});
     if (status == Status::closing && !leave_by_) leave_by_ = now + options.linger;
+    release_messages();
     finish_departures();
     clock_offset = clock_.steer(now);
     if (connection->open() && clock_.take_ping(now)) connection->ping();
@@ -114,7 +114,7 @@ class Client::State final : public ClientEntities {
     const Time deadline = connector_ ? connector_->next_deadline() : never;
     if (!connection) return deadline;
     return std::min({deadline, connection->next_deadline(), round_deadline(), close_deadline(), reset_deadline(),
-                     next_departure(), connection->open() ? clock_.next_ping() : never});
+                     next_departure(), held.next_deadline(), connection->open() ? clock_.next_ping() : never});
   }
 
   void disconnect() {
@@ -129,7 +129,6 @@ class Client::State final : public ClientEntities {
   Error reason;
   std::optional<control::Accept> accepted;
   ServerInfo server;
-  std::optional<Connection> connection;
   bool interest_changed = false;
 
  private:
@@ -198,7 +197,10 @@ class Client::State final : public ClientEntities {
   }
 
   void on_message(std::uint8_t channel, ByteView message) override {
-    if (channel != control_channel) return report_message(ClientId::server, channel, message);
+    if (channel != control_channel) {
+      const auto noted = NotedMessage::decode(message);
+      return noted ? take_message({ClientId::server, channel}, *noted) : connection->close(violation("a message"));
+    }
     const auto decoded = control::decode(message);
     if (!decoded) return connection->close(violation("a control message"));
     std::visit([this](const auto& content) { handle(content); }, *decoded);
@@ -227,6 +229,7 @@ class Client::State final : public ClientEntities {
     messages = *theirs;
   }
   void handle(const control::Revoke& revocation) { revoke(revocation.entity, {revocation.reason, revocation.code}); }
+  void handle(const control::Private& state) { take_private(state); }
   void handle(const Interest& /*only for servers*/) {}
   void handle(const control::Remove& /*only for servers*/) {}
   void handle(const control::Roster& roster) {
@@ -252,6 +255,8 @@ class Client::State final : public ClientEntities {
     terms = accepted;
     self = accepted->client;
     table.skip_serials(accepted->last_serial);
+    ticks.period = std::chrono::microseconds{accepted->tick_period_us};
+    if (ticks.runs()) server.tick_hz = 1 / to_seconds(ticks.period);
     // A slot is free only once its removal is acknowledged, so the server never sees us over our allowance.
     connection->snapshots().configure(std::nullopt, accepted->max_entities);
     connection->replicas().limit_slots(max_slots);
@@ -266,6 +271,7 @@ class Client::State final : public ClientEntities {
     reason = std::move(why);
     connector_.reset();
     clear();
+    predictor.drop_character();
     Event& event = events.push(Event::Kind::disconnected);
     event.reason = reason.message;
     event.code = reason.code;
@@ -347,12 +353,28 @@ LinkStats Client::link() const {
 Result<> Client::send(const Payload& message, Delivery delivery) {
   State& s = state();
   if (s.status != Status::connected) return Error{"not connected", ErrorCode::not_connected};
-  if (auto encoded = encode_payload(message, s.messages, s.scratch); !encoded) return encoded;
-  if (is_trusted_payload(s.scratch, s.messages)) {
-    return Error{fmt::format("{} is marked Trusted, so only the server may send it", message.type->name),
-                 ErrorCode::not_permitted};
-  }
+  if (auto encoded = s.encode_untrusted(message); !encoded) return encoded;
   return s.connection->send(s.scratch, delivery);
+}
+
+View Client::view(Time now) {
+  return state().take_view(now);
+}
+
+Result<> Client::set_input(const Payload& input) {
+  return state().set_input(input);
+}
+
+std::optional<Tick> Client::next_tick(Time now) {
+  return state().take_tick(now);
+}
+
+const Character* Client::character() const {
+  return state().predictor.present();
+}
+
+Result<EntityId> Client::predict_spawn(const world::Identity& identity, const Kinematics& state) {
+  return this->state().predict_spawn(identity, state);
 }
 
 Result<> Client::set_interest(const Interest& interest) {

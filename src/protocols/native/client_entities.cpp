@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace flockwire::native {
@@ -12,6 +13,9 @@ namespace {
 
 /// Beyond this many, entities vanish as soon as they are removed.
 constexpr std::size_t max_departures = 4096;
+constexpr std::size_t max_predictions = 256;
+/// No client has this id, so it serves as the creator of predicted spawns.
+constexpr ClientId predictions_creator{UINT32_MAX};
 
 }  // namespace
 
@@ -40,6 +44,7 @@ void ClientEntities::remove(Entry& entry) {
 
 void ClientEntities::erase(Entry& entry) {
   stop_publishing(entry);
+  predictions_.erase(entry.entity.id);
   table.erase(entry);
 }
 
@@ -61,6 +66,9 @@ void ClientEntities::begin_round(SnapshotSender& sender) {
 
 void ClientEntities::on_change(Replica& replica, ReplicaChange change) {
   ++counters.updates_received;
+  if (view_delay && change.moved && replica.history.size() > 1 && !replica.history[1].motion.at_rest()) {
+    view_delay->observe(to_stamp(now) - replica.history[1].motion.stamp(), now);
+  }
   Entry* entry = replica.entry != nullptr ? replica.entry : table.find(replica.id);
   if (entry != nullptr && entry->kept) vanish(*std::exchange(entry, nullptr));
   if (entry != nullptr && entry->replica != nullptr && entry->replica != &replica) return;
@@ -85,15 +93,16 @@ void ClientEntities::redefine(Replica& replica, const Description& description, 
   const bool appeared = entry == nullptr;
   const bool transferred = ours || (!appeared && entry->entity.owner != description.owner);
   if (appeared) (entry = &table.insert(replica.id))->link(replica);
+  const EntityId predicted = appeared ? replace_prediction(*entry, description, replica.history[0].motion) : EntityId{};
   stop_publishing(*entry);
   if (ours) {
     publish(*entry, description, replica.history[0].motion);
   } else {
     set_description(*entry, description);
-    set_motion(*entry, replica.history[0].motion);
+    if (change.moved || appeared || transferred) set_motion(*entry, replica.history[0].motion);
   }
   copy_parts(*entry, replica, all_parts);
-  if (appeared) report(Event::Kind::appeared, *entry);
+  if (appeared) report(Event::Kind::appeared, *entry).predicted = predicted;
   if (transferred) report(Event::Kind::transferred, *entry);
   if (!ours && !appeared && report_updates && (change.moved || !transferred)) report(Event::Kind::updated, *entry);
 }
@@ -102,18 +111,77 @@ void ClientEntities::on_remove(const Replica& replica) {
   Entry* entry = replica.entry;
   if (entry == nullptr) return;
   if (entry->source) return give_up(*entry, control::taken_away());
-  if (!replica.changed_last || departures_.size() >= max_departures) return vanish(*entry);
-  // It stays for a round, as it would have if the last state and the removal had come one after the other.
+  // It stays for a round, as it would have if the last state and the removal had come one after the other, and until
+  // the view has reached that state.
+  Time leaves = replica.changed_last ? now + round_interval : now;
+  if (view_delay && !entry->ahead)
+    leaves = std::max(leaves, std::min(entry->entity.sampled_at, now) + view_delay->value() + round_interval);
+  if (leaves <= now || departures_.size() >= max_departures) return vanish(*entry);
   entry->kept = std::make_unique<Replica>(replica);
   entry->link(*entry->kept);
-  departures_.emplace(now + round_interval, replica.id);
+  departures_.emplace(leaves, replica.id);
 }
 
 void ClientEntities::finish_departures() {
   while (next_departure() <= now) {
     Entry* entry = table.find(departures_.extract(departures_.begin()).mapped());
-    if (entry != nullptr && entry->kept) vanish(*entry);
+    if (entry == nullptr || !entry->kept) continue;
+    if (predictions_.contains(entry->entity.id)) {
+      give_up(*entry, {"the server did not spawn it", ErrorCode::not_found});
+    } else {
+      vanish(*entry);
+    }
   }
+}
+
+Result<EntityId> ClientEntities::add_prediction(const world::Identity& identity, const Motion& motion,
+                                                std::int64_t tick, Time expires) {
+  if (predictions_.size() >= max_predictions) {
+    return Error{fmt::format("{} predicted spawns are waiting for the server", max_predictions),
+                 ErrorCode::limit_reached};
+  }
+  Entry& entry = table.insert(table.new_id(predictions_creator));
+  entry.kept = std::make_unique<Replica>(Replica{.id = entry.entity.id});
+  entry.kept->history.put({1, motion});
+  entry.link(*entry.kept);
+  entry.ahead = true;
+  set_description(entry, {.identity = identity});
+  set_motion(entry, motion);
+  predictions_[entry.entity.id] = tick;
+  departures_.emplace(expires, entry.entity.id);
+  return entry.entity.id;
+}
+
+EntityId ClientEntities::replace_prediction(Entry& entry, const Description& description, const Motion& motion) {
+  const auto& key = description.marks.spawn_key;
+  if (!key || key->client != self) return {};
+  // One tick may spawn several, as a shotgun does. Each takes the prediction that is nearest to it.
+  const Kinematics real = dequantise(motion, position_step_m);
+  Entry* nearest = nullptr;
+  double nearest_m = HUGE_VAL;
+  for (const auto& [id, tick] : predictions_) {
+    Entry* candidate = table.find(id);
+    if (tick != key->tick || candidate->entity.identity.model != description.identity.model) continue;
+    const Kinematics guess = extrapolate(to_sample(candidate->history()[0].motion, position_step_m), motion.stamp());
+    // At the muzzle they are all in one place, so their velocities count too, as a second's travel.
+    const double apart_m =
+        glm::distance(guess.position_m, real.position_m) + glm::distance(guess.velocity_mps, real.velocity_mps);
+    if (apart_m >= nearest_m) continue;
+    nearest = candidate;
+    nearest_m = apart_m;
+  }
+  if (nearest == nullptr) return {};
+  const EntityId id = nearest->entity.id;
+  entry.drawn = std::move(nearest->drawn);
+  entry.ahead = true;
+  erase(*nearest);
+  return id;
+}
+
+void ClientEntities::take_private(const control::Private& state) {
+  private_states.erase(state.entity);
+  if (state.payload.empty() || private_states.size() >= max_slots) return;
+  decode_payload(bytes_of(state.payload), messages, clock_offset, private_states[state.entity]);
 }
 
 void ClientEntities::vanish(Entry& entry) {
@@ -134,6 +202,8 @@ void ClientEntities::give_up(Entry& entry, const Error& reason) {
 
 void ClientEntities::clear() {
   terms.reset();
+  release_messages(ClientId::server);
+  private_states.clear();
   while (!table.list().empty()) {
     Entry& entry = *table.find(table.list().back()->id);
     if (!entry.source) report(Event::Kind::vanished, entry);

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "protocols/native/adaptive_delay.hpp"
 #include "protocols/native/control.hpp"
 #include "protocols/native/listener.hpp"
 #include "protocols/native/peer_state.hpp"
 #include "protocols/native/snapshot_sender.hpp"
 
 #include <map>
+#include <memory>
 
 namespace flockwire::native {
 
@@ -23,8 +25,13 @@ struct ClientEntities : Peer::State, Listener {
   }
 
   void revoke(EntityId id, const Error& reason);
+  void take_private(const control::Private& state);
+  /// Adds an entity of our own making, until the server's spawn for `tick` takes its place or it `expires`.
+  Result<EntityId> add_prediction(const world::Identity& identity, const Motion& motion, std::int64_t tick,
+                                  Time expires);
   void clear();
-  /// Lets those entities vanish whose last state has been shown for long enough.
+  /// Lets those entities vanish whose last state has been shown for long enough, and revokes predictions that have
+  /// expired.
   void finish_departures();
   Time next_departure() const { return departures_.empty() ? never : departures_.begin()->first; }
   /// Starts a round with whatever has changed.
@@ -33,6 +40,8 @@ struct ClientEntities : Peer::State, Listener {
   /// Set while connected.
   std::optional<control::Accept> terms;
   Duration round_interval{};
+  /// How far the view lags. Null until the game takes one.
+  std::unique_ptr<AdaptiveDelay> view_delay;
   /// To be sent with the next round.
   std::vector<control::Remove> removals;
 
@@ -42,11 +51,15 @@ struct ClientEntities : Peer::State, Listener {
   /// Reports that the server has taken one of our entities away, and erases it.
   void give_up(Entry& entry, const Error& reason);
   void vanish(Entry& entry);
+  /// Lets an entity that has just appeared take over from the prediction of it, whose id it returns, or else zero.
+  EntityId replace_prediction(Entry& entry, const Description& description, const Motion& motion);
   void stop_publishing(Entry& entry);
   void erase(Entry& entry);
 
   std::size_t owned_ = 0;
   std::multimap<Time, EntityId> departures_;
+  /// The tick of each predicted spawn.
+  std::map<EntityId, std::int64_t> predictions_;
   /// Ours, and still without a slot.
   std::vector<std::shared_ptr<Source>> waiting_;
 };

@@ -24,19 +24,31 @@ class ClientView {
   const Vec3& centre_m() const { return interest_.centre_m; }
 
   void own(EntityId id) { stale_ = owned_.insert(id).second || stale_; }
-  void disown(EntityId id) { owned_.erase(id); }
+  void disown(EntityId id) { stale_ = owned_.erase(id) > 0 || stale_; }
   const std::set<EntityId>& owned() const { return owned_; }
+
+  /// Whether the entity is near enough to be sent.
+  bool covers(const Source& source, const ClientInfo& client) const {
+    const auto range_m = range_within(client.allowance);
+    return !range_m || source.belongs_to(client.id) || glm::distance(source.position_m, interest_.centre_m) <= *range_m;
+  }
+
+  /// The entity that the client plays, or zero.
+  EntityId character{};
 
   /// Brings the entities of `sender` up to date for `round`, if that is due.
   void refresh(const ClientInfo& client, EntityTable& table, InterestIndex& index, SnapshotSender& sender, Round round,
                Time now) {
-    std::optional<double> range_m = interest_.range_m;
-    if (const auto limit = client.allowance.max_range_m) range_m = std::min(range_m.value_or(*limit), *limit);
+    const std::optional<double> range_m = range_within(client.allowance);
     const bool due = range_m ? now - refreshed_at_ >= refresh_interval : additions_seen_ != index.additions();
     if (!due && !stale_) return;
-    if (const Entry* followed = table.find(interest_.around)) interest_.centre_m = followed->entity.state.position_m;
+    // What is near a hidden entity would give away where that is.
+    const Entry* followed = table.find(interest_.around);
+    if (followed != nullptr && (imposed_ || followed->source->visible_to(client.id)))
+      interest_.centre_m = followed->entity.state.position_m;
     owned_keys_.clear();
     for (const EntityId id : owned_) owned_keys_.push_back(*table.find(id)->source->key);
+    if (const Entry* played = table.find(character)) owned_keys_.push_back(*played->source->key);
     stale_ = !index.refresh({client.id, interest_.centre_m, range_m, owned_keys_}, sender, round) && !range_m;
     refreshed_at_ = now;
     additions_seen_ = index.additions();
@@ -45,6 +57,11 @@ class ClientView {
  private:
   /// A little under 100 ms, so that it is every round at 10 Hz.
   static constexpr Duration refresh_interval = std::chrono::milliseconds{90};
+
+  std::optional<double> range_within(const Allowance& allowance) const {
+    const auto& limit = allowance.max_range_m;
+    return limit ? std::min(interest_.range_m.value_or(*limit), *limit) : interest_.range_m;
+  }
 
   Interest interest_;
   bool imposed_ = false;

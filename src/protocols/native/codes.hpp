@@ -43,6 +43,18 @@ inline std::uint64_t get_varint(wire::ByteReader& in, std::uint64_t max = ~std::
   return 0;
 }
 
+/// It leaves room to add many such numbers without overflow.
+inline constexpr std::int64_t max_signed = std::int64_t{1} << 54;
+
+/// Zigzag, as a varint.
+inline void put_signed(wire::ByteWriter& out, std::int64_t value) {
+  put_varint(out, zigzag(value));
+}
+
+inline std::int64_t get_signed(wire::ByteReader& in) {
+  return unzigzag(get_varint(in, zigzag(max_signed)));
+}
+
 inline void put_text(wire::ByteWriter& out, std::string_view text) {
   put_varint(out, text.size());
   out.bytes(bytes_of(text));

@@ -1,6 +1,7 @@
 #include "protocols/native/connection.hpp"
 
 #include "base/core/text.hpp"
+#include "protocols/native/message_notes.hpp"
 
 #include <fmt/core.h>
 
@@ -25,9 +26,9 @@ Connection::Connection(const Setup& setup, Listener& listener, Counters& counter
       counters_(counters),
       acks_(now),
       outbox_(std::max(queued_messages * setup_.max_message_bytes, min_queue_bytes)),
-      inbox_(listener,
-             std::max((setup_.is_server ? setup_.max_message_bytes : message_ceiling_bytes) + max_payload_tag_bytes,
-                      max_chunk_bytes)),
+      inbox_(listener, std::max((setup_.is_server ? setup_.max_message_bytes : message_ceiling_bytes) +
+                                    max_payload_tag_bytes + NotedMessage::max_notes_bytes,
+                                max_chunk_bytes)),
       stats_{.heard_at = now} {}
 
 void Connection::receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) {
@@ -86,6 +87,11 @@ FrameResult Connection::read_frame(wire::ByteReader& in, Time now, bool& wants_a
       const ByteView body = in.bytes(in.remaining());
       return listener_.takes_snapshots() ? replicas_.read(body, listener_) : FrameResult::declined;
     }
+    case FrameType::ticks: {
+      const ByteView body = bytes_of(get_text(in, max_plaintext_bytes));
+      if (!extended_ || (listener_.takes_snapshots() && !listener_.on_ticks(body))) return FrameResult::malformed;
+      break;
+    }
     default:
       wants_ack = true;
       return inbox_.read(first, in);
@@ -102,7 +108,7 @@ void Connection::read_close(wire::ByteReader& in) {
   phase_ = Phase::closed;
 }
 
-Result<> Connection::send(ByteView message, Delivery delivery) {
+Result<> Connection::send(ByteView message, const Delivery& delivery) {
   if (!open()) return Error{"the connection is closed", ErrorCode::not_connected};
   if (delivery.channel >= Delivery::channels) {
     return Error{fmt::format("there is no channel {}: they are 0 to {}", delivery.channel, Delivery::channels - 1),
@@ -115,6 +121,10 @@ Result<> Connection::send(ByteView message, Delivery delivery) {
     return Error{fmt::format("the message has {} bytes, and the limit for {} one is {}", untagged.remaining(),
                              delivery.reliable ? "a reliable" : "an unreliable", limit),
                  ErrorCode::too_large};
+  }
+  Bytes noted;
+  if (extended_ && (delivery.wait_for != EntityId{} || delivery.view)) {
+    message = noted = NotedMessage{message, delivery.wait_for, delivery.view}.encode();
   }
   const bool queued = delivery.reliable ? outbox_.push_reliable(delivery.channel, message)
                                         : outbox_.push_unreliable(delivery.channel, message);
@@ -177,6 +187,7 @@ void Connection::write_data(wire::ByteWriter& out, Time now) {
   if (!has_snapshot() || out.remaining() < min_snapshot_bytes) return;
   const wire::ByteWriter before = out;
   out.be(FrameType::snapshot);
+  contents_.snapshot.packet = losses_.next_number();
   const std::size_t records = snapshots_.write(out, contents_.snapshot);
   counters_.updates_sent += records;
   if (records > 0) return;
@@ -189,6 +200,10 @@ void Connection::send_packet(Time now, DatagramSink& out) {
   PacketDraft draft(acks_.current(now), mtu_.limit());
   pinger_.write(draft.out, now);
   path_.write_response(draft.out);
+  if (!ticks_.empty()) {
+    draft.out.be(FrameType::ticks);
+    put_text(draft.out, text_of(std::exchange(ticks_, {})));
+  }
   const std::size_t before_data = draft.out.size();
   if (losses_.window_open()) write_data(draft.out, now);
   const bool has_data = draft.out.size() > before_data;

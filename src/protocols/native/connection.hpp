@@ -53,9 +53,13 @@ class Connection {
   Time next_deadline() const;
 
   /// `message` is an encoded payload.
-  Result<> send(ByteView message, Delivery delivery);
+  Result<> send(ByteView message, const Delivery& delivery);
   /// Closes the connection if the peer has left too much unacknowledged.
   void send_control(ByteView message);
+  /// Sends a ticks frame with the next packet, whatever the congestion window says. It replaces one that is waiting.
+  void send_ticks(Bytes body) { ticks_ = std::move(body); }
+  std::size_t control_backlog() const { return outbox_.backlog(control_channel); }
+  Acks acks(Time now) const { return acks_.current(now); }
   void ping() { pinger_.ping(); }
   SnapshotSender& snapshots() { return snapshots_; }
   bool has_lost_snapshots() const { return snapshots_.needs_round(); }
@@ -82,7 +86,9 @@ class Connection {
   bool has_snapshot() const { return open() && snapshots_.pending(); }
   /// When messages or a snapshot are next due, and when frames that need no acknowledgement are.
   Time data_deadline() const;
-  Time signal_deadline() const { return pinger_.pending() || path_.pending() ? Time::min() : acks_.next_deadline(); }
+  Time signal_deadline() const {
+    return pinger_.pending() || path_.pending() || !ticks_.empty() ? Time::min() : acks_.next_deadline();
+  }
   Time silence_deadline() const { return grace_.extend(stats_.heard_at + setup_.timeout); }
   void write_data(wire::ByteWriter& out, Time now);
   void send_packet(Time now, DatagramSink& out);
@@ -98,6 +104,7 @@ class Connection {
   PathValidator path_{setup_.peer};
   AckTracker acks_;
   Pinger pinger_;
+  Bytes ticks_;
   Outbox outbox_;
   Inbox inbox_;
   SnapshotSender snapshots_;

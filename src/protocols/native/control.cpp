@@ -25,6 +25,7 @@ Bytes encode(Message message) {
   std::size_t room = max_fixed_bytes;
   if (const auto* mismatch = std::get_if<Mismatch>(&message)) room += mismatch->template_text.size();
   if (const auto* dictionary = std::get_if<Dictionary>(&message)) room += dictionary->template_text.size();
+  if (const auto* state = std::get_if<Private>(&message)) room += state->payload.size();
   if (const auto* roster = std::get_if<Roster>(&message)) room += roster->entries.size() * max_roster_entry_bytes;
   return make_bytes(room, [&](wire::ByteWriter& out) {
     out.u8(static_cast<std::uint8_t>(message.index() + 1));
@@ -34,8 +35,8 @@ Bytes encode(Message message) {
 }
 
 std::optional<Message> decode(ByteView bytes) {
-  static const std::array<Message, std::variant_size_v<Message>> blanks{Accept{}, Refuse{},   Mismatch{}, Roster{},
-                                                                        Revoke{}, Interest{}, Remove{},   Dictionary{}};
+  static const std::array<Message, std::variant_size_v<Message>> blanks{
+      Accept{}, Refuse{}, Mismatch{}, Roster{}, Revoke{}, Interest{}, Remove{}, Dictionary{}, Private{}};
   FieldReader reader{wire::ByteReader(bytes)};
   const std::size_t type = reader.in.u8();
   if (type == 0 || type > blanks.size()) return std::nullopt;

@@ -12,6 +12,8 @@
 namespace flockwire::native::control {
 
 inline constexpr std::uint32_t max_owned_entities = 32768;
+inline constexpr std::uint32_t min_tick_period_us = 1'000'000 / 240;
+inline constexpr std::uint32_t max_tick_period_us = 1'000'000;
 inline constexpr std::size_t max_roster_entries = 1 << 18;
 
 /// The server's first message to a client that it admits. It comes again, for its token, when the client changes
@@ -26,6 +28,8 @@ struct Accept {
   bool resumed = false;
   /// The highest that the session has used in an entity's id, so that a resumed client does not use one again.
   std::uint32_t last_serial = 0;
+  /// Zero without ticks.
+  std::uint32_t tick_period_us = 0;
   std::optional<ResumeToken> resume_token{};
 
   void fields(auto&& io) {
@@ -33,7 +37,8 @@ struct Accept {
     io.optional(reset_token);
     io.require(max_entities <= max_owned_entities);
     if (!io.extension(extended)) return;
-    io(Flags{&extended, &resumed}, Varint<std::uint32_t>{last_serial});
+    io(Flags{&extended, &resumed}, Varint<std::uint32_t>{last_serial}, Varint<std::uint32_t>{tick_period_us});
+    io.require(tick_period_us == 0 || (tick_period_us >= min_tick_period_us && tick_period_us <= max_tick_period_us));
     io.optional(resume_token);
   }
 };
@@ -97,9 +102,18 @@ struct Remove {
   void fields(auto&& io) { io(entity, epoch); }
 };
 
+/// An entity's private state, for the one client that may know it.
+struct Private {
+  EntityId entity{};
+  /// An encoded payload. Empty tells the client to forget it.
+  std::string payload;
+
+  void fields(auto&& io) { io(entity, Text{payload, max_state_bytes + max_payload_tag_bytes}); }
+};
+
 /// The first byte is the alternative's index plus one. A client sends Interest and Remove; its first Interest says it
 /// is ready.
-using Message = std::variant<Accept, Refuse, Mismatch, Roster, Revoke, Interest, Remove, Dictionary>;
+using Message = std::variant<Accept, Refuse, Mismatch, Roster, Revoke, Interest, Remove, Dictionary, Private>;
 
 Bytes encode(Message message);
 std::optional<Message> decode(ByteView bytes);

@@ -1,12 +1,21 @@
 #pragma once
 
+#include "protocols/native/marks.hpp"
 #include "protocols/native/motion_feed.hpp"
 #include "protocols/native/source.hpp"
 
 #include <memory>
+#include <set>
 #include <unordered_map>
+#include <vector>
 
 namespace flockwire::native {
+
+struct MarkHistory {
+  Marks latest;
+  /// The stamps of the latest few teleports, since a description names only the last.
+  std::vector<std::int64_t> teleports_us;
+};
 
 /// One side's entry for an entity.
 struct Entry {
@@ -20,8 +29,12 @@ struct Entry {
   std::unique_ptr<MotionFeed> drawn;
   /// The owner's last state before rounding. It is kept only for entities that need it.
   std::unique_ptr<motion::Sample> exact;
-  /// A client's copy of an entity that has lost its slot, and is about to vanish.
+  /// A client's copy of an entity without a slot: one that is about to vanish, or a spawn that it has predicted.
   std::unique_ptr<Replica> kept;
+  /// Null for an entity that has never had any.
+  std::unique_ptr<MarkHistory> marks;
+  /// The client predicted its spawn, so it is drawn at the time of the client's own character.
+  bool ahead = false;
   std::size_t list_index = 0;
 
   void link(Replica& copy) {
@@ -29,6 +42,14 @@ struct Entry {
     copy.entry = this;
   }
   const History& history() const { return source ? source->history : replica->history; }
+  /// An entity that has been removed goes no further than its last state.
+  Duration until_its_end(Duration stamp) const {
+    return kept && kept->changed_last ? std::min(stamp, history()[0].motion.stamp()) : stamp;
+  }
+  Teleports teleports() const { return marks ? Teleports{marks->teleports_us} : Teleports{}; }
+  const Attachment* attachment() const {
+    return marks && marks->latest.attachment ? &*marks->latest.attachment : nullptr;
+  }
 };
 
 constexpr EntityId make_entity_id(ClientId creator, std::uint32_t serial) {
@@ -55,11 +76,27 @@ class EntityTable {
 
   void erase(Entry& entry) {
     if (entry.replica != nullptr) entry.replica->entry = nullptr;
+    set_parent(entry, {});
     list_[entry.list_index] = list_.back();
     find(list_.back()->id)->list_index = entry.list_index;
     list_.pop_back();
     entries_.erase(EntityId{entry.entity.id});
   }
+
+  void set_parent(Entry& entry, EntityId parent) {
+    if (entry.entity.parent == parent) return;
+    families_.erase({std::exchange(entry.entity.parent, parent), entry.entity.id});
+    if (parent != EntityId{}) families_.emplace(parent, entry.entity.id);
+  }
+
+  std::vector<EntityId> children_of(EntityId parent) const {
+    std::vector<EntityId> children;
+    for (auto pair = families_.lower_bound({parent, {}}); pair != families_.end() && pair->first == parent; ++pair) {
+      children.push_back(pair->second);
+    }
+    return children;
+  }
+  bool has_attachments() const { return !families_.empty(); }
 
   /// An id that is not zero and not in use.
   EntityId new_id(ClientId creator) {
@@ -75,6 +112,8 @@ class EntityTable {
  private:
   std::unordered_map<EntityId, Entry> entries_;
   std::vector<const Entity*> list_;
+  /// Pairs of parent and child.
+  std::set<std::pair<EntityId, EntityId>> families_;
   std::uint32_t last_serial_ = 0;
 };
 

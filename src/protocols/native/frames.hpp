@@ -8,6 +8,7 @@
 //     path response   0x04 | those 8 bytes
 //     close           0x05 | text reason | u8 code, if extended
 //     snapshot        0x06 | the rest of the packet (see record_shape.hpp)
+//     ticks           0x07 | text (see tick_frames.hpp), if extended
 //     unreliable      0x10 + channel | text
 //     chunk           0x30 + channel, or 0x20 + channel for a message's last | u24 serial | text
 
@@ -28,6 +29,7 @@ enum class FrameType : std::uint8_t {
   path_response = 0x04,
   close = 0x05,
   snapshot = 0x06,
+  ticks = 0x07,
   unreliable = 0x10,
   last_chunk = 0x20,
   chunk = 0x30,

@@ -31,12 +31,13 @@ bool InterestIndex::refresh(const View& view, SnapshotSender& sender, Round roun
   ++mark_;
   const world::View seen{view.centre_m, view.range_m.value_or(HUGE_VAL)};
   const auto weight = [&](const Source& source) {
-    return !view.range_m || source.owner == view.client ? 1.0F : world::Interest::weight(seen, source.position_m);
+    if (!source.visible_to(view.client)) return 0.0F;
+    return !view.range_m || source.belongs_to(view.client) ? 1.0F : world::Interest::weight(seen, source.position_m);
   };
   bool complete = sender.review(round, mark_, weight);
   const auto offer = [&](std::uint32_t key) {
     const std::shared_ptr<Source>& source = by_key_[key];
-    if (!source || std::exchange(source->mark, mark_) == mark_) return;
+    if (!source || std::exchange(source->mark, mark_) == mark_ || !source->visible_to(view.client)) return;
     complete = sender.add(source, round, weight(*source)) && complete;
   };
   for (const std::uint32_t key : view.owned_keys) offer(key);

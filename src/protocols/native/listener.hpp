@@ -30,6 +30,8 @@ class Listener {
 
   virtual void on_message(std::uint8_t channel, ByteView message) = 0;
   virtual void on_clock(const ClockReading& /*reading*/) {}
+  /// False if the frame's body is malformed.
+  virtual bool on_ticks(ByteView body) = 0;
   /// A Replica keeps its address from its first change until its removal.
   virtual void on_change(Replica& replica, ReplicaChange change) = 0;
   virtual void on_remove(const Replica& replica) = 0;

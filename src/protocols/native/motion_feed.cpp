@@ -20,8 +20,12 @@ double speed_between(const motion::Sample& from, const motion::Sample& to) {
 
 }  // namespace
 
-void MotionFeed::push(const motion::Sample& sample, Duration now) {
+void MotionFeed::push(const motion::Sample& sample, Duration now, Teleports teleports) {
   if (latest_ && sample.stamp < latest_->stamp) reset();
+  if (latest_ && teleports.between(latest_->stamp, sample.stamp)) {
+    reset();
+    teleported_ = sample.stamp;
+  }
   // The tracker fades from the moment that it showed last, and that must not be one that was merely asked about.
   if (shown_) tracker_.show(*(shown_ = std::min(*shown_, now)));
   if (latest_ && is_abrupt(*latest_, sample)) character_until_ = sample.stamp + character_memory;
@@ -40,15 +44,16 @@ void MotionFeed::reset() {
   tracker_.reset();
   latest_.reset();
   shown_.reset();
-  character_until_ = Duration::min();
+  character_until_ = teleported_ = Duration::min();
   is_character_ = false;
   fade_ = {};
 }
 
-void MotionFeed::load(const History& history, std::size_t newest_age, std::size_t oldest_age, double position_step_m) {
+void MotionFeed::load(const History& history, std::size_t newest_age, std::size_t oldest_age, double position_step_m,
+                      Teleports teleports) {
   reset();
   for (std::size_t age = std::min(oldest_age + 1, history.size()); age-- > newest_age;) {
-    push(to_sample(history[age].motion, position_step_m), {});
+    push(to_sample(history[age].motion, position_step_m), {}, teleports);
   }
 }
 
@@ -62,15 +67,15 @@ Kinematics MotionFeed::show(Duration stamp) {
   return fade_.apply(unfaded(stamp), stamp);
 }
 
-Kinematics MotionFeed::estimate(const History& history, Duration stamp, double position_step_m) {
+Kinematics MotionFeed::estimate(const History& history, Duration stamp, double position_step_m, Teleports teleports) {
   std::size_t age = 0;
   while (age + 1 < history.size() && history[age].motion.stamp() > stamp) ++age;
   const motion::Sample before = to_sample(history[age].motion, position_step_m);
   if (age == 0 && history[0].motion.at_rest()) return before.state;
-  load(history, age - std::min(age, versions_around), age + versions_around, position_step_m);
-  if (!is_character_) return tracker_.at(stamp).state;
+  load(history, age - std::min(age, versions_around), age + versions_around, position_step_m, teleports);
+  if (!is_character_ && stamp >= teleported_) return tracker_.at(stamp).state;
   if (age == 0) return extrapolate(before, stamp);
-  return interpolate(before, to_sample(history[age - 1].motion, position_step_m), stamp);
+  return interpolate(before, to_sample(history[age - 1].motion, position_step_m), stamp, teleports);
 }
 
 }  // namespace flockwire::native

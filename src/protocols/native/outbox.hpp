@@ -35,6 +35,8 @@ class Outbox {
   void on_lost(std::span<const ChunkId> carried);
 
   std::size_t queued_bytes() const { return queued_bytes_; }
+  /// The chunks from the channel's oldest unacknowledged one on.
+  std::size_t backlog(std::uint8_t channel) const { return channels_[channel].chunks.span(); }
   /// Of the user's reliable messages.
   std::size_t undelivered_bytes() const;
   bool empty() const { return queued_bytes_ == 0 && unreliable_.empty(); }

@@ -50,6 +50,13 @@ Result<> check_identity(const world::Identity& identity) {
   return {};
 }
 
+Result<> check_markable(const world::Identity& identity) {
+  if (has_room_for_marks(identity)) return check_identity(identity);
+  return Error{fmt::format("to be teleported, attached or predicted, an entity's texts may have {} bytes in all",
+                           max_marked_text_bytes),
+               ErrorCode::too_large};
+}
+
 world::Identity fit_identity(world::Identity identity) {
   for (const IdentityText& text : identity_texts) {
     std::string& value = identity.*text.member;
@@ -71,6 +78,12 @@ Controls decode_controls(ByteView bytes) {
   Controls controls;
   controls_fields(FieldReader{wire::ByteReader(bytes)}, controls);
   return controls;
+}
+
+Result<> check_size(const Payload& payload, std::string_view what, std::size_t max_bytes) {
+  if (payload.bytes.size() <= max_bytes) return {};
+  return Error{fmt::format("the {} has {} bytes, and the limit is {}", what, payload.bytes.size(), max_bytes),
+               ErrorCode::too_large};
 }
 
 Result<> encode_payload(const Payload& payload, const schema::Template& messages, Bytes& into) {

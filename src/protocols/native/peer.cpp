@@ -5,21 +5,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 namespace flockwire::native {
 namespace {
 
-constexpr std::size_t max_custom_bytes = 500;
-// An entity at rest is drawn exactly where it is, once the fading correction is below these.
-constexpr double settled_position_steps = 0.1;
-constexpr double settled_attitude_rad = 1e-4;
+/// A view that reaches back past more teleports than this interpolates across the earlier ones.
+constexpr std::size_t teleports_remembered = 8;
 /// Dividing by a shorter time would turn the jitter of a clock into speed.
 constexpr Duration least_derivable_span = std::chrono::microseconds{500};
-
-Error unusable_state() {
-  return {"the state has a value that is not finite or is too large to send, or its attitude is all zeros",
-          ErrorCode::invalid_argument};
-}
 
 }  // namespace
 
@@ -34,12 +28,40 @@ const motion::Sample& Peer::State::keep_exact(Entry& entry) const {
   return *entry.exact;
 }
 
-Result<> Peer::State::move(Entry& entry, const Kinematics& state, Duration stamp) {
+Result<> Peer::State::move(Entry& entry, const Kinematics& state, Duration stamp, bool teleports) {
   const auto motion = quantise(state, stamp, position_step_m);
   if (!motion) return unusable_state();
+  if (teleports || entry.attachment() != nullptr) {
+    Description description = description_of(entry);
+    description.marks.attachment.reset();
+    if (teleports) description.marks.teleported_us = motion->stamp_us;
+    set_description(entry, description);
+  }
   set_motion(entry, *motion);
   if (entry.exact) *entry.exact = {stamp, state};
   return {};
+}
+
+Result<EntityId> Peer::State::spawn(const Description& description, const Kinematics& state, Time sampled_at) {
+  if (auto allowed = check_may_spawn(); !allowed) return allowed.error();
+  if (auto fits = check_identity(description.identity); !fits) return fits.error();
+  const auto motion = quantise(state, to_stamp(sampled_at), position_step_m);
+  if (!motion) return unusable_state();
+  Entry& entry = table.insert(table.new_id(self));
+  publish(entry, description, *motion);
+  return entry.entity.id;
+}
+
+Result<> Peer::State::encode_untrusted(const Payload& payload) {
+  if (auto encoded = encode_payload(payload, messages, scratch); !encoded) return encoded;
+  if (!is_trusted_payload(scratch, messages)) return {};
+  return Error{fmt::format("{} is marked Trusted, so only the server may send it", payload.type->name),
+               ErrorCode::not_permitted};
+}
+
+const Payload* Peer::State::private_state(EntityId id) const {
+  const auto found = private_states.find(id);
+  return found == private_states.end() ? nullptr : &found->second;
 }
 
 Result<Entry*> Peer::State::find_owned(EntityId id) {
@@ -65,6 +87,16 @@ void Peer::State::set_description(Entry& entry, const Description& description) 
   entry.entity.owner = description.owner;
   entry.entity.identity = description.identity;
   entry.epoch = description.epoch;
+  const Marks& marks = description.marks;
+  if (marks.any() && !entry.marks) entry.marks = std::make_unique<MarkHistory>();
+  if (entry.marks) {
+    std::vector<std::int64_t>& teleports_us = entry.marks->teleports_us;
+    if (marks.teleported_us && marks.teleported_us != entry.marks->latest.teleported_us)
+      teleports_us.push_back(*marks.teleported_us);
+    if (teleports_us.size() > teleports_remembered) teleports_us.erase(teleports_us.begin());
+    entry.marks->latest = marks;
+    table.set_parent(entry, marks.attachment ? marks.attachment->parent : EntityId{});
+  }
   if (entry.source) set_part(entry, description_part, encode_fields<Description>(description));
 }
 
@@ -81,13 +113,15 @@ void Peer::State::set_motion(Entry& entry, const Motion& motion) {
   const motion::Sample sample = to_sample(motion, position_step_m);
   entry.entity.state = sample.state;
   entry.entity.sampled_at = Time{sample.stamp - clock_offset};
-  if (entry.drawn) entry.drawn->push(sample, to_stamp(now));
+  if (entry.drawn) entry.drawn->push(sample, to_stamp(entry.ahead ? now + lead : now), entry.teleports());
   if (entry.exact) *entry.exact = sample;
-  if (!entry.source) return;
-  entry.source->move(motion, coming_round);
-  entry.source->position_m = sample.state.position_m;
-  changed = true;
-  on_move(entry);
+  if (entry.source) {
+    entry.source->move(motion, coming_round);
+    entry.source->position_m = sample.state.position_m;
+    changed = true;
+    on_move(entry);
+  }
+  if (table.has_attachments()) carry_children(entry);
 }
 
 void Peer::State::copy_parts(Entry& entry, const Replica& replica, unsigned parts) {
@@ -109,11 +143,27 @@ Event& Peer::State::report(Event::Kind kind, const Entry& entry) {
   return event;
 }
 
-void Peer::State::report_message(ClientId from, std::uint8_t channel, ByteView message) {
+void Peer::State::take_message(const HeldMessages::Channel& channel, const NotedMessage& message) {
+  const bool waits = message.wait_for != EntityId{} && table.find(message.wait_for) == nullptr;
+  if (!waits && !held.blocks(channel)) return report_message(channel, message);
+  held.hold(channel, message, now);
+  if (held.overfull()) release_messages(channel.first);
+}
+
+void Peer::State::release_messages(std::optional<ClientId> gone) {
+  const auto ready = [&](const HeldMessages::Channel& channel, EntityId awaited) {
+    return channel.first == gone || awaited == EntityId{} || table.find(awaited) != nullptr;
+  };
+  held.release(now, ready, std::bind_front(&State::report_message, this));
+}
+
+void Peer::State::report_message(const HeldMessages::Channel& channel, const NotedMessage& message) {
   Event& event = events.push(Event::Kind::message);
-  event.client = from;
-  event.channel = channel;
-  decode_payload(message, messages, clock_offset, event.payload);
+  event.client = channel.first;
+  event.channel = channel.second;
+  event.view = message.view;
+  if (event.view) event.view->client = event.client;
+  decode_payload(message.payload, messages, clock_offset, event.payload);
   events.count_payload(event);
 }
 
@@ -125,14 +175,7 @@ const Event* Peer::poll() {
 }
 
 Result<EntityId> Peer::spawn(const world::Identity& identity, const Kinematics& state, Time sampled_at) {
-  State& s = *state_;
-  if (auto allowed = s.check_may_spawn(); !allowed) return allowed.error();
-  if (auto fits = check_identity(identity); !fits) return fits.error();
-  const auto motion = quantise(state, s.to_stamp(sampled_at), s.position_step_m);
-  if (!motion) return unusable_state();
-  Entry& entry = s.table.insert(s.table.new_id(s.self));
-  s.publish(entry, {.owner = s.self, .identity = identity}, *motion);
-  return entry.entity.id;
+  return state_->spawn({.owner = state_->self, .identity = identity}, state, sampled_at);
 }
 
 Result<> Peer::update(EntityId id, const Kinematics& state, Time sampled_at) {
@@ -162,11 +205,20 @@ Result<> Peer::move_to(EntityId id, const Vec3& position_m, const Quat& attitude
   return state_->move(**entry, state, stamp);
 }
 
+Result<> Peer::teleport(EntityId id, const Kinematics& state, Time sampled_at) {
+  const auto entry = state_->find_owned(id);
+  if (!entry) return entry.error();
+  if (auto fits = check_markable((*entry)->entity.identity); !fits) return fits;
+  return state_->move(**entry, state, state_->to_stamp(sampled_at), /*teleports=*/true);
+}
+
 Result<> Peer::set_identity(EntityId id, const world::Identity& identity) {
   const auto entry = state_->find_owned(id);
   if (!entry) return entry.error();
-  if (auto fits = check_identity(identity); !fits) return fits;
-  state_->set_description(**entry, {state_->self, (*entry)->epoch, identity});
+  Description description = description_of(**entry);
+  if (auto fits = description.marks.any() ? check_markable(identity) : check_identity(identity); !fits) return fits;
+  description.identity = identity;
+  state_->set_description(**entry, description);
   return {};
 }
 
@@ -181,11 +233,7 @@ Result<> Peer::set_controls(EntityId id, const world::Controls& controls) {
 Result<> Peer::set_custom(EntityId id, const Payload& custom) {
   const auto entry = state_->find_owned(id);
   if (!entry) return entry.error();
-  if (custom.bytes.size() > max_custom_bytes) {
-    return Error{
-        fmt::format("the custom state has {} bytes, and the limit is {}", custom.bytes.size(), max_custom_bytes),
-        ErrorCode::too_large};
-  }
+  if (auto fits = check_size(custom, "custom state", max_state_bytes); !fits) return fits;
   if (auto encoded = encode_payload(custom, state_->messages, state_->scratch); !encoded) return encoded;
   state_->set_part(**entry, custom_part, state_->scratch);
   return {};
@@ -209,33 +257,8 @@ std::span<const Entity* const> Peer::entities() const {
   return state_->table.list();
 }
 
-std::optional<Kinematics> Peer::pose(EntityId id, Time now) {
-  Entry* entry = state_->table.find(id);
-  if (entry == nullptr) return std::nullopt;
-  const Duration stamp = state_->to_stamp(now);
-  const double step_m = state_->position_step_m;
-  // What we move ourselves has no corrections to hide.
-  if (entry->entity.owner == state_->self) return state_->estimator.estimate(entry->history(), stamp, step_m);
-  if (!entry->drawn) {
-    entry->drawn = std::make_unique<MotionFeed>();
-    entry->drawn->load(entry->history(), 0, History::baselines, step_m);
-  }
-  if (entry->drawn->has_forgotten(stamp)) return state_->estimator.estimate(entry->history(), stamp, step_m);
-  const Kinematics shown = entry->drawn->show(stamp);
-  const Kinematics& latest = entry->entity.state;
-  const bool settled = entry->history()[0].motion.at_rest() && now >= entry->entity.sampled_at &&
-                       glm::distance(shown.position_m, latest.position_m) < settled_position_steps * step_m &&
-                       geo::angle_between_rad(shown.attitude, latest.attitude) < settled_attitude_rad;
-  return settled ? latest : shown;
-}
-
-std::optional<Kinematics> Peer::pose_at(EntityId id, Time when) const {
-  const Entry* entry = state_->table.find(id);
-  if (entry == nullptr) return std::nullopt;
-  const History& history = entry->history();
-  const Duration stamp = state_->to_stamp(when);
-  if (history.has_forgotten(stamp)) return std::nullopt;
-  return state_->estimator.estimate(history, stamp, state_->position_step_m);
+const Payload* Peer::private_state(EntityId id) const {
+  return state_->private_state(id);
 }
 
 Duration Peer::clock_offset() const {

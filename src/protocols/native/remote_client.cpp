@@ -15,6 +15,10 @@ using namespace std::chrono_literals;
 
 /// Long enough to send a large template over a poor link.
 constexpr Duration refusal_linger = 8s;
+/// Private states wait while this many control chunks are unacknowledged, so that only the latest of each is sent.
+constexpr std::size_t max_control_backlog = 256;
+/// A view may need the update before the limit on rewinding, and a round may repeat a lost one.
+constexpr std::size_t spare_rewind_rounds = 8;
 // How far from the server's time a client may date its motion.
 constexpr Duration oldest_stamp = 10s;
 constexpr Duration newest_stamp = 250ms;
@@ -41,6 +45,8 @@ void RemoteClient::resume(RemoteClient& former) {
   token_ = former.token_;
   last_serial_ = former.last_serial_;
   server_.roster.replace(*this);
+  for (const EntityId entity : view.owned()) touch_private(entity);
+  if (view.character != EntityId{}) touch_private(view.character);
 }
 
 void RemoteClient::dismiss(const Error& reason, Duration linger) {
@@ -66,6 +72,9 @@ void RemoteClient::accept(const Allowance& allowance, const ResetToken& token) {
   const bool resumable = connection.extended() && server_.options.resume_window > Duration{};
   if (resumable && !token_) token_ = random_bytes<sizeof(ResumeToken)>();
   connection.snapshots().configure(id(), max_slots);
+  if (const double rewind_s = to_seconds(server_.options.max_rewind); rewind_s > 0) {
+    connection.snapshots().remember(static_cast<std::size_t>(rewind_s * server_.options.rate_hz) + spare_rewind_rounds);
+  }
   connection.replicas().limit_slots(info_.allowance.max_entities);
   send_accept(token);
 }
@@ -73,7 +82,8 @@ void RemoteClient::accept(const Allowance& allowance, const ResetToken& token) {
 void RemoteClient::send_accept(const ResetToken& token) {
   if (!accepted_) return;
   send(control::Accept{id(), info_.allowance.may_spawn, info_.allowance.max_entities, token, connection.extended(),
-                       info_.replaces == id(), last_serial_, token_});
+                       info_.replaces == id(), last_serial_,
+                       static_cast<std::uint32_t>(to_stamp_us(server_.ticks.period)), token_});
 }
 
 void RemoteClient::refuse(const control::Message& why) {
@@ -89,6 +99,79 @@ void RemoteClient::begin_round(Round round, Duration since_last) {
   if (!takes_snapshots()) return;
   view.refresh(info_, server_.table, server_.index, connection.snapshots(), round, server_.now);
   connection.snapshots().begin_round(round, info_.allowance.bytes_per_s * to_seconds(since_last));
+  send_private_states();
+  if (gets_reports()) send_report();
+}
+
+Result<> RemoteClient::send_message(ByteView message, Delivery delivery) {
+  const Entry* awaited = delivery.wait_for != EntityId{} ? server_.table.find(delivery.wait_for) : nullptr;
+  if (awaited != nullptr && !awaited->source->visible_to(id())) {
+    return Error{"the entity to wait for is hidden from the client", ErrorCode::not_permitted};
+  }
+  // Waiting for an entity that is not on its way would only hold up the channel.
+  if (awaited == nullptr || !view.covers(*awaited->source, info_)) delivery.wait_for = {};
+  return connection.send(message, delivery);
+}
+
+void RemoteClient::set_character(EntityId entity) {
+  view.character = entity;
+  view.invalidate();
+  private_changed_at_ = server_.ticks.last().value_or(INT64_MIN);
+}
+
+void RemoteClient::touch_private(EntityId entity) {
+  if (!connection.extended() || !connection.open()) return;
+  if (entity == view.character && server_.ticks.runs()) {
+    private_changed_at_ = server_.ticks.last().value_or(INT64_MIN);
+    if (!private_sent_.contains(entity)) return;
+  }
+  private_due_.insert(entity);
+}
+
+Bytes RemoteClient::private_state_of(EntityId entity) const {
+  const Entry* entry = server_.table.find(entity);
+  const Payload* state = server_.private_state(entity);
+  Bytes encoded;
+  const bool allowed = entry != nullptr && state != nullptr && entry->source->confidant() == id();
+  return allowed && encode_payload(*state, server_.messages, encoded) ? encoded : Bytes();
+}
+
+void RemoteClient::send_private_states() {
+  while (!private_due_.empty() && connection.control_backlog() < max_control_backlog) {
+    const EntityId entity = private_due_.extract(private_due_.begin()).value();
+    // A character's goes in the reports, with the tick that it belongs to.
+    const Bytes state = entity == view.character && server_.ticks.runs() ? Bytes() : private_state_of(entity);
+    if (state.empty() && private_sent_.erase(entity) == 0) continue;
+    if (!state.empty()) private_sent_.insert(entity);
+    send(control::Private{entity, std::string(text_of(state))});
+  }
+}
+
+bool RemoteClient::gets_reports() const {
+  return connection.extended() && (inputs || view.character != EntityId{} || private_changed_at_ != INT64_MIN);
+}
+
+void RemoteClient::send_report() {
+  const auto& tick = server_.ticks.last();
+  if (!tick) return;
+  ReportFrame report{.tick = *tick};
+  if (inputs) inputs->fill_in(report);
+  if (Entry* entry = server_.table.find(view.character)) {
+    report.entity = view.character;
+    report.state = server_.keep_exact(*entry).state;
+    if (entry->marks) report.teleported_us = entry->marks->latest.teleported_us;
+    if (!inputs || inputs->confirmed_tick() <= private_changed_at_)
+      report.private_state = private_state_of(view.character);
+  }
+  connection.send_ticks(report.encode());
+}
+
+bool RemoteClient::on_ticks(ByteView body) {
+  auto frame = InputsFrame::decode(body);
+  if (!frame || !server_.ticks.runs()) return false;
+  if (!inputs) inputs = std::make_unique<InputBuffer>(server_, id());
+  inputs->add(std::move(*frame));
+  return true;
 }
 
 bool RemoteClient::takes_messages() const {
@@ -97,8 +180,10 @@ bool RemoteClient::takes_messages() const {
 
 void RemoteClient::on_message(std::uint8_t channel, ByteView message) {
   if (channel != control_channel) {
-    if (is_trusted_payload(message, server_.messages)) return count_drop(server_.counters.refused_changes);
-    return server_.report_message(id(), channel, message);
+    const auto noted = NotedMessage::decode(message);
+    if (!noted) return connection.close(violation("a message"));
+    if (is_trusted_payload(noted->payload, server_.messages)) return count_drop(server_.counters.refused_changes);
+    return server_.take_message({id(), channel}, *noted);
   }
   const auto decoded = message.size() <= max_chunk_bytes ? control::decode(message) : std::nullopt;
   if (const auto* removal = decoded ? std::get_if<control::Remove>(&*decoded) : nullptr) {
@@ -118,6 +203,7 @@ void RemoteClient::on_change(Replica& replica, ReplicaChange change) {
     description = decode_fields<Description>(replica.parts[description_part]);
     if (!description) return connection.close(violation("an entity's description"));
     description->owner = id();
+    description->marks.spawn_key.reset();
     if (first) replica.handled_epoch = description->epoch;
     description->epoch = *replica.handled_epoch;
     if (first && description->epoch == 0 && server_.table.find(replica.id) == nullptr)

@@ -3,6 +3,10 @@
 #include "protocols/native/client_view.hpp"
 #include "protocols/native/connection.hpp"
 #include "protocols/native/control.hpp"
+#include "protocols/native/input_buffer.hpp"
+
+#include <memory>
+#include <set>
 
 namespace flockwire::native {
 
@@ -22,6 +26,12 @@ class RemoteClient final : public Listener {
   void send(const control::Message& message) { connection.send_control(control::encode(message)); }
   void begin_round(Round round, Duration since_last);
 
+  /// Sends an encoded payload. Fails if it is to wait for an entity that is hidden from this client.
+  Result<> send_message(ByteView message, Delivery delivery);
+  void set_character(EntityId entity);
+  /// The next round tells the client the entity's private state, or to forget it.
+  void touch_private(EntityId entity);
+
   /// Ends the connection and the session.
   void dismiss(const Error& reason, Duration linger);
   /// Call once the connection has closed. True while the session is kept for the client to resume.
@@ -39,6 +49,8 @@ class RemoteClient final : public Listener {
 
   Connection connection;
   ClientView view;
+  /// Null until the client sends one.
+  std::unique_ptr<InputBuffer> inputs;
   /// When the ConnectionTable will next wake it.
   Time scheduled = never;
 
@@ -46,8 +58,15 @@ class RemoteClient final : public Listener {
   bool takes_snapshots() const override { return ready_ && connection.open(); }
   bool takes_messages() const override;
   void on_message(std::uint8_t channel, ByteView message) override;
+  bool on_ticks(ByteView body) override;
   void on_change(Replica& replica, ReplicaChange change) override;
   void on_remove(const Replica& replica) override;
+
+  bool gets_reports() const;
+  void send_report();
+  void send_private_states();
+  /// Empty unless the entity has one that this client may know.
+  Bytes private_state_of(EntityId entity) const;
 
   void spawn(const Replica& replica, const Description& description);
   /// Null unless this client owns the entity now, and has done so since that epoch began.
@@ -65,6 +84,11 @@ class RemoteClient final : public Listener {
   std::optional<Time> suspended_until_;
   /// The highest in the ids of the entities that the session has spawned.
   std::uint32_t last_serial_ = 0;
+  std::set<EntityId> private_due_;
+  /// The entities whose private state the client holds from the control channel.
+  std::set<EntityId> private_sent_;
+  /// Reports carry the character's private state until the client has confirmed a later tick than this.
+  std::int64_t private_changed_at_ = INT64_MIN;
 };
 
 }  // namespace flockwire::native

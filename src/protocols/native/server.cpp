@@ -37,6 +37,8 @@ const ServerOptions& checked(const ServerOptions& options) {
   require("max_clients", options.max_clients, 0, 65536);
   require("max_message_bytes", options.max_message_bytes, 0, message_ceiling_bytes);
   require("timeout in seconds", to_seconds(options.timeout), min_timeout_s, max_timeout_s);
+  if (options.tick_hz != 0) require("tick_hz", options.tick_hz, min_rate_hz, max_rate_hz);
+  require("max_rewind in seconds", to_seconds(options.max_rewind), 0, to_seconds(from_stamp_us(History::span_us)));
   require("linger in seconds", to_seconds(options.linger), 0, max_timeout_s);
   require("resume_window in seconds", to_seconds(options.resume_window), 0, max_timeout_s);
   require("the length of lan_name", static_cast<double>(options.lan_name.size()), 0, max_name_bytes);
@@ -44,10 +46,6 @@ const ServerOptions& checked(const ServerOptions& options) {
     throw std::invalid_argument("ServerOptions: " + usable.error().message);
   }
   return options;
-}
-
-Error no_such_client(ClientId id) {
-  return {fmt::format("there is no client {}", static_cast<std::uint32_t>(id)), ErrorCode::not_found};
 }
 
 }  // namespace
@@ -75,6 +73,7 @@ class Server::State final : public ServerEntities {
   }
 
   void advance(DatagramSink& out) {
+    release_messages();
     if (now - std::exchange(last_advance_, now) >= slow_return) serve_round(SIZE_MAX, out);
     if (!rounds_.in_round() && now >= rounds_.next_round() && needs_rounds()) {
       changed = false;
@@ -103,7 +102,7 @@ class Server::State final : public ServerEntities {
 
   /// Sends the payload that has been encoded into `scratch`.
   Result<> send_encoded(RemoteClient& client, Delivery delivery) {
-    auto sent = client.connection.send(scratch, delivery);
+    auto sent = client.send_message(scratch, delivery);
     schedule(client);
     return sent;
   }
@@ -200,6 +199,7 @@ class Server::State final : public ServerEntities {
   void flush(RemoteClient& client, DatagramSink& out) {
     client.connection.flush(now, out);
     if (!client.connection.closed() || client.awaits_resume()) return schedule(client);
+    if (roster.has(client)) release_messages(client.id());
     release_entities(client);
     if (roster.has(client)) roster.leave(client);
     connections_.erase(client);
@@ -218,7 +218,7 @@ class Server::State final : public ServerEntities {
   ServerHandshake handshake_{handshake_setup(), counters};
   TokenBucket offers_{offers_per_s, offers_per_s};
   ConnectionTable connections_;
-  RoundScheduler rounds_{options.rate_hz, options.cell_m};
+  RoundScheduler rounds_{options.rate_hz, options.cell_m, ticks};
   Time last_advance_{};
   bool stopped_ = false;
 };
@@ -275,8 +275,9 @@ Result<> Server::broadcast(const Payload& message, Delivery delivery) {
   State& s = state();
   Result<> result = encode_payload(message, s.messages, s.scratch);
   if (!result) return result;
+  const Entry* awaited = s.table.find(delivery.wait_for);
   for (const auto& [id, remote] : s.roster.clients()) {
-    if (!remote->connection.open()) continue;
+    if (!remote->connection.open() || (awaited != nullptr && !awaited->source->visible_to(id))) continue;
     if (const auto sent = s.send_encoded(*remote, delivery); !sent) {
       result =
           Error{fmt::format("client {}: {}", static_cast<std::uint32_t>(id), sent.error().message), sent.error().code};

@@ -7,11 +7,17 @@
 
 namespace flockwire::native {
 
+inline Error no_such_client(ClientId id) {
+  return {fmt::format("there is no client {}", static_cast<std::uint32_t>(id)), ErrorCode::not_found};
+}
+
 /// A server's entities, and who owns each.
 struct ServerEntities : Peer::State {
   explicit ServerEntities(const ServerOptions& given)
       : State(given.messages, given.report_updates), options(given), index(given.cell_m) {
     position_step_m = given.position_step_m;
+    if (given.tick_hz > 0)
+      ticks.period = std::chrono::round<std::chrono::microseconds>(from_seconds(1 / given.tick_hz));
   }
 
   Result<> check_may_spawn() const override {
@@ -25,6 +31,15 @@ struct ServerEntities : Peer::State {
   }
 
   void on_move(Entry& entry) override { index.move(*entry.source); }
+
+  std::optional<Kinematics> seen_pose(Entry& entry, const View& view) override;
+
+  /// Tells whoever may know the entity's private state that it has changed, or is about to become another's.
+  void touch_private(const Entry& entry) const {
+    if (RemoteClient* confidant = roster.find(entry.source->confidant())) confidant->touch_private(entry.entity.id);
+  }
+  /// Makes it the character of `player`, or with the server's id nobody's.
+  void set_player(Entry& entry, ClientId player);
 
   void remove(Entry& entry) override {
     revoke_spawn(entry);
@@ -40,13 +55,19 @@ struct ServerEntities : Peer::State {
   void hand_over(Entry& entry, ClientId to) {
     revoke_spawn(entry);
     if (RemoteClient* owner = roster.find(entry.entity.owner)) owner->view.disown(entry.entity.id);
+    set_player(entry, ClientId::server);
     entry.source->hand_over(to, coming_round);
-    set_description(entry, {to, entry.epoch + 1, entry.entity.identity});
+    if (private_states.contains(entry.entity.id)) touch_private(entry);
+    Description description = description_of(entry);
+    description.owner = to;
+    ++description.epoch;
+    set_description(entry, description);
     if (RemoteClient* owner = roster.find(to)) owner->view.own(entry.entity.id);
   }
 
   /// Removes what a departing client spawned, and takes back what it was given.
   void release_entities(const RemoteClient& client) {
+    if (Entry* character = table.find(client.view.character)) set_player(*character, ClientId::server);
     while (!client.view.owned().empty()) {
       Entry& entry = *table.find(*client.view.owned().rbegin());
       if (creator_of(entry.entity.id) == client.id()) {
@@ -74,6 +95,8 @@ struct ServerEntities : Peer::State {
 
   void erase(Entry& entry) {
     if (RemoteClient* owner = roster.find(entry.entity.owner)) owner->view.disown(entry.entity.id);
+    set_player(entry, ClientId::server);
+    private_states.erase(entry.entity.id);
     index.remove(*entry.source);
     entry.source->removed = entry.source->ended = changed = true;
     table.erase(entry);

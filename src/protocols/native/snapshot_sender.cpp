@@ -91,7 +91,7 @@ void SnapshotSender::withdraw(Slot& slot, Round round) {
 
 void SnapshotSender::begin_removal(Slot& slot) const {
   const Source& source = *slot.source;
-  const bool owed = source.ended && source.owner != receiver_ && source.changed > slot.acked;
+  const bool owed = source.ended && source.owner != receiver_ && source.changed > slot.acked && may_see(source);
   // Release 0.1 has no record for both, so its removal waits until the last state is acknowledged.
   if (owed && !extended_) return;
   withdraw(slot, round_);
@@ -203,8 +203,8 @@ bool SnapshotSender::write_batch(Frame& frame, std::size_t wanted_bits, CarriedR
     if (next_ + prefetch_distance < end) look_ahead(slots_[queue_[next_ + prefetch_distance]]);
     Slot& slot = slots_[queue_[next_]];
     // Since the round began, an acknowledgement may have freed the slot. A new owner must start from the state at the
-    // handover, which only the next round has.
-    if (!slot.source || (!slot.leaving && slot.source->handed_over > round_)) continue;
+    // handover, which only the next round has. What has just been hidden must not be sent at all.
+    if (!slot.source || (!slot.leaving && (slot.source->handed_over > round_ || !may_see(*slot.source)))) continue;
     const wire::BitWriter before = frame.out;
     const Round version = write_record(frame, queue_[next_]);
     if (!frame.out.ok()) {
@@ -215,6 +215,7 @@ bool SnapshotSender::write_batch(Frame& frame, std::size_t wanted_bits, CarriedR
     slot.sent = round_;
     slot.priority = 0;
     if (is_scenery(slot)) scenery_waited_ = 0;
+    if (sent_ && version != 0) sent_->on_sent(slot.source->id, {carried.packet, version});
     carried.records.push_back({queue_[next_], version});
   }
   return frame.out.size_bits() < wanted_bits;
@@ -238,10 +239,12 @@ std::size_t SnapshotSender::write(wire::ByteWriter& out, CarriedRecords& carried
 }
 
 void SnapshotSender::on_acked(const CarriedRecords& carried) {
+  if (sent_ && !carried.records.empty()) sent_->on_acked(carried.packet);
   for (const auto& [number, version] : carried.records) {
     Slot& slot = slots_[number];
     if (!slot.source || carried.round < slot.since) continue;
     if (slot.leaving) {
+      if (sent_) sent_->forget(slot.source->id);
       slot.source.reset();
       free_.push(number);
       continue;

@@ -2,6 +2,7 @@
 
 #include "protocols/native/motion_coder.hpp"
 #include "protocols/native/record_shape.hpp"
+#include "protocols/native/sent_versions.hpp"
 
 #include <memory>
 #include <queue>
@@ -16,6 +17,7 @@ struct CarriedRecords {
     Round version = 0;
   };
   Round round = 0;
+  Serial packet = 0;
   std::vector<Record> records;
 };
 
@@ -27,6 +29,10 @@ class SnapshotSender {
   void configure(std::optional<ClientId> receiver, std::size_t slots);
   /// The receiver knows the extensions to release 0.1.
   void extend() { extended_ = true; }
+
+  /// Starts remembering what was sent in that many rounds.
+  void remember(std::size_t rounds) { sent_ = std::make_unique<SentVersions>(rounds); }
+  const SentVersions* sent() const { return sent_.get(); }
 
   /// These two take effect in the round that must follow. add() fails when no slot is free.
   bool add(std::shared_ptr<Source> source, Round round, float nearness = 1);
@@ -81,6 +87,7 @@ class SnapshotSender {
 
   static void withdraw(Slot& slot, Round round);
   void begin_removal(Slot& slot) const;
+  bool may_see(const Source& source) const { return !receiver_ || source.visible_to(*receiver_); }
   bool is_due(const Slot& slot) const;
   static bool is_scenery(const Slot& slot);
   void sort_by_urgency();
@@ -94,6 +101,7 @@ class SnapshotSender {
   std::priority_queue<SlotNumber, std::vector<SlotNumber>, std::greater<>> free_;
   std::size_t max_slots_ = 0;
   std::optional<ClientId> receiver_;
+  std::unique_ptr<SentVersions> sent_;
 
   Round round_ = 0;
   std::vector<SlotNumber> queue_;

@@ -6,6 +6,9 @@
 
 #include <flockwire/native/peer.hpp>
 
+#include <algorithm>
+#include <vector>
+
 namespace flockwire::native {
 
 /// The parts of an entity besides its motion. Replication treats each as plain bytes.
@@ -57,6 +60,10 @@ struct Source {
   bool removed = false;
   /// It was removed from the world, and not merely from this sender, so receivers are owed its last state.
   bool ended = false;
+  /// Whether it is `hidden` or has `exceptions`, which saves reading those for most entities.
+  bool restricted = false;
+  /// The client whose character it is, if that is not the server.
+  ClientId player{};
   /// Scratch for a pass over one receiver's entities.
   std::uint64_t mark = 0;
   Vec3 position_m{0};
@@ -67,6 +74,18 @@ struct Source {
   /// Receivers with similar round trips share these, which saves coding the motion again and reading the history.
   std::array<RoundMotion, 4> recently_coded;
   std::array<Attribute, part_count> parts;
+  bool hidden = false;
+  /// The clients for whom the opposite holds, in order.
+  std::vector<ClientId> exceptions;
+
+  /// Such a client sees it wherever it is, and whatever is hidden.
+  bool belongs_to(ClientId client) const { return owner == client || player == client; }
+  bool visible_to(ClientId client) const {
+    return !restricted || belongs_to(client) ||
+           hidden == std::binary_search(exceptions.begin(), exceptions.end(), client);
+  }
+  /// Who gets its private state.
+  ClientId confidant() const { return player != ClientId::server ? player : owner; }
 
   RoundMotion& cache_entry(Round round, Round acked_newer) {
     return recently_coded[static_cast<std::size_t>(round - acked_newer) % recently_coded.size()];

@@ -1,5 +1,7 @@
 #include "protocols/native/straight_path.hpp"
 
+#include "protocols/native/motion.hpp"
+
 #include <flockwire/motion/tracker.hpp>
 
 #include <algorithm>
@@ -25,6 +27,12 @@ Vec3 turn_from(const Quat& from, const Quat& to) {
 }
 
 }  // namespace
+
+bool Teleports::between(Duration after, Duration until) const {
+  return std::any_of(stamps_us.begin(), stamps_us.end(), [&](std::int64_t stamp_us) {
+    return from_stamp_us(stamp_us) > after && from_stamp_us(stamp_us) <= until;
+  });
+}
 
 bool is_abrupt(const motion::Sample& from, const motion::Sample& to) {
   if (rests(from.state) && rests(to.state)) return true;
@@ -53,7 +61,8 @@ Kinematics extrapolate(const motion::Sample& from, Duration stamp) {
   return state;
 }
 
-Kinematics interpolate(const motion::Sample& from, const motion::Sample& to, Duration stamp) {
+Kinematics interpolate(const motion::Sample& from, const motion::Sample& to, Duration stamp, Teleports teleports) {
+  if (stamp < to.stamp && teleports.between(from.stamp, to.stamp)) return extrapolate(from, stamp);
   double span_s = to_seconds(to.stamp - from.stamp);
   if (rests(from.state)) {
     const double speed_mps = glm::length(to.state.velocity_mps);

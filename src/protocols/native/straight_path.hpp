@@ -5,7 +5,17 @@
 
 #include <flockwire/motion/sample.hpp>
 
+#include <cstdint>
+#include <span>
+
 namespace flockwire::native {
+
+/// The stamps, in microseconds, of samples to which a thing did not travel.
+struct Teleports {
+  std::span<const std::int64_t> stamps_us;
+
+  bool between(Duration after, Duration until) const;
+};
 
 /// Whether the thing has started, stopped, swerved or been put elsewhere as no vehicle could.
 bool is_abrupt(const motion::Sample& from, const motion::Sample& to);
@@ -13,8 +23,8 @@ bool is_abrupt(const motion::Sample& from, const motion::Sample& to);
 Kinematics blend(const Kinematics& from, const Kinematics& to, double fraction);
 /// Carries on at the sample's velocity and body rate, for at most 3 s.
 Kinematics extrapolate(const motion::Sample& from, Duration stamp);
-/// Holds still outside the two samples.
-Kinematics interpolate(const motion::Sample& from, const motion::Sample& to, Duration stamp);
+/// Holds still outside the two samples. Until a teleport, the thing keeps its course.
+Kinematics interpolate(const motion::Sample& from, const motion::Sample& to, Duration stamp, Teleports teleports = {});
 
 /// Hides a correction, as an offset that runs down evenly to nothing.
 class ErrorFade {

@@ -79,7 +79,7 @@ class RawPeer {
     }
     keys_ = admission->keys;
     connection_ = admission->connection;
-    say_control(native::control::Accept{native::ClientId{1}, true, 8, native::ResetToken{1}, true});
+    say_control(native::control::Accept{native::ClientId{1}, true, 8, native::ResetToken{1}, true, false, 0, 16667});
     say(native::make_bytes(64, [&](wire::ByteWriter& out) {
       out.be(native::FrameType::pong);
       out.be(now.time_since_epoch().count());
