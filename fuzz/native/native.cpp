@@ -4,7 +4,12 @@
 
 #include "protocols/native/discovery.hpp"
 #include "protocols/native/entity_record.hpp"
+#include "protocols/native/message_notes.hpp"
+#include "protocols/native/message_record.hpp"
 #include "protocols/native/raw_peer.hpp"
+#include "protocols/native/tick_frames.hpp"
+
+#include <flockwire/schema/reader.hpp>
 
 #include <game.hpp>
 
@@ -26,18 +31,40 @@ void require(bool holds) {
 }
 
 void unpack(const Payload& payload) {
+  if (const auto body = payload.plain_body()) require(schema::Reader().read(*payload.type, *body).ok());
   game::Messages::for_each([&]<class M>(std::type_identity<M>) {
     if (const auto message = payload.as<M>()) require(Payload().write(*message).ok());
   });
 }
 
+/// Takes the ticks that are due, and returns the view that a shot would be judged in.
+View take_ticks(Peer& peer, Server* server, Time now) {
+  if (server == nullptr) {
+    auto& client = static_cast<Client&>(peer);
+    const View view = client.view(now);
+    while (client.next_tick(now)) (void)client.predict_spawn({}, {});
+    return view;
+  }
+  while (server->next_tick(now)) {
+  }
+  const Input* input = server->input(ClientId{1});
+  if (input != nullptr) unpack(input->payload);
+  return input != nullptr && input->view ? *input->view : View{ClientId{1}, now.time_since_epoch()};
+}
+
 /// All that an application would look at must be sound, whatever was received.
-void inspect(Peer& peer, Time now) {
-  while (const Event* event = peer.poll()) unpack(event->payload);
+void inspect(Peer& peer, Server* server, Time now) {
+  View view = take_ticks(peer, server, now);
+  while (const Event* event = peer.poll()) {
+    unpack(event->payload);
+    view = event->view.value_or(view);
+  }
   for (const Entity* entity : peer.entities()) {
     require(peer.find(entity->id) == entity && geo::is_finite(entity->state));
     require(geo::is_finite(peer.pose(entity->id, now).value()));
-    require(geo::is_finite(peer.pose_at(entity->id, now - 100ms).value()));
+    require(geo::is_finite(peer.pose_at(entity->id, now - 100ms).value_or(Kinematics{})));
+    require(geo::is_finite(peer.pose_in(view, entity->id).value_or(Kinematics{})));
+    if (const Payload* secret = peer.private_state(entity->id)) unpack(*secret);
     unpack(entity->custom);
   }
 }
@@ -52,7 +79,11 @@ void act(Peer& peer, Server* server, ByteView choices, Time now) {
     if (choice % 8 == 1) (void)peer.update(id, state, now);
     if (choice % 8 == 2) (void)peer.remove(id);
     if (choice % 8 == 3) (void)peer.set_custom(id, game::Player{{.health = 1 + choice / 8}});
+    if (choice % 16 == 7 && !all.empty()) (void)peer.attach(id, all[0]->id, {1, 0, 0}, {1, 0, 0, 0}, now);
     if (server == nullptr) continue;
+    if (choice % 32 == 15) (void)server->set_character(ClientId{1}, id);
+    if (choice % 32 == 15) (void)server->set_private(id, game::Player{});
+    if (choice % 32 == 31) (void)server->set_visible(id, choice % 64 == 31);
     if (choice % 8 == 4) (void)server->transfer(id, ClientId{1});
     if (choice % 8 == 5) (void)server->transfer(id, ClientId::server);
     if (choice % 8 == 6) (void)server->broadcast(Payload{.bytes = Bytes(20U * choice)}, {.reliable = choice % 16 == 6});
@@ -63,6 +94,12 @@ void act(Peer& peer, Server* server, ByteView choices, Time now) {
 void run_parsers(ByteView bytes) {
   if (const auto record = decode_record(bytes)) require(decode_record(encode_record(*record)).has_value());
   if (const auto message = control::decode(bytes)) require(control::decode(control::encode(*message)).has_value());
+  if (const auto record = decode_message_record(bytes))
+    require(decode_message_record(encode_message_record(*record)).has_value());
+  InputsFrame::decode(bytes);
+  ReportFrame::decode(bytes);
+  NotedMessage::decode(bytes);
+  decode_fields<Description>(bytes);
   read_offer(bytes, {});
   decode_fields<Welcome>(bytes);
   decode_fields<Greeting>(bytes);
@@ -86,7 +123,7 @@ void play(Peer& honest, Server* server, test::RawPeer& raw, wire::ByteReader scr
     honest.advance(raw.now, raw.heard);
     require(honest.next_deadline() > raw.now);
     for (const auto& sent : raw.heard.sent) require(sent.second.size() <= max_datagram_bytes);
-    inspect(honest, raw.now);
+    inspect(honest, server, raw.now);
   }
 }
 
@@ -102,12 +139,20 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                    .lan_name = "fuzz",
                    .max_message_bytes = 2000,
                    .allowance = {.max_entities = 4},
-                   .report_updates = true});
+                   .report_updates = true,
+                   .resume_window = 5s,
+                   .tick_hz = 60,
+                   .max_rewind = 1s});
     test::RawPeer raw(server, hostile, Time{1h});
     require(server.clients().size() == 1);
     play(server, &server, raw, script);
   } else {
-    Client client(hostile, {.key = key, .messages = messages, .report_updates = true});
+    Client client(hostile, {.key = key,
+                            .messages = messages,
+                            .report_updates = true,
+                            .step = [](Character& character, const Payload&, const Tick& tick) {
+                              character.state.position_m.x += tick.length_s;
+                            }});
     test::RawPeer raw(client, hostile, Time{1h});
     require(client.status() == Client::Status::connected);
     play(client, nullptr, raw, script);

@@ -88,7 +88,7 @@ class Client : public Peer {
 
   /// Fails if not connected, if the message is too long or marked Trusted, or if too much is queued.
   Result<> send(const Payload& message, Delivery delivery = {});
-  template <schema::GeneratedMessage M>
+  template <Packable M>
   Result<> send(const M& message, Delivery delivery = {}) {
     const auto packed = pack(message);
     return packed ? send(**packed, delivery) : packed.error();
@@ -101,7 +101,7 @@ class Client : public Peer {
   /// The player's controls from now on, of at most 128 bytes. They show in the character's pose at once. Fails if the
   /// server has no ticks.
   Result<> set_input(const Payload& input);
-  template <schema::GeneratedMessage M>
+  template <Packable M>
   Result<> set_input(const M& input) {
     const auto packed = pack(input);
     return packed ? set_input(**packed) : packed.error();

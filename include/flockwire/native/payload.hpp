@@ -3,6 +3,7 @@
 // The native encoding of a template's messages: each value takes only the bits that its type and range need.
 
 #include <flockwire/core/result.hpp>
+#include <flockwire/schema/builder.hpp>
 #include <flockwire/schema/generated.hpp>
 #include <flockwire/wire/bits.hpp>
 
@@ -137,11 +138,15 @@ Error misfit_error(const schema::Message& message, const schema::Block& block, c
 
 }  // namespace detail
 
+/// A generated struct, or a message that is built at run time.
+template <class M>
+concept Packable = schema::GeneratedMessage<M> || std::same_as<M, schema::Builder>;
+
 /// A message or an entity's custom state: one of the template's messages, packed, or plain bytes.
 struct Payload {
   /// Null for plain bytes. It lives as long as the template.
   const schema::Message* type = nullptr;
-  /// With a type, these are in the native encoding, which is not the plain one of schema::Builder.
+  /// With a type, these are in the native encoding, which is not that of schema::Builder::build(): use write().
   Bytes bytes;
   /// Brings Timestamp fields to this side's clock.
   Duration clock_offset{};
@@ -178,6 +183,11 @@ struct Payload {
     packer.stream.written();
     return {};
   }
+
+  /// The same two for a template that is loaded at run time. The plain body is for a schema::Reader; there is none if
+  /// the payload has no type or is damaged.
+  Result<> write(const schema::Builder& message);
+  std::optional<Bytes> plain_body() const;
 };
 
 }  // namespace flockwire::native

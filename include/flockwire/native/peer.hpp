@@ -6,8 +6,10 @@
 #include <flockwire/native/payload.hpp>
 #include <flockwire/world/entity.hpp>
 
+#include <functional>
 #include <memory>
 #include <optional>
+#include <vector>
 
 namespace flockwire::native {
 
@@ -155,6 +157,22 @@ struct Counters {
   std::uint64_t corrections = 0;
 };
 
+/// The traffic of one type of message or entity, over all connections. It leaves out the headers of packets and frames,
+/// and the repeats of messages.
+struct Usage {
+  enum class Kind : std::uint8_t { message, entity };
+
+  Kind kind{};
+  /// A message's name in the template, or an entity's model. Empty for plain bytes, for no model, and for whatever
+  /// comes after 1024 names.
+  std::string name;
+  /// Messages, or updates.
+  std::uint64_t sent = 0;
+  std::uint64_t received = 0;
+  double bytes_sent = 0;
+  double bytes_received = 0;
+};
+
 /// What Server and Client have in common. Every Time is on the caller's own clock.
 class Peer : public Node {
  public:
@@ -183,7 +201,7 @@ class Peer : public Node {
   Result<> set_controls(EntityId id, const world::Controls& controls);
   /// At most 500 bytes when packed.
   Result<> set_custom(EntityId id, const Payload& custom);
-  template <schema::GeneratedMessage M>
+  template <Packable M>
   Result<> set_custom(EntityId id, const M& custom) {
     const auto packed = pack(custom);
     return packed ? set_custom(id, **packed) : packed.error();
@@ -209,6 +227,13 @@ class Peer : public Node {
   Duration clock_offset() const;
   const Counters& counters() const;
 
+  /// Starts counting, afresh if it already was. usage() then gives the heaviest first.
+  void measure_usage();
+  std::vector<Usage> usage() const;
+  /// Calls `write` with a datagram that needs no key for each change of an entity, and each message and input that is
+  /// sent or received. `flockwire decode` reads a capture of them, such as session::record() makes. Null stops it.
+  void set_recorder(std::function<void(Time, ByteView)> write);
+
   /// Opaque.
   struct State;
 
@@ -219,7 +244,7 @@ class Peer : public Node {
   explicit Peer(std::unique_ptr<State> state);
   State& common() const { return *state_; }
 
-  template <schema::GeneratedMessage M>
+  template <Packable M>
   Result<const Payload*> pack(const M& message) {
     packed_.clock_offset = clock_offset();
     if (auto written = packed_.write(message); !written) return written.error();

@@ -108,14 +108,14 @@ class Server : public Peer {
 
   /// Fails if the client is gone, the message is too long, or too much is queued.
   Result<> send(ClientId to, const Payload& message, Delivery delivery = {});
-  template <schema::GeneratedMessage M>
+  template <Packable M>
   Result<> send(ClientId to, const M& message, Delivery delivery = {}) {
     const auto packed = pack(message);
     return packed ? send(to, **packed, delivery) : packed.error();
   }
   /// To every client that can take it, except those from whom `wait_for` is hidden. It fails if any could not.
   Result<> broadcast(const Payload& message, Delivery delivery = {});
-  template <schema::GeneratedMessage M>
+  template <Packable M>
   Result<> broadcast(const M& message, Delivery delivery = {}) {
     const auto packed = pack(message);
     return packed ? broadcast(**packed, delivery) : packed.error();
@@ -134,7 +134,7 @@ class Server : public Peer {
   Result<> set_visible(EntityId id, ClientId client, bool visible);
   /// State that goes only to the client that plays the entity, or else to its owner. At most 500 bytes when packed.
   Result<> set_private(EntityId id, const Payload& state);
-  template <schema::GeneratedMessage M>
+  template <Packable M>
   Result<> set_private(EntityId id, const M& state) {
     const auto packed = pack(state);
     return packed ? set_private(id, **packed) : packed.error();

@@ -3,6 +3,7 @@
 #include <flockwire/core/result.hpp>
 #include <flockwire/schema/any_value.hpp>
 #include <flockwire/schema/description.hpp>
+#include <flockwire/schema/transcode.hpp>
 
 #include <concepts>
 #include <memory>
@@ -42,10 +43,19 @@ class Builder {
   /// Leaves out this block and all after it, as a sender with an older template does.
   Builder& end_before(std::string_view block);
 
+  const Message& message() const;
+  /// The native protocol and RakNet have encodings of their own: give those the builder itself.
   Result<Bytes> build() const;
   /// Spreads the entries of one Variable block, in order, over the fewest bodies of at most `max_bytes` and 255
   /// entries. Each repeats all the other blocks. With no entries there is one body.
   Result<std::vector<Bytes>> split(std::string_view block, std::size_t max_bytes) const;
+  /// Gives the values to a transport's visitor, through its field() alone. Fails as build() does.
+  template <class Visitor>
+  Result<> visit(Visitor& writer) const {
+    const Result<Bytes> body = build();
+    if (!body) return Error{body.error().message, ErrorCode::invalid_argument};
+    return detail::visit_plain(message(), *body, writer);
+  }
 
  private:
   struct State;

@@ -48,6 +48,11 @@ class Guest final : public native::Client {
   std::unique_ptr<Driver> driver_;
 };
 
+/// Records a side's own traffic in the clear, as a capture for `flockwire decode`, `summary` and `track`, until the
+/// side is destroyed or given another recorder. It writes on the calling thread. If writing fails, it calls `warn` and
+/// stops.
+Result<> record(native::Peer& peer, const std::filesystem::path& file, std::function<void(const Error&)> warn = {});
+
 /// A server's own claims, which prove nothing.
 struct FoundServer {
   Endpoint address;

@@ -162,6 +162,10 @@ Builder& Builder::end_before(std::string_view block) {
   return *this;
 }
 
+const Message& Builder::message() const {
+  return state_->message;
+}
+
 Result<Bytes> Builder::build() const {
   if (const Result<> checked = state_->check(nullptr); !checked) return checked.error();
   return state_->assemble({});

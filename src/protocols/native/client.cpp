@@ -150,6 +150,7 @@ class Client::State final : public ClientTicks {
     const ClientHandshake& handshake = *connector_->handshake;
     server = handshake.welcome()->server;
     position_step_m = server.position_step_m;
+    on_globe = server.on_globe;
     round_interval = from_seconds(1 / server.rate_hz);
     const Connection::Setup setup{handshake.welcome()->connection, handshake.keys(), address_, options.timeout,
                                   server.max_message_bytes};
@@ -354,7 +355,9 @@ Result<> Client::send(const Payload& message, Delivery delivery) {
   State& s = state();
   if (s.status != Status::connected) return Error{"not connected", ErrorCode::not_connected};
   if (auto encoded = s.encode_untrusted(message); !encoded) return encoded;
-  return s.connection->send(s.scratch, delivery);
+  Result<> sent = s.connection->send(s.scratch, delivery);
+  if (sent) s.observe({s.self, ClientId::server, delivery.channel}, s.scratch);
+  return sent;
 }
 
 View Client::view(Time now) {

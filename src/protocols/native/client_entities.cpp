@@ -45,6 +45,7 @@ void ClientEntities::remove(Entry& entry) {
 void ClientEntities::erase(Entry& entry) {
   stop_publishing(entry);
   predictions_.erase(entry.entity.id);
+  record(entry, /*removed=*/true);
   table.erase(entry);
 }
 
@@ -65,7 +66,6 @@ void ClientEntities::begin_round(SnapshotSender& sender) {
 }
 
 void ClientEntities::on_change(Replica& replica, ReplicaChange change) {
-  ++counters.updates_received;
   if (view_delay && change.moved && replica.history.size() > 1 && !replica.history[1].motion.at_rest()) {
     view_delay->observe(to_stamp(now) - replica.history[1].motion.stamp(), now);
   }
@@ -81,6 +81,7 @@ void ClientEntities::on_change(Replica& replica, ReplicaChange change) {
     copy_parts(*entry, replica, change.parts);
     if (report_updates) report(Event::Kind::updated, *entry);
   }
+  count_update(replica, change);
 }
 
 void ClientEntities::redefine(Replica& replica, const Description& description, ReplicaChange change) {

@@ -78,6 +78,7 @@ std::optional<Tick> ClientTicks::take_tick(Time frame) {
   sent_ahead_[*number] = std::clamp(*number * ticks.period - to_stamp(frame) + ticks.period, Duration{}, lead);
   if (sent_ahead_.size() > max_timed_inputs) sent_ahead_.erase(sent_ahead_.begin());
   send_input(*number);
+  observe({.from = self, .tick = number}, encoded_input_);
   const Tick tick = ticks.describe(*number, clock_offset);
   predictor.advance(tick, input_);
   return tick;

@@ -38,7 +38,17 @@ inline std::uint32_t get_u24(wire::ByteReader& in) {
 }
 
 /// An envelope holds every datagram that is not an encrypted packet. Its token pairs an answer with its request.
-enum class DatagramKind : std::uint8_t { hello = 1, challenge, welcome, confirm, refusal, search, offer, record };
+enum class DatagramKind : std::uint8_t {
+  hello = 1,
+  challenge,
+  welcome,
+  confirm,
+  refusal,
+  search,
+  offer,
+  record,
+  message_record
+};
 using Token = std::array<std::uint8_t, 8>;
 /// See reset.hpp.
 using ResetToken = std::array<std::uint8_t, 16>;
@@ -59,7 +69,8 @@ inline std::optional<Envelope> open_envelope(ByteView datagram) {
   wire::ByteReader in(datagram);
   if (datagram.size() > max_datagram_bytes || text_of(in.bytes(4)) != envelope_magic) return std::nullopt;
   const Envelope envelope{in.be<DatagramKind>(), in.u8(), get_array<8>(in), in.rest()};
-  if (!in.ok() || envelope.kind < DatagramKind::hello || envelope.kind > DatagramKind::record) return std::nullopt;
+  if (!in.ok() || envelope.kind < DatagramKind::hello || envelope.kind > DatagramKind::message_record)
+    return std::nullopt;
   return envelope;
 }
 

@@ -26,6 +26,7 @@ Bytes encode_record(EntityRecord record) {
              text_of(encode_fields<Description>({.owner = record.owner, .identity = fit_identity(record.identity)})));
     std::array<std::uint8_t, max_part_bytes[controls_part]> controls{};
     put_text(out, text_of(encode_controls(record.controls, controls)));
+    if (!record.custom.blank()) record.custom.fields(FieldWriter{out}, max_state_bytes);
   });
 }
 
@@ -38,6 +39,7 @@ std::optional<EntityRecord> decode_record(ByteView datagram) {
   motion_fields(reader, record);
   auto description = decode_fields<Description>(bytes_of(get_text(in, max_part_bytes[description_part])));
   record.controls = decode_controls(bytes_of(get_text(in, max_part_bytes[controls_part])));
+  if (in.remaining() > 0) record.custom.fields(reader, max_state_bytes);
   if (!in.ok() || !description || !geo::is_finite(record.state)) return std::nullopt;
   record.owner = description->owner;
   record.identity = std::move(description->identity);

@@ -32,6 +32,7 @@ void InputBuffer::add(InputsFrame frame) {
     const Duration spare = tick * ticks.period - now;
     if (!tightest_ || spare < tightest_->spare) tightest_ = {tick, spare};
     if (entry.view) entry.view->client = client_;
+    server_.observe({.from = client_, .tick = tick}, entry.payload);
     if (is_trusted_payload(entry.payload, server_.messages)) {
       count_drop(server_.counters.refused_changes);
     } else if (tick <= ticks.last()) {

@@ -17,6 +17,8 @@ struct ReplicaChange {
   bool moved = false;
   /// A bit for each Part.
   unsigned parts = 0;
+  /// The size of its record.
+  std::size_t bits = 0;
 };
 
 /// Is told what a Connection receives.

@@ -97,12 +97,17 @@ void Peer::State::set_description(Entry& entry, const Description& description) 
     entry.marks->latest = marks;
     table.set_parent(entry, marks.attachment ? marks.attachment->parent : EntityId{});
   }
+  if (entry.source && meter) entry.source->usage = &meter->row(Usage::Kind::entity, description.identity.model);
   if (entry.source) set_part(entry, description_part, encode_fields<Description>(description));
 }
 
 void Peer::State::set_part(Entry& entry, Part part, ByteView bytes) {
   if (part == controls_part) entry.entity.controls = decode_controls(bytes);
-  if (part == custom_part) decode_payload(bytes, messages, clock_offset, entry.entity.custom);
+  if (part == custom_part) {
+    const Payload before = recorder ? entry.entity.custom : Payload{};
+    decode_payload(bytes, messages, clock_offset, entry.entity.custom);
+    if (before.type != entry.entity.custom.type || before.bytes != entry.entity.custom.bytes) record(entry);
+  }
   if (!entry.source) return;
   entry.source->assign(part, bytes, coming_round);
   changed = changed || entry.source->changed == coming_round;
@@ -121,6 +126,7 @@ void Peer::State::set_motion(Entry& entry, const Motion& motion) {
     changed = true;
     on_move(entry);
   }
+  record(entry);
   if (table.has_attachments()) carry_children(entry);
 }
 
@@ -144,6 +150,7 @@ Event& Peer::State::report(Event::Kind kind, const Entry& entry) {
 }
 
 void Peer::State::take_message(const HeldMessages::Channel& channel, const NotedMessage& message) {
+  observe({channel.first, self, channel.second}, message.payload);
   const bool waits = message.wait_for != EntityId{} && table.find(message.wait_for) == nullptr;
   if (!waits && !held.blocks(channel)) return report_message(channel, message);
   held.hold(channel, message, now);

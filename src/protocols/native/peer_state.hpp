@@ -3,9 +3,14 @@
 #include "protocols/native/entity_table.hpp"
 #include "protocols/native/event_queue.hpp"
 #include "protocols/native/held_messages.hpp"
+#include "protocols/native/listener.hpp"
+#include "protocols/native/message_record.hpp"
 #include "protocols/native/parts.hpp"
 #include "protocols/native/tick_clock.hpp"
+#include "protocols/native/usage_meter.hpp"
 
+#include <functional>
+#include <memory>
 #include <unordered_map>
 
 namespace flockwire::native {
@@ -70,10 +75,19 @@ struct Peer::State {
   void release_messages(std::optional<ClientId> gone = {});
   void report_message(const HeldMessages::Channel& channel, const NotedMessage& message);
 
+  /// These count traffic and record it, as far as the user has asked.
+  void count_update(const Replica& replica, ReplicaChange change);
+  void observe(const MessageRoute& route, ByteView payload);
+  void record(const Entry& entry, bool removed = false) const {
+    if (recorder) write_record(entry, removed);
+  }
+  void write_record(const Entry& entry, bool removed) const;
+
   ClientId self = ClientId::server;
   schema::Template messages;
   bool report_updates;
   double position_step_m = 0;
+  bool on_globe = false;
   Duration clock_offset{};
   /// As of the latest receive() or advance().
   Time now{};
@@ -90,6 +104,8 @@ struct Peer::State {
   /// Bounds carry_children(), since clients can attach their entities in a ring.
   unsigned carry_depth = 0;
 
+  std::unique_ptr<UsageMeter> meter;
+  std::function<void(Time, ByteView)> recorder;
   Counters counters;
   EventQueue events{counters};
   EntityTable table;

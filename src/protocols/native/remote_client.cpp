@@ -110,7 +110,9 @@ Result<> RemoteClient::send_message(ByteView message, Delivery delivery) {
   }
   // Waiting for an entity that is not on its way would only hold up the channel.
   if (awaited == nullptr || !view.covers(*awaited->source, info_)) delivery.wait_for = {};
-  return connection.send(message, delivery);
+  Result<> sent = connection.send(message, delivery);
+  if (sent) server_.observe({ClientId::server, id(), delivery.channel}, message);
+  return sent;
 }
 
 void RemoteClient::set_character(EntityId entity) {
@@ -207,18 +209,18 @@ void RemoteClient::on_change(Replica& replica, ReplicaChange change) {
     if (first) replica.handled_epoch = description->epoch;
     description->epoch = *replica.handled_epoch;
     if (first && description->epoch == 0 && server_.table.find(replica.id) == nullptr)
-      return spawn(replica, *description);
+      return spawn(replica, *description, change);
   }
   Entry* entry = owned_entry(replica.id, replica.handled_epoch);
   if (entry == nullptr) return count_drop(server_.counters.refused_changes);
   if (description) server_.set_description(*entry, *description);
   if (change.moved) server_.set_motion(*entry, latest_motion(replica));
   server_.copy_parts(*entry, replica, first ? all_parts : change.parts);
-  ++server_.counters.updates_received;
+  server_.count_update(replica, change);
   if (server_.report_updates) server_.report(Event::Kind::updated, *entry);
 }
 
-void RemoteClient::spawn(const Replica& replica, const Description& description) {
+void RemoteClient::spawn(const Replica& replica, const Description& description, ReplicaChange change) {
   Result<> allowed = server_.check_may_spawn();
   if (!can_own_more())
     allowed =
@@ -233,7 +235,7 @@ void RemoteClient::spawn(const Replica& replica, const Description& description)
   Entry& entry = server_.table.insert(replica.id);
   server_.publish(entry, description, latest_motion(replica));
   server_.copy_parts(entry, replica, all_parts);
-  ++server_.counters.updates_received;
+  server_.count_update(replica, change);
   server_.report(Event::Kind::appeared, entry);
 }
 

@@ -68,7 +68,7 @@ class RemoteClient final : public Listener {
   /// Empty unless the entity has one that this client may know.
   Bytes private_state_of(EntityId entity) const;
 
-  void spawn(const Replica& replica, const Description& description);
+  void spawn(const Replica& replica, const Description& description, ReplicaChange change);
   /// Null unless this client owns the entity now, and has done so since that epoch began.
   Entry* owned_entry(EntityId entity, std::optional<std::uint32_t> epoch) const;
   Motion latest_motion(const Replica& replica) const;

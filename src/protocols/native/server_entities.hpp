@@ -16,6 +16,7 @@ struct ServerEntities : Peer::State {
   explicit ServerEntities(const ServerOptions& given)
       : State(given.messages, given.report_updates), options(given), index(given.cell_m) {
     position_step_m = given.position_step_m;
+    on_globe = given.on_globe;
     if (given.tick_hz > 0)
       ticks.period = std::chrono::round<std::chrono::microseconds>(from_seconds(1 / given.tick_hz));
   }
@@ -99,6 +100,7 @@ struct ServerEntities : Peer::State {
     private_states.erase(entry.entity.id);
     index.remove(*entry.source);
     entry.source->removed = entry.source->ended = changed = true;
+    record(entry, /*removed=*/true);
     table.erase(entry);
   }
 };

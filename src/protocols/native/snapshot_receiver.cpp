@@ -18,6 +18,7 @@ struct SnapshotReceiver::Frame {
   wire::BitReader in;
   MotionCoder coder;
   RecordShape shape;
+  std::size_t record_start_bits = 0;
 };
 
 FrameResult SnapshotReceiver::read(ByteView body, Listener& listener) {
@@ -28,6 +29,7 @@ FrameResult SnapshotReceiver::read(ByteView body, Listener& listener) {
   Frame frame{round, wire::BitReader(header.rest())};
   SlotNumber number = 0;
   for (unsigned i = 0; i < count; ++i, ++number) {
+    frame.record_start_bits = frame.in.offset_bits();
     if (!frame.in.bit()) {
       number = static_cast<SlotNumber>(number + get_sized(frame.in, slot_gap_k));
       if (!frame.in.bit()) frame.shape = RecordShape::read(frame.in);
@@ -111,7 +113,7 @@ void SnapshotReceiver::read_parts(Frame& frame, const Replica* patched) {
 
 void SnapshotReceiver::apply(const Frame& frame, Slot& slot, const Version& version, Listener& listener) {
   Replica& replica = *slot.replica;
-  ReplicaChange change;
+  ReplicaChange change{.bits = frame.in.offset_bits() - frame.record_start_bits};
   if (frame.shape.has_motion) {
     change.moved = replica.history.size() == 0 || version.round > replica.history[0].round;
     // A late version is kept too: once this packet is acknowledged, it may be named as a baseline.

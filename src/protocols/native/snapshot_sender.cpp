@@ -1,6 +1,7 @@
 #include "protocols/native/snapshot_sender.hpp"
 
 #include "protocols/native/datagrams.hpp"
+#include "protocols/native/usage_meter.hpp"
 
 #include <algorithm>
 
@@ -212,6 +213,7 @@ bool SnapshotSender::write_batch(Frame& frame, std::size_t wanted_bits, CarriedR
       return false;
     }
     slot.last_bits = static_cast<std::uint16_t>(frame.out.size_bits() - before.size_bits());
+    if (slot.source->usage != nullptr) count_sent(*slot.source->usage, slot.last_bits);
     slot.sent = round_;
     slot.priority = 0;
     if (is_scenery(slot)) scenery_waited_ = 0;

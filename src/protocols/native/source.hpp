@@ -64,6 +64,8 @@ struct Source {
   bool restricted = false;
   /// The client whose character it is, if that is not the server.
   ClientId player{};
+  /// Null unless usage is being measured.
+  Usage* usage = nullptr;
   /// Scratch for a pass over one receiver's entities.
   std::uint64_t mark = 0;
   Vec3 position_m{0};

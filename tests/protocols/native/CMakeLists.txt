@@ -1,4 +1,4 @@
-flockwire_test(native USES session NEEDS threads zlib)
+flockwire_test(native USES session raknet NEEDS threads zlib)
 flockwire_generate(native_test TEMPLATE ../../data/schema/game.msg)
 
 flockwire_script_test(native.gateway gateway_test.py $<TARGET_FILE:example_client>)

@@ -1,5 +1,7 @@
 #include "protocols/native/datagrams.hpp"
 #include "protocols/native/entity_record.hpp"
+#include "protocols/native/message_record.hpp"
+#include "protocols/native/tools/payload_fields.hpp"
 #include "protocols/native/tools/watch_source.hpp"
 #include "tools/state_fields.hpp"
 
@@ -78,6 +80,8 @@ class NativeNames {
 
 class NativeDissector final : public Dissector {
  public:
+  explicit NativeDissector(schema::Template messages) : messages_(std::move(messages)) {}
+
   Recognition recognise(const capture::Datagram& datagram) override {
     if (text_of(datagram.bytes).starts_with(native::envelope_magic)) {
       if (kind_of_envelope(datagram.bytes) == native::DatagramKind::welcome) remember_server(datagram.from);
@@ -99,6 +103,7 @@ class NativeDissector final : public Dissector {
     const auto envelope = native::open_envelope(datagram.bytes);
     if (!envelope) return emit({{"error", "malformed"}, {"length", length}});
     if (envelope->kind == native::DatagramKind::record) return emit(record_fields(datagram.bytes));
+    if (envelope->kind == native::DatagramKind::message_record) return emit(message_fields(datagram.bytes));
     emit({{"kind", native_kind_names.at(static_cast<std::size_t>(envelope->kind) - 1)},
           {"version", envelope->version},
           {"length", length}});
@@ -170,7 +175,20 @@ class NativeDissector final : public Dissector {
     too_many_servers_ = too_many_servers_ || !servers_.contains(server);
   }
 
-  static Json record_fields(ByteView bytes) {
+  Json message_fields(ByteView bytes) const {
+    const auto record = native::decode_message_record(bytes);
+    if (!record) return {{"error", "malformed message record"}, {"length", bytes.size()}};
+    const native::MessageRoute& route = record->route;
+    Json fields{{"kind", route.tick ? "input" : "message"},
+                {"sender", static_cast<std::uint32_t>(route.from)},
+                {"receiver", static_cast<std::uint32_t>(route.to)},
+                {"stamp_s", to_seconds(record->stamp)}};
+    fields[route.tick ? "tick" : "channel"] = route.tick.value_or(route.channel);
+    fields["payload"] = native_payload_fields(record->payload, messages_);
+    return fields;
+  }
+
+  Json record_fields(ByteView bytes) const {
     const auto record = native::decode_record(bytes);
     if (!record) return {{"error", "malformed entity record"}, {"length", bytes.size()}};
     const auto entity = static_cast<std::uint64_t>(record->id);
@@ -182,6 +200,7 @@ class NativeDissector final : public Dissector {
     JsonLine state;
     add_state_fields(state, record->identity, record->state, record->controls, record->on_globe);
     fields.update(Json::parse(state.finish()));
+    if (!record->custom.blank()) fields["custom"] = native_payload_fields(record->custom, messages_);
     return fields;
   }
 
@@ -192,6 +211,7 @@ class NativeDissector final : public Dissector {
     return fmt::format("{}{:03x}", edits.name.substr(0, 4), ((entity >> 32) * 61 + entity) & 0xfff);
   }
 
+  schema::Template messages_;
   std::set<Endpoint> servers_;
   bool too_many_servers_ = false;
   NativeNames names_;
@@ -202,8 +222,13 @@ class NativeDissector final : public Dissector {
 
 Protocol native_protocol() {
   return {.name = "native",
-          .make_dissector = [](const ProtocolOptions&) -> Result<std::unique_ptr<Dissector>> {
-            return {std::make_unique<NativeDissector>()};
+          .make_dissector = [](const ProtocolOptions& options) -> Result<std::unique_ptr<Dissector>> {
+            // Standard input can be read only once, and LLUDP has it.
+            const auto messages = options.template_file.empty() || options.template_file == "-"
+                                      ? schema::Template()
+                                      : schema::Template::load(options.template_file);
+            if (!messages) return messages.error();
+            return {std::make_unique<NativeDissector>(*messages)};
           },
           .can_replay = true,
           .watch = open_native_source};
