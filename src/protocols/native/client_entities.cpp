@@ -13,6 +13,10 @@ namespace {
 
 /// Beyond this many, entities vanish as soon as they are removed.
 constexpr std::size_t max_departures = 4096;
+/// An entity with a longer gap than both of these is one that is seldom updated, such as a rocket. It is extrapolated,
+/// and must not hold back the view of all the others.
+constexpr Duration longest_loss = std::chrono::milliseconds{250};
+constexpr int rounds_in_longest_loss = 4;
 constexpr std::size_t max_predictions = 256;
 /// No client has this id, so it serves as the creator of predicted spawns.
 constexpr ClientId predictions_creator{UINT32_MAX};
@@ -66,9 +70,7 @@ void ClientEntities::begin_round(SnapshotSender& sender) {
 }
 
 void ClientEntities::on_change(Replica& replica, ReplicaChange change) {
-  if (view_delay && change.moved && replica.history.size() > 1 && !replica.history[1].motion.at_rest()) {
-    view_delay->observe(to_stamp(now) - replica.history[1].motion.stamp(), now);
-  }
+  if (view_delay && change.moved) time_update(replica.history);
   Entry* entry = replica.entry != nullptr ? replica.entry : table.find(replica.id);
   if (entry != nullptr && entry->kept) vanish(*std::exchange(entry, nullptr));
   if (entry != nullptr && entry->replica != nullptr && entry->replica != &replica) return;
@@ -82,6 +84,14 @@ void ClientEntities::on_change(Replica& replica, ReplicaChange change) {
     if (report_updates) report(Event::Kind::updated, *entry);
   }
   count_update(replica, change);
+}
+
+// The view needed this update as soon as it had passed the one before.
+void ClientEntities::time_update(const History& history) {
+  if (history.size() < 2 || history[1].motion.at_rest()) return;
+  const Duration gap = history[0].motion.stamp() - history[1].motion.stamp();
+  if (gap > std::max(longest_loss, rounds_in_longest_loss * round_interval)) return;
+  view_delay->observe(to_stamp(now) - history[1].motion.stamp(), now);
 }
 
 void ClientEntities::redefine(Replica& replica, const Description& description, ReplicaChange change) {

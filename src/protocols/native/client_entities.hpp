@@ -46,6 +46,7 @@ struct ClientEntities : Peer::State, Listener {
   std::vector<control::Remove> removals;
 
  private:
+  void time_update(const History& history);
   /// Applies a record that has a description, which may be a new entity or a new owner.
   void redefine(Replica& replica, const Description& description, ReplicaChange change);
   /// Reports that the server has taken one of our entities away, and erases it.

@@ -20,6 +20,8 @@ constexpr std::size_t max_inputs_frame_bytes = 600;
 constexpr std::size_t max_timed_inputs = 512;
 /// In steps of position.
 constexpr double prediction_tolerance = 0.1;
+/// A quaternion need not be of unit length, but products of it must stay finite.
+constexpr double longest_attitude = 1e6;
 /// A predicted spawn is given up this long after the server's own should have come.
 constexpr Duration spawn_patience = std::chrono::milliseconds{500};
 
@@ -101,6 +103,7 @@ void ClientTicks::send_input(std::int64_t tick) {
 bool ClientTicks::on_ticks(ByteView body) {
   const auto report = ReportFrame::decode(body);
   if (!report || !ticks.runs() || !quantise(report->state, {}, position_step_m)) return false;
+  if (glm::length(report->state.attitude) > longest_attitude) return false;
   const auto timed = report->tightest ? sent_ahead_.find(report->tightest->tick) : sent_ahead_.end();
   if (report->tightest && timed != sent_ahead_.end())
     input_lead_->observe(timed->second - report->tightest->spare, now);

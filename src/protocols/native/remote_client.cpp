@@ -118,13 +118,18 @@ Result<> RemoteClient::send_message(ByteView message, Delivery delivery) {
 void RemoteClient::set_character(EntityId entity) {
   view.character = entity;
   view.invalidate();
-  private_changed_at_ = server_.ticks.last().value_or(INT64_MIN);
+  touch_character();
+}
+
+void RemoteClient::touch_character() {
+  const TickClock& ticks = server_.ticks;
+  if (ticks.runs()) character_changed_at_ = ticks.last().value_or(ticks.due_at(server_.to_stamp(server_.now)));
 }
 
 void RemoteClient::touch_private(EntityId entity) {
   if (!connection.extended() || !connection.open()) return;
   if (entity == view.character && server_.ticks.runs()) {
-    private_changed_at_ = server_.ticks.last().value_or(INT64_MIN);
+    touch_character();
     if (!private_sent_.contains(entity)) return;
   }
   private_due_.insert(entity);
@@ -150,7 +155,7 @@ void RemoteClient::send_private_states() {
 }
 
 bool RemoteClient::gets_reports() const {
-  return connection.extended() && (inputs || view.character != EntityId{} || private_changed_at_ != INT64_MIN);
+  return connection.extended() && (inputs || character_changed_at_);
 }
 
 void RemoteClient::send_report() {
@@ -162,7 +167,7 @@ void RemoteClient::send_report() {
     report.entity = view.character;
     report.state = server_.keep_exact(*entry).state;
     if (entry->marks) report.teleported_us = entry->marks->latest.teleported_us;
-    if (!inputs || inputs->confirmed_tick() <= private_changed_at_)
+    if (!inputs || inputs->confirmed_tick() <= character_changed_at_)
       report.private_state = private_state_of(view.character);
   }
   connection.send_ticks(report.encode());

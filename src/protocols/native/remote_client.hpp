@@ -62,6 +62,7 @@ class RemoteClient final : public Listener {
   void on_change(Replica& replica, ReplicaChange change) override;
   void on_remove(const Replica& replica) override;
 
+  void touch_character();
   bool gets_reports() const;
   void send_report();
   void send_private_states();
@@ -88,7 +89,7 @@ class RemoteClient final : public Listener {
   /// The entities whose private state the client holds from the control channel.
   std::set<EntityId> private_sent_;
   /// Reports carry the character's private state until the client has confirmed a later tick than this.
-  std::int64_t private_changed_at_ = INT64_MIN;
+  std::optional<std::int64_t> character_changed_at_;
 };
 
 }  // namespace flockwire::native

@@ -1,4 +1,5 @@
 #include "protocols/native/rig.hpp"
+#include "protocols/native/snapshot_sender.hpp"
 
 #include <gtest/gtest.h>
 
@@ -28,6 +29,24 @@ TEST(LastState, ArrivesOnceBeforeTheEntityVanishesWhoeverOwnsIt) {
     ASSERT_EQ(vanished.size(), 1U);
     EXPECT_EQ(vanished[0].state.position_m.x, 17);
     EXPECT_EQ(text_of(vanished[0].payload.bytes), "boom");
+  }
+}
+
+TEST(LastState, IsAcknowledgedBeforeTheRemovalByRelease01) {
+  const auto rocket = std::make_shared<Source>(Source{.removed = true, .ended = true, .id = EntityId{1}});
+  rocket->move({}, 1);
+  SnapshotSender sender;
+  sender.configure(std::nullopt, 1);
+  sender.add(rocket, 1);
+  for (const auto expected : {RecordShape::Kind::introduce, RecordShape::Kind::remove}) {
+    sender.begin_round(expected == RecordShape::Kind::introduce ? 1 : 2, 1000);
+    CarriedRecords carried;
+    const Bytes frame = make_bytes(200, [&](wire::ByteWriter& out) { sender.write(out, carried); });
+    // The round and the count take three bytes, and three bits come before the first shape.
+    wire::BitReader in(frame);
+    in.skip(3 * 8 + 3);
+    EXPECT_EQ(RecordShape::read(in).kind, expected);
+    sender.on_acked(carried);
   }
 }
 
