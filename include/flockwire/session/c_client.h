@@ -84,6 +84,8 @@ typedef struct flockwire_event {
 
 /* This thread's last failure. */
 const char* flockwire_error(void);
+/* Its kind: one of the numbers of flockwire::ErrorCode, in <flockwire/core/result.hpp>. */
+int flockwire_error_code(void);
 /* Nanoseconds on a steady clock. */
 int64_t flockwire_now(void);
 

@@ -4,6 +4,7 @@
 
 #include <flockwire/session/session.hpp>
 
+#include <map>
 #include <stdexcept>
 
 namespace native = flockwire::native;
@@ -11,8 +12,8 @@ namespace native = flockwire::native;
 struct flockwire_client {  // NOLINT(readability-identifier-naming)
   std::unique_ptr<flockwire::session::Guest> guest;
   flockwire::schema::Template messages;
-  /// The template's names, by index, terminated as C needs.
-  std::vector<std::string> type_names;
+  /// The names of types, terminated as C needs. They may be of the server's template, if that has other messages.
+  mutable std::map<const flockwire::schema::Message*, std::string> type_names;
   native::Payload outgoing;
 };
 
@@ -20,12 +21,17 @@ static_assert(FLOCKWIRE_MESSAGE == static_cast<int>(native::Event::Kind::message
 
 namespace {
 
-thread_local std::string last_error;
+thread_local flockwire::Error last_error;
+
+struct CodedFailure : std::runtime_error {
+  CodedFailure(const std::string& message, flockwire::ErrorCode kind) : std::runtime_error(message), code(kind) {}
+  flockwire::ErrorCode code;
+};
 
 /// The result's value. Its error is thrown, for succeeds() to catch.
 template <class T>
 T checked(flockwire::Result<T> result, const std::string& context = "") {
-  if (!result) throw std::runtime_error(context + result.error().message);
+  if (!result) throw CodedFailure(context + result.error().message, result.error().code);
   if constexpr (!std::is_void_v<T>) return std::move(*result);
 }
 
@@ -33,8 +39,11 @@ T checked(flockwire::Result<T> result, const std::string& context = "") {
 bool succeeds(const auto& call) noexcept try {
   call();
   return true;
+} catch (const CodedFailure& failure) {
+  last_error = {failure.what(), failure.code};
+  return false;
 } catch (const std::exception& exception) {
-  last_error = exception.what();
+  last_error = {exception.what()};
   return false;
 }
 
@@ -63,14 +72,15 @@ flockwire_pose to_c(const flockwire::Kinematics& state) {
 }
 
 flockwire_payload to_c(const flockwire_client& client, const native::Payload& payload) {
-  return {payload.type != nullptr ? client.type_names[payload.type->index].c_str() : nullptr, payload.bytes.data(),
-          payload.bytes.size()};
+  if (payload.type == nullptr) return {nullptr, payload.bytes.data(), payload.bytes.size()};
+  const std::string& name = client.type_names.try_emplace(payload.type, payload.type->name).first->second;
+  return {name.c_str(), payload.bytes.data(), payload.bytes.size()};
 }
 
 const native::Payload& from_c(flockwire_client& client, const flockwire_payload& payload) {
   client.outgoing.type = payload.type != nullptr ? client.messages.find(payload.type) : nullptr;
   if (payload.type != nullptr && client.outgoing.type == nullptr) {
-    throw std::runtime_error(std::string(payload.type) + " is not in the template");
+    throw CodedFailure(std::string(payload.type) + " is not in the template", flockwire::ErrorCode::not_found);
   }
   client.outgoing.bytes.assign(payload.bytes, payload.bytes + payload.size);
   return client.outgoing;
@@ -78,7 +88,8 @@ const native::Payload& from_c(flockwire_client& client, const flockwire_payload&
 
 flockwire_pose checked_pose(const std::optional<flockwire::Kinematics>& state, std::uint64_t entity) {
   if (state) return to_c(*state);
-  throw std::runtime_error("there is no entity " + std::to_string(entity) + ", or that moment is no longer kept");
+  throw CodedFailure("there is no entity " + std::to_string(entity) + ", or that moment is no longer kept",
+                     flockwire::ErrorCode::not_found);
 }
 
 native::ClientOptions from_c(const flockwire_options& given) {
@@ -95,7 +106,11 @@ native::ClientOptions from_c(const flockwire_options& given) {
 }  // namespace
 
 const char* flockwire_error(void) {
-  return last_error.c_str();
+  return last_error.message.c_str();
+}
+
+int flockwire_error_code(void) {
+  return static_cast<int>(last_error.code);
 }
 
 int64_t flockwire_now(void) {
@@ -108,7 +123,6 @@ flockwire_client* flockwire_join(const char* server, const flockwire_options* op
     const native::ClientOptions converted = from_c(options != nullptr ? *options : flockwire_options{});
     auto guest = checked(flockwire::session::Guest::join(or_empty(server), converted));
     client = std::make_unique<flockwire_client>(flockwire_client{std::move(guest), converted.messages});
-    for (const auto& message : client->messages.messages()) client->type_names.emplace_back(message.name);
   });
   return joined ? client.release() : nullptr;
 }
@@ -119,7 +133,8 @@ void flockwire_leave(flockwire_client* client) {
 
 bool flockwire_run_for(flockwire_client* client, double seconds) {
   return succeeds([&] {
-    if (!client->guest->run_for(flockwire::from_seconds(seconds))) throw std::runtime_error(client->guest->reason());
+    if (!client->guest->run_for(flockwire::from_seconds(seconds)))
+      throw CodedFailure(client->guest->reason(), client->guest->reason_code());
   });
 }
 

@@ -56,6 +56,7 @@ int main(void) {
   char address[32];
   snprintf(address, sizeof address, "127.0.0.1:%u", start_host(template_text));
   CHECK(flockwire_join(address, NULL) == NULL && strstr(flockwire_error(), "shared secret") != NULL);
+  CHECK(flockwire_error_code() == 35); /* ErrorCode::wrong_secret */
 
   const flockwire_options options = {.name = "C", .secret = "sesame", .template_text = template_text};
   flockwire_client* client = flockwire_join(address, &options);
