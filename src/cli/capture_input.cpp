@@ -16,7 +16,8 @@ void add_capture_options(Command& command, tools::Source& source) {
       .required();
   command.option("--protocol", "", source.protocol, "Only this protocol (default: tell them apart by content)")
       .one_of(protocol_names());
-  command.option("--template", "FILE", source.options.template_file, "Message template for LLUDP");
+  command.option("--template", "FILE", source.options.template_file,
+                 "Message template for LLUDP, and for a native game's recording");
 }
 
 void add_sample_time_flag(Command& command, tools::Source& source) {
