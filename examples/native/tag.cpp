@@ -1,4 +1,4 @@
-// A server and a client in one program: typed messages, custom state, and a hit check in the past.
+// A server and a client in one program: typed messages, custom state, and a hit check against what the client saw.
 
 #include <flockwire/session/session.hpp>
 #include <tag.hpp>
@@ -20,10 +20,10 @@ bool referee(session::Host& server) {
     server.run_for(50ms);
     while (const native::Event* event = server.poll()) {
       const auto message = event->payload.as<tag::Tag>();
-      if (!message) continue;
-      const auto& claim = message->claim;  // Its timestamp has arrived on our own clock.
-      const auto then = server.pose_at(native::EntityId{claim.target}, claim.seen_at);
-      return then && glm::distance(then->position_m, {claim.place.x, claim.place.y, claim.place.z}) < 0.5;
+      if (!message || !event->view) continue;
+      const auto& claim = message->claim;
+      const auto then = server.pose_in(*event->view, native::EntityId{claim.target});  // Where the client drew it.
+      return then && glm::distance(then->position_m, {claim.place.x, claim.place.y, claim.place.z}) < 0.05;
     }
   }
   return false;
@@ -31,20 +31,24 @@ bool referee(session::Host& server) {
 
 void chase(const std::string& address) {
   auto joined = session::Guest::join(address, {.messages = tag::Messages::dictionary()});
+  bool claimed = false;
   while (joined && (*joined)->run_for(16ms)) {
     session::Guest& client = **joined;
+    const native::View view = client.view(io::now());
     for (const native::Entity* entity : client.entities()) {
       const auto runner = entity->custom.as<tag::Runner>();
-      if (!runner || runner->state.stamina > 90) continue;
-      const Time now = io::now();
-      const Vec3 at = client.pose(entity->id, now)->position_m;
-      if (client.send(tag::Tag{{static_cast<std::uint64_t>(entity->id), {at.x, at.y, at.z}, now}})) return;
+      const auto drawn = client.pose_in(view, entity->id);
+      if (claimed || !runner || !drawn || runner->state.stamina > 90) continue;
+      const Vec3 at = drawn->position_m;
+      claimed =
+          client.send(tag::Tag{{static_cast<std::uint64_t>(entity->id), {at.x, at.y, at.z}}}, {.view = view}).ok();
     }
   }
 }
 
 int main() {
-  auto server = session::Host::open({Address::loopback(), 0}, {.messages = tag::Messages::dictionary()});
+  auto server =
+      session::Host::open({Address::loopback(), 0}, {.messages = tag::Messages::dictionary(), .max_rewind = 1s});
   if (!server) {
     std::cerr << server.error().message << '\n';
     return 1;

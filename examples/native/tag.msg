@@ -6,8 +6,8 @@ version 2.0
     { State Single { Stamina Ranged 0 100 } }
 }
 
-// "I saw this entity at this place and time."
+// "I saw this entity at this place."
 {
     Tag High 2 NotTrusted Unencoded
-    { Claim Single { Target U64 } { Place QuantisedVector3 -500 500 0.01 } { SeenAt Timestamp } }
+    { Claim Single { Target U64 } { Place QuantisedVector3 -500 500 0.01 } }
 }
