@@ -204,6 +204,18 @@ class VectorsTest(unittest.TestCase):
         second_client.read_snapshot(second_client.Reader(self.vectors["snapshot4"]), slots)
         self.assertEqual(slots, {})
 
+    def test_extensions(self):
+        inputs, report, finish = (second_client.Reader(self.vectors[name]) for name in ("inputs", "report", "finish"))
+        self.assertEqual(second_client.read_inputs(inputs),
+                         (90, {100: (b"\0a", (1500000, 40, 2)), 101: (b"\0a", (1516667, 40, 2))}))
+        self.assertEqual(second_client.read_report(report),
+                         {"tick": 99, "newest": 101, "tightest": (100, 4000), "entity": 1,
+                          "state": [2, 0, 0, 1] + [0] * 9, "private": b"\0p"})
+        slots = {}
+        entity, = second_client.read_snapshot(finish, slots)
+        self.assertEqual((entity.number, entity.teleported_at(), entity.versions[5].p, slots),
+                         (2, 1000000, (100, 0, 0), {}))
+
 
 if __name__ == "__main__":
     program.main()

@@ -51,6 +51,9 @@ class Reader:
     def text(self):
         return self.bytes(self.varint())
 
+    def signed(self):
+        return signed(self.varint())
+
     def rice(self, k):
         zeros = 0
         while not self.bits(1):
@@ -190,9 +193,15 @@ class Entity:
         description.varint(), description.varint()
         return description.text().decode()
 
+    def teleported_at(self):
+        description = Reader(self.parts[0])
+        description.varint(), description.varint(), [description.text() for _ in range(4)]
+        return description.bits(64) if description.left and description.bits(8) & 1 else None
+
 
 def read_snapshot(bits, slots):
-    """For packets that come in order, as they do over loopback."""
+    """For packets that come in order, as they do over loopback. Returns the entities that it finished."""
+    finished = []
     tick, slot, stamp = bits.varint(), -1, 0
     kind, parts, has_motion, gaps = 0, 0, 1, [0, 0, 0]
     for _ in range(bits.bits(16)):
@@ -218,7 +227,37 @@ def read_snapshot(bits, slots):
             entity.versions[version] = read_motion(bits, version, newer, older, stamp)
             stamp = entity.versions[version].t
         if kind == 3:
-            del slots[slot]
+            finished.append(slots.pop(slot))
+    return finished
+
+
+def read_inputs(body):
+    """Return the tick of the newest report, and for each tick its payload and its view."""
+    tick = body.signed()
+    confirmed, inputs, payload, view = tick + body.signed(), {}, b"", (0, 0, 0)
+    while body.left:
+        flags = body.bits(8)
+        payload = body.text() if flags & 1 else payload
+        view = (view[0] + body.signed(), view[1] + body.signed(), body.varint()) if flags & 2 else view
+        inputs[tick + len(inputs)] = payload, view if flags & 2 else None
+    return confirmed, inputs
+
+
+def read_report(body):
+    tick, flags = body.signed(), body.bits(8)
+    report = {"tick": tick}
+    if flags & 1:
+        report["newest"] = tick + body.signed()
+    if flags & 2:
+        report["tightest"] = tick + body.signed(), body.signed()
+    if flags & 4:
+        report["entity"], mask = body.varint(), body.bits(16)
+        report["state"] = [struct.unpack(">d", body.bytes(8))[0] if mask >> bit & 1 else 0 for bit in range(13)]
+    if flags & 8:
+        report["teleported"] = body.signed()
+    if flags & 16:
+        report["private"] = body.text()
+    return report
 
 
 def watch(sock, secret, enough):

@@ -2,6 +2,7 @@
 #include "protocols/native/loss_detector.hpp"
 #include "protocols/native/parts.hpp"
 #include "protocols/native/raw_peer.hpp"
+#include "protocols/native/tick_frames.hpp"
 #include "support/files.hpp"
 
 namespace flockwire::native {
@@ -72,6 +73,25 @@ TEST(Vectors, OfSnapshotsAreAsDocumented) {
               documented("snapshot" + std::to_string(round)));
     sender.on_acked(carried);
   }
+}
+
+TEST(Vectors, OfTheExtensionsAreAsDocumented) {
+  const auto view_at = [](std::int64_t stamp_us) { return View{{}, from_stamp_us(stamp_us), 40, 2}; };
+  const InputsFrame inputs{100, 90, {{{0, 'a'}, view_at(1'500'000)}, {{0, 'a'}, view_at(1'516'667)}}};
+  EXPECT_EQ(to_hex(inputs.encode()), documented("inputs"));
+  const ReportFrame report{99, 101, InputTiming{100, from_stamp_us(4000)}, EntityId{1}, {{2, 0, 0}}, {}, Bytes{0, 'p'}};
+  EXPECT_EQ(to_hex(report.encode()), documented("report"));
+
+  const auto source = std::make_shared<Source>(Source{.removed = true, .ended = true, .id = EntityId{2}});
+  source->assign(description_part, encode_fields<Description>({.marks = {.teleported_us = 1'000'000}}), 5);
+  source->move({1'000'000, {100, 0, 0}}, 5);
+  SnapshotSender sender;
+  sender.configure(std::nullopt, 1);
+  sender.extend();
+  sender.add(source, 5);
+  sender.begin_round(5, 1000);
+  CarriedRecords carried;
+  EXPECT_EQ(to_hex(make_bytes(200, [&](wire::ByteWriter& out) { sender.write(out, carried); })), documented("finish"));
 }
 
 }  // namespace
