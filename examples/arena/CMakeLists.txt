@@ -1,0 +1,2 @@
+flockwire_program(example_arena SOURCES main.cpp network.cpp player.cpp referee.cpp window.cpp USES session NEEDS sdl2)
+flockwire_generate(example_arena TEMPLATE arena.msg)
