@@ -1,6 +1,7 @@
 // The figures of docs/native.md.
 
 #include "base/core/text.hpp"
+#include "characters.hpp"
 #include "protocols/native/scenarios.hpp"
 #include "rivals.hpp"
 #include "scale.hpp"
@@ -22,6 +23,9 @@ constexpr std::string_view usage =
     "       bench_native latency                    small reliable messages under loss, in virtual time\n"
     "       bench_native relayed PORT RELAY_PORT    the same for 60 s over loopback, through a relay to PORT\n"
     "       bench_native converge                   recovery from an outage, in virtual time\n"
+    "       bench_native shots [SEEDS]              hits and corrections in duels of 60 s, in virtual time\n"
+    "       bench_native crowd                      bytes and a server's core for 64 players, in virtual time\n"
+    "       bench_native props                      a player's age while 20,000 props arrive, in virtual time\n"
     "       bench_native scale [CLIENTS...]         a server's core and memory, over loopback sockets\n";
 
 void print_traffic(std::string_view label, const Traffic& t) {
@@ -123,6 +127,14 @@ int main(int argc, char** argv) try {
     relayed(rest[0], rest[1]);
   } else if (mode == "converge") {
     converge();
+  } else if (mode == "shots") {
+    const std::uint64_t seeds = rest.empty() ? 20 : parse_number<std::uint64_t>(rest[0]).value_or(0);
+    if (seeds == 0) throw std::runtime_error("the number of seeds is 1 or more");
+    bench::measure_shots(seeds);
+  } else if (mode == "crowd") {
+    bench::measure_crowd();
+  } else if (mode == "props") {
+    bench::measure_props();
   } else if (mode == "scale") {
     scale(rest);
   } else {
