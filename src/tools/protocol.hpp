@@ -130,6 +130,8 @@ struct Protocol {
   Result<std::shared_ptr<void>> (*listen)(io::EventLoop&, const ProtocolOptions&, const io::Tap&) = nullptr;
   /// For `watch`. It gives null if the options do not ask for this protocol.
   Result<std::unique_ptr<WatchSource>> (*watch)(const WatchContext&) = nullptr;
+  /// For a protocol whose datagrams carry their sender's clock. Its dissector must sort out what two files both hold.
+  capture::StampReader read_stamp = nullptr;
 };
 
 }  // namespace flockwire::tools

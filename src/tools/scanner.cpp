@@ -8,6 +8,19 @@ namespace flockwire::tools {
 namespace {
 
 constexpr std::uint64_t datagrams_between_progress = 4096;
+constexpr std::size_t max_flows_compared = 4096;
+
+Result<> fill_in_successors(Source& source) {
+  if (!source.mends_times || source.paths.size() < 2 || !source.successors.empty()) return {};
+  std::vector<capture::StampReader> stamp_readers;
+  for (const Protocol& protocol : source.known) {
+    if (protocol.read_stamp != nullptr) stamp_readers.push_back(protocol.read_stamp);
+  }
+  auto found = capture::find_successors(source.paths, stamp_readers);
+  if (!found) return found.error();
+  source.successors = std::move(*found);
+  return {};
+}
 
 }  // namespace
 
@@ -16,7 +29,8 @@ bool Source::may_be_live() const {
 }
 
 Result<Scanner> Scanner::open(Source source) {
-  auto parts = capture::Merger::open(source.paths, source.mends_times);
+  if (const auto filled = fill_in_successors(source); !filled) return filled.error();
+  auto parts = capture::Merger::open(source.paths, source.mends_times, source.successors);
   if (!parts) return parts.error();
   Scanner scanner(std::move(source), std::move(*parts));
   const Source& given = scanner.source_;
@@ -49,6 +63,8 @@ std::optional<Scanner::Item> Scanner::next() {
   if (!found) return std::nullopt;
   note_time(found->datagram);
   const auto& [protocol, dissector, gateway] = dissectors_[found->dissector];
+  if (source_.mends_times && source_.paths.size() > 1 && protocol->read_stamp == nullptr)
+    note_part(found->datagram, *protocol);
   return Item{found->datagram, protocol, dissector.get(), gateway.get()};
 }
 
@@ -61,6 +77,21 @@ void Scanner::note_time(const capture::Datagram& datagram) {
                     to_seconds(pause), datagram.frame));
   }
   latest_ = datagram.time;
+}
+
+/// Without stamps, nothing tells two views of one flow from its past and its future under a clock that was set back.
+void Scanner::note_part(const capture::Datagram& datagram, const Protocol& protocol) {
+  if (flow_parts_.size() == max_flows_compared) flow_parts_.clear();
+  FlowParts& parts = flow_parts_.try_emplace({datagram.from, datagram.to}, FlowParts{datagram.part}).first->second;
+  if (parts.latest == datagram.part) return;
+  if (parts.before == datagram.part) {
+    warn(fmt::format(
+        "{} and {} hold one {} flow at the same times, so its messages are doubled or jumbled; if a clock was set back "
+        "between them, join them with mergecap -a",
+        source_.paths[std::min(parts.latest, datagram.part)], source_.paths[std::max(parts.latest, datagram.part)],
+        protocol.name));
+  }
+  parts = {datagram.part, parts.latest};
 }
 
 void Scanner::observe(const Item& item) {

@@ -4,6 +4,7 @@
 #include "tools/flow_classifier.hpp"
 #include "tools/protocol.hpp"
 
+#include <map>
 #include <set>
 #include <tuple>
 #include <vector>
@@ -23,6 +24,8 @@ struct Source {
   std::function<void(double)> on_progress;
   /// Whether wild times and a clock that was set back are mended, as capture::SteadyReader describes.
   bool mends_times = true;
+  /// Finding these takes a reading of all files, so Scanner::open() does it only if they are absent.
+  capture::Successors successors;
 
   /// Whether a part is a pipe, whose writer may still be capturing.
   bool may_be_live() const;
@@ -45,6 +48,8 @@ class Scanner {
 
   /// Puts what the datagram says of entities into world(), in which each protocol has a gateway.
   void observe(const Item& item);
+  /// With the successors filled in, for opening it again.
+  const Source& source() const { return source_; }
   const ProtocolOptions& options() const { return source_.options; }
   world::World& world() { return *world_; }
   /// Dissector::counted_loss() for an entity that is in world(), or is just leaving it.
@@ -59,6 +64,13 @@ class Scanner {
  private:
   Scanner(Source source, capture::Merger parts) : source_(std::move(source)), parts_(std::move(parts)) {}
   void note_time(const capture::Datagram& datagram);
+  void note_part(const capture::Datagram& datagram, const Protocol& protocol);
+
+  /// The file that a flow's latest datagram was in, and the one before that.
+  struct FlowParts {
+    std::size_t latest = 0;
+    std::optional<std::size_t> before;
+  };
 
   Source source_;
   capture::Merger parts_;
@@ -72,6 +84,7 @@ class Scanner {
   /// The time of the latest datagram that was recognised.
   std::optional<Time> latest_;
   bool has_paused_ = false;
+  std::map<std::pair<Endpoint, Endpoint>, FlowParts> flow_parts_;
 };
 
 }  // namespace flockwire::tools

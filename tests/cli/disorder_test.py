@@ -89,6 +89,29 @@ class Disorder(unittest.TestCase):
         rotated = moved(FLIGHT, -3, 60)
         self.assert_whole([rotated[150:], rotated[:150]], "goes back")
 
+    def test_a_clock_that_is_set_back_near_the_end_of_a_file_is_carried_on(self):
+        for by in (1.6, 5, 3600):
+            for step in (60, 95, 99, 100, 101, 105):
+                with self.subTest(by=by, step=step):
+                    flight = moved(FLIGHT, -by, step)
+                    paths = self.save(flight[140:], flight[:100], flight[100:140])
+                    done = run("summary", *paths, "--format", "jsonl")
+                    self.assertRegex(done.stderr, "goes back|has a time far from")
+                    found = json.loads(done.stdout)
+                    self.assertEqual((found["updates"], found["loss"]), (len(FLIGHT), 0))
+                    self.assertAlmostEqual(found["last_time"] - found["first_time"], 19.9, delta=0.11)
+        for by, warning in ((0.6, ""), (5, "1.pcap: the capture's clock goes back 4.9 s at packet 1,")):
+            with self.subTest(by):
+                flight = moved(FLIGHT, -by, 100)
+                done = run("summary", *self.save(flight[:100], flight[100:]), "--format", "jsonl")
+                self.assertEqual(json.loads(done.stdout)["updates"], len(FLIGHT))
+                self.assertIn(warning, done.stderr)
+        self.assert_whole([flight[:100], flight[100:]], "goes back")
+
+    def test_overlapping_files_whose_clocks_disagree_give_a_warning(self):
+        done = run("track", *self.save(FLIGHT[:130], moved(FLIGHT[70:], -3)))
+        self.assertIn("clocks disagree, so messages of 'A'", done.stderr)
+
     def test_a_pause_is_kept_and_a_long_one_is_named(self):
         for pause, warning in ((600, ""), (DAY, "pauses for 86400 s before packet 101")):
             done = run("summary", *self.save(moved(FLIGHT, pause, 100)), "--format", "jsonl")
@@ -108,6 +131,8 @@ class Disorder(unittest.TestCase):
         cases = {
             "wild": [moved(FLIGHT, DAY, 50, 51)],
             "set back": [moved(FLIGHT, -3600, 50)],
+            "set back near the end of a part": [moved(FLIGHT, -5, 90)[:100], moved(FLIGHT, -5, 90)[100:]],
+            "set back between parts": [FLIGHT[:100], moved(FLIGHT[100:], -5)],
             "overlapping parts": [FLIGHT[:130], FLIGHT[70:]],
             "slightly out of order": [moved([(time + rng.uniform(0, 0.3), data) for time, data in FLIGHT], 0.5, 0, 1)],
         }
@@ -125,6 +150,13 @@ class Disorder(unittest.TestCase):
         self.assertGreater(whole, 2000)
         mended = run("track", *self.save(moved(messages, -3600, 300))).stdout.count("\n")
         self.assertAlmostEqual(mended, whole, delta=20)
+
+        # It has no stamps, so only a step within a file can be told from two files that overlap.
+        stepped = moved(messages, -5, 300)
+        self.assertAlmostEqual(run("track", *self.save(stepped[:310], stepped[310:])).stdout.count("\n"), whole,
+                               delta=20)
+        self.assertIn("hold one xpmp2 flow at the same times",
+                      run("track", *self.save(stepped[:300], stepped[300:])).stderr)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@
 #include <flockwire/core/bytes.hpp>
 #include <flockwire/core/time.hpp>
 
+#include <optional>
+
 namespace flockwire::capture {
 
 struct Datagram {
@@ -17,6 +19,14 @@ struct Datagram {
   /// Which of the capture's files it is from.
   std::size_t part = 0;
 };
+
+/// A reading of a sender's own clock, which a step of the capturing machine's clock leaves alone.
+struct SenderStamp {
+  std::uint64_t sender = 0;
+  Duration stamp{};
+};
+/// It gives nothing for a datagram that has no stamp, or is of another protocol.
+using StampReader = std::optional<SenderStamp> (*)(ByteView datagram);
 
 /// A datagram with its own copy of the bytes, for keeping while the file is read on.
 class StoredDatagram {

@@ -1,20 +1,18 @@
 #include "tools/capture/merger.hpp"
 
 #include <algorithm>
-#include <filesystem>
+#include <set>
 
 namespace flockwire::capture {
 
-bool is_stream(const std::string& path) {
-  std::error_code ignored;
-  return path == "-" || std::filesystem::is_other(path, ignored);
-}
-
-Result<Merger> Merger::open(std::vector<std::string> paths, bool mends_times) {
-  Merger merger(std::move(paths), mends_times);
+Result<Merger> Merger::open(std::vector<std::string> paths, bool mends_times, Successors successors) {
+  successors.resize(paths.size());
+  const std::set<std::optional<std::size_t>> continuations(successors.begin(), successors.end());
+  Merger merger(std::move(paths), mends_times, std::move(successors));
   // Merging has to wait for every stream's next packet. That would hold up a live one that is printed as it comes.
   const bool in_given_order = !mends_times && std::ranges::any_of(merger.paths_, is_stream);
   for (std::size_t index = 0; index < merger.paths_.size(); ++index) {
+    if (continuations.contains(index)) continue;
     const std::string& path = merger.paths_[index];
     if (merger.paths_.size() == 1 || (in_given_order ? index == 0 : is_stream(path))) {
       if (const auto opened = merger.open_part(index); !opened) return opened.error();
@@ -40,14 +38,31 @@ Result<> Merger::open_part(std::size_t index) {
   return {};
 }
 
-void Merger::advance(Part& part) {
-  part.head = part.reader.next();
-  if (part.head != nullptr) {
-    part.head->part = part.index;
-  } else {
-    add_warnings(part, earlier_warnings_);
-    open_.remove_if([](const Part& one) { return one.head == nullptr; });
+/// A successor that can no longer be opened is stepped over, with a warning.
+bool Merger::turn_to_successor(Part& part) {
+  while (const auto next = successors_[part.index]) {
+    part.index = *next;
+    auto reader = Reader::open(paths_[*next]);
+    if (reader) {
+      SteadyReader steady(std::move(*reader), mends_times_);
+      steady.carry_on_from(part.reader);
+      part.reader = std::move(steady);
+      return true;
+    }
+    earlier_warnings_.push_back(reader.error().message);
   }
+  return false;
+}
+
+void Merger::advance(Part& part) {
+  for (part.head = part.reader.next(); part.head == nullptr; part.head = part.reader.next()) {
+    add_warnings(part, earlier_warnings_);
+    if (!turn_to_successor(part)) {
+      open_.remove_if([](const Part& one) { return one.head == nullptr; });
+      return;
+    }
+  }
+  part.head->part = part.index;
 }
 
 Merger::Part* Merger::earliest() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/capture/steady_reader.hpp"
+#include "tools/capture/succession.hpp"
 
 #include <list>
 #include <map>
@@ -10,14 +11,12 @@
 
 namespace flockwire::capture {
 
-/// Whether the path is a pipe or standard input, which can be read only once.
-bool is_stream(const std::string& path);
-
 /// Reads several files as one capture, in order of time. Only those that overlap are open at once.
 class Merger {
  public:
   /// `mends_times` is for each file's SteadyReader. It fails now for a missing file, and not after an hour of replay.
-  static Result<Merger> open(std::vector<std::string> paths, bool mends_times);
+  /// A file that `successors` names is read when the one before it ends, whatever its times say.
+  static Result<Merger> open(std::vector<std::string> paths, bool mends_times, Successors successors);
 
   /// Null at the end. The datagram lives until the next call.
   const Datagram* next();
@@ -34,15 +33,18 @@ class Merger {
     Datagram* head = nullptr;
   };
 
-  Merger(std::vector<std::string> paths, bool mends_times) : paths_(std::move(paths)), mends_times_(mends_times) {}
+  Merger(std::vector<std::string> paths, bool mends_times, Successors successors)
+      : paths_(std::move(paths)), mends_times_(mends_times), successors_(std::move(successors)) {}
   Result<> open_part(std::size_t index);
+  bool turn_to_successor(Part& part);
   void advance(Part& part);
   Part* earliest();
   void add_warnings(const Part& part, std::vector<std::string>& lines) const;
 
   std::vector<std::string> paths_;
   bool mends_times_;
-  /// Indices of paths, by the time of their first datagram.
+  Successors successors_;
+  /// Indices of the paths that continue no other, by the time of their first datagram.
   std::multimap<Time, std::size_t> unopened_;
   std::list<Part> open_;
   Part* current_ = nullptr;

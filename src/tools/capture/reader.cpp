@@ -2,7 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 namespace flockwire::capture {
+
+bool is_stream(const std::string& path) {
+  std::error_code ignored;
+  return path == "-" || std::filesystem::is_other(path, ignored);
+}
 
 void Reader::end(std::string reason) {
   source_.reset();

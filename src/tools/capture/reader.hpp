@@ -11,6 +11,9 @@
 
 namespace flockwire::capture {
 
+/// Whether the path is a pipe or standard input, which can be read only once.
+bool is_stream(const std::string& path);
+
 /// Streams the UDP datagrams of a pcap or pcapng file, gzipped or not, in constant memory.
 class Reader {
  public:

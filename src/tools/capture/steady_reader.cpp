@@ -20,6 +20,7 @@ Datagram* SteadyReader::next() {
     current_ = ahead_.front().release(current_bytes_);
     ahead_.pop_front();
   }
+  recorded_ = current_->time;
   if (mends_) {
     const Time time = mended(current_->time);
     current_->time = std::min(time + shift_, latest_frame_time);

@@ -27,7 +27,14 @@ class SteadyReader {
   /// Null at the end. The datagram lives until the next call.
   Datagram* next();
 
-  /// How much later than recorded the times now are. The next part of a recording starts with that of the one before.
+  /// The time that the file gives for the latest datagram.
+  Time recorded() const { return recorded_; }
+  /// Reads this file as the rest of that one, so that a step of the clock between them is mended like any other.
+  void carry_on_from(const SteadyReader& before) {
+    latest_ = before.latest_;
+    shift_ = before.shift_;
+  }
+  /// How much later than recorded the times now are. A later part of a recording starts with that of the one before.
   Duration shift() const { return shift_; }
   void set_shift(Duration shift) { shift_ = shift; }
 
@@ -53,6 +60,7 @@ class SteadyReader {
   bool mends_;
   std::optional<Datagram> current_;
   Bytes current_bytes_;
+  Time recorded_{};
   std::deque<StoredDatagram> ahead_;
   /// The latest time that was believed, as recorded.
   std::optional<Time> latest_;

@@ -60,6 +60,7 @@ Result<std::vector<Recording>> read_recordings(const ReplayOptions& options, std
     if (!options.in_sequence) source.paths = {path};
     auto scanner = Scanner::open(source);
     if (!scanner) return scanner.error();
+    source = scanner->source();
     source.on_progress = nullptr;
     recordings.push_back({source, summarise(*scanner)});
     for (const std::string& warning : scanner->warnings()) warnings.push_back(fmt::format("{}: {}", path, warning));

@@ -171,5 +171,54 @@ TEST_F(Replay, FourLayeredPassesKeepTheSpacingThatThePilotSaw) {
   RecordProperty("worst_m", std::to_string(keeper.worst_m));
 }
 
+TEST_F(Replay, OverdubKeepsEveryMessageOfADisorderedPass) {
+  // Each file has the ticks from `first` to `end`. The clock is wrong by `error_s` from `wrong` to `right`.
+  struct Part {
+    int first, end, wrong = 0, right = 0;
+    double error_s = 0;
+  };
+  const std::vector<std::vector<Part>> cases{{{0, 100, 40, 41, 86400}},
+                                             {{0, 100, 40, 100, -3600}},
+                                             {{30, 100}, {0, 70}},
+                                             {{0, 50, 45, 100, -3}, {50, 100, 45, 100, -3}},
+                                             {{0, 50}, {50, 100, 50, 100, -3}}};
+  const Endpoint overdub_at{Address::loopback(), 5001};
+  const Endpoint pilot_at{Address::loopback(), 5010};
+  for (std::size_t number = 0; number < cases.size(); ++number) {
+    SCOPED_TRACE(number);
+    Source source{.known = protocols()};
+    for (const Part& part : cases[number]) {
+      source.paths.push_back(folder.path(std::to_string(number) + "-" + std::to_string(part.first)));
+      const auto recorder = capture::Recorder::open({source.paths.back()}, {});
+      for (int tick = part.first; tick < part.end; ++tick) {
+        const double t = tick / 10.0;
+        const flightgear::Packet packet({.callsign = "LEAD"}, "",
+                                        flightgear::to_motion({from_seconds(50 + t), test::turning_flight(t)}, 100ms));
+        const double error_s = tick >= part.wrong && tick < part.right ? part.error_s : 0;
+        (*recorder)->record(Time{from_seconds(1.7e9 + t + error_s)}, pilot_at, overdub_at, packet.bytes());
+      }
+    }
+    std::vector<Played> lead;
+    const auto keep = [&lead](Time when, const Endpoint& /*from*/, const Endpoint& /*to*/, ByteView bytes) {
+      const auto message = flightgear::MessageView::parse(bytes);
+      if (message->callsign() == "LEAD") lead.push_back({to_seconds(when.time_since_epoch()), message->motion()});
+    };
+    const auto overdub = Overdub::open(*plan_replay({.source = source, .in_sequence = true}),
+                                       {.countdown = 1s, .record = keep, .tell = [](const std::string&) {}});
+    test::ModelFlightGear pilot("PILOT", overdub_at, 30);
+    pilot.flight = [](double t) { return test::turning_flight(t, 15); };
+    io::VirtualNetwork network({.delay = 200us}, 1, Time{1000s});
+    network.attach(overdub_at, **overdub);
+    network.attach(pilot_at, pilot);
+    ASSERT_TRUE(network.run_until([&] { return (*overdub)->finished(); }, 15s));
+    ASSERT_EQ(lead.size(), 100);
+    for (std::size_t tick = 0; tick < lead.size(); ++tick) {
+      const double t = static_cast<double>(tick) / 10;
+      EXPECT_EQ(lead[tick].motion.ecef_m, test::turning_flight(t).position_m);
+      EXPECT_NEAR(lead[tick].when_s - lead[0].when_s, t, 0.01);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace flockwire::tools

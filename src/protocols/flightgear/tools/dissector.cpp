@@ -36,6 +36,13 @@ void for_each_segment(ByteView bytes, Visit visit) {
   visit(bytes);
 }
 
+std::optional<capture::SenderStamp> read_flightgear_stamp(ByteView datagram) {
+  const auto message = flightgear::MessageView::parse(datagram);
+  if (!message || !message->is_position()) return std::nullopt;
+  return capture::SenderStamp{std::bit_cast<std::uint64_t>(flightgear::Callsign::full(message->full_callsign()).raw),
+                              from_seconds(message->motion().time_s)};
+}
+
 flightgear::Motion played_motion(flightgear::Motion motion, const Edits& edits, double speed) {
   if (edits.offset_m != Vec3{0}) {
     motion.ecef_m += geo::from_rotation_vector(motion.orientation_rad) * edits.offset_m;
@@ -151,7 +158,8 @@ Protocol flightgear_protocol() {
           .make_dissector = [](const ProtocolOptions& options) -> Result<std::unique_ptr<Dissector>> {
             return {std::make_unique<FlightGearDissector>(options.sample_time)};
           },
-          .can_replay = true};
+          .can_replay = true,
+          .read_stamp = read_flightgear_stamp};
 }
 
 }  // namespace flockwire::tools

@@ -1,6 +1,7 @@
 #include "protocols/flightgear/tools/sender_table.hpp"
 
 #include "protocols/flightgear/restamp.hpp"
+#include "tools/capture/steady_reader.hpp"
 #include "tools/protocol.hpp"
 
 #include <fmt/core.h>
@@ -55,6 +56,11 @@ bool SenderTable::takes_over(const Sender& sender, const capture::Datagram& data
   const bool fell_silent = std::chrono::abs(datagram.time - sender.heard) >= (port_changed ? 50ms : 500ms);
   if (!is_known && (further_upstream || fell_silent)) return true;
   if (is_another && clashes_.size() <= max_clashes_named) clashes_.emplace(message.full_callsign());
+  // It falls among the stamps that were followed, but is none of them, and is too old to have been merely held up.
+  const bool was_skipped =
+      !is_known && ahead_s < -to_seconds(capture::SteadyReader::usual_disorder) &&
+      std::any_of(known.begin(), known.end(), [&](double stamp) { return stamp > 0 && stamp < motion.time_s; });
+  if (was_skipped && !is_another && datagram.part != sender.part && !overtaken_) overtaken_ = message.full_callsign();
   return false;
 }
 
@@ -100,6 +106,10 @@ void SenderTable::add_warnings(std::vector<std::string>& lines) const {
     lines.push_back("two senders use the callsign '" + callsign + "', and only one at a time is followed");
   }
   if (clashes_.size() > max_clashes_named) lines.emplace_back("more callsigns may have two senders, but are not named");
+  if (overtaken_) {
+    lines.push_back("the files' clocks disagree, so messages of '" + *overtaken_ +
+                    "' and perhaps of others were left out where the files overlap; editcap -t moves a file's times");
+  }
   warn_of(over_limit_,
           fmt::format("messages were left out, because at most {} callsigns are followed at once", max_senders), lines);
 }

@@ -6,6 +6,7 @@
 #include <flockwire/flightgear/message.hpp>
 
 #include <array>
+#include <optional>
 #include <set>
 #include <string>
 #include <unordered_map>
@@ -48,6 +49,8 @@ class SenderTable {
 
   /// The first few callsigns that two senders used at once.
   std::set<std::string> clashes_;
+  /// The first callsign whose messages were left out because another file was ahead with it.
+  std::optional<std::string> overtaken_;
   std::uint64_t over_limit_ = 0;
   std::unordered_map<std::string, Sender> senders_;
   Time swept_{};

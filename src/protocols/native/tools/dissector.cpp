@@ -218,6 +218,12 @@ class NativeDissector final : public Dissector {
   std::uint64_t bad_records_ = 0;
 };
 
+std::optional<capture::SenderStamp> read_native_stamp(ByteView datagram) {
+  const auto record = native::decode_record(datagram);
+  if (!record) return std::nullopt;
+  return capture::SenderStamp{static_cast<std::uint64_t>(record->id), record->stamp};
+}
+
 }  // namespace
 
 Protocol native_protocol() {
@@ -231,7 +237,8 @@ Protocol native_protocol() {
             return {std::make_unique<NativeDissector>(*messages)};
           },
           .can_replay = true,
-          .watch = open_native_source};
+          .watch = open_native_source,
+          .read_stamp = read_native_stamp};
 }
 
 }  // namespace flockwire::tools
