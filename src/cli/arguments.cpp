@@ -27,6 +27,13 @@ Result<Endpoint> resolve_argument(const std::string& text, std::uint16_t default
   return parts ? io::resolve(text, default_port) : usage_error(parts.error().message);
 }
 
+Result<Endpoint> choose_receiver_argument(const std::string& text, ByteView request, std::uint16_t default_port) {
+  if (const auto parts = io::split_host_and_port(text, default_port); !parts) return usage_error(parts.error().message);
+  const auto all = io::resolve_all(text, default_port);
+  if (!all) return all.error();
+  return io::choose_receiver(*all, request);
+}
+
 void add_seconds_option(Command& command, std::optional<Duration>& seconds) {
   command.option("--seconds", "SECONDS", seconds, "Stop after this long (default: run until interrupted)")
       .between(0, 1e9);

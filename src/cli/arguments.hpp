@@ -5,6 +5,7 @@
 #include "cli/command.hpp"
 
 #include <flockwire/core/address.hpp>
+#include <flockwire/core/bytes.hpp>
 #include <flockwire/core/time.hpp>
 
 namespace flockwire::cli {
@@ -14,6 +15,8 @@ Option& add_listen_option(Command& command, Endpoint& endpoint, std::string help
 
 /// As io::resolve(), but a missing or impossible port is wrong usage.
 Result<Endpoint> resolve_argument(const std::string& text, std::uint16_t default_port = 0);
+/// The same, but of several addresses it takes the one that io::choose_receiver() finds with `request`.
+Result<Endpoint> choose_receiver_argument(const std::string& text, ByteView request, std::uint16_t default_port = 0);
 
 /// `--seconds`, for a command that otherwise runs until interrupted.
 void add_seconds_option(Command& command, std::optional<Duration>& seconds);

@@ -33,4 +33,17 @@ std::optional<Endpoint> first_to_answer(EventLoop& loop, std::span<const Endpoin
   return winner;
 }
 
+Endpoint choose_receiver(std::span<const Endpoint> candidates, ByteView request) {
+  constexpr Duration answer_patience = std::chrono::seconds{2};
+  constexpr Duration refusal_patience = std::chrono::milliseconds{250};
+  if (candidates.size() == 1) return candidates.front();
+  EventLoop loop;
+  if (const auto answered =
+          request.empty() ? std::nullopt : first_to_answer(loop, candidates, request, answer_patience))
+    return *answered;
+  const auto open = std::find_if_not(candidates.begin(), candidates.end(),
+                                     [&](const Endpoint& to) { return is_refused(to, request, refusal_patience); });
+  return open != candidates.end() ? *open : candidates.front();
+}
+
 }  // namespace flockwire::io

@@ -30,4 +30,11 @@ Result<std::vector<Endpoint>> resolve_all(std::string_view host_and_port, std::u
 std::optional<Endpoint> first_to_answer(EventLoop& loop, std::span<const Endpoint> candidates, ByteView request,
                                         Duration wait);
 
+/// Whether the system, or the machine at `to`, says within `wait` that nothing there takes `datagram`. It blocks.
+bool is_refused(const Endpoint& to, ByteView datagram, Duration wait);
+
+/// For a receiver that need not answer. It is the first of `candidates` to answer `request`, else the first that does
+/// not refuse it, else the very first. No answer is awaited to an empty request. With several candidates, it blocks.
+Endpoint choose_receiver(std::span<const Endpoint> candidates, ByteView request);
+
 }  // namespace flockwire::io

@@ -9,6 +9,7 @@
 #include <asio/ip/udp.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -99,6 +100,21 @@ Result<Endpoint> resolve(std::string_view host_and_port, std::uint16_t default_p
   const auto endpoints = resolve_all(host_and_port, default_port);
   if (!endpoints) return endpoints.error();
   return endpoints->front();
+}
+
+bool is_refused(const Endpoint& to, ByteView datagram, Duration wait) {
+  asio::io_context io;
+  asio::error_code error;
+  // Only a connected socket is told of the ICMP message that comes back.
+  asio::ip::udp::socket socket(io);
+  socket.connect({to_asio(to.address, false), to.port}, error);
+  if (!error) socket.send(asio::buffer(datagram.data(), datagram.size()), 0, error);
+  if (error) return true;
+  std::array<std::uint8_t, 1> answer{};
+  socket.async_receive(asio::buffer(answer), [&error](asio::error_code why, std::size_t /*size*/) { error = why; });
+  io.run_for(wait);
+  // Windows reports a cut answer as an error.
+  return error && error != asio::error::message_size;
 }
 
 #ifdef _WIN32

@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace flockwire::io {
 
@@ -69,6 +70,10 @@ class TcpClient {
 /// A caller that counts its attempts gets each of the name's addresses in turn.
 class Lookup {
  public:
+  using Found = Result<std::vector<Endpoint>>;
+
+  /// Runs any search that blocks. It may outlive the Lookup, so it must own all that it uses.
+  Lookup(EventLoop& loop, std::function<Found()> search, std::function<void(const Found&)> done);
   Lookup(EventLoop& loop, std::string host_and_port, std::uint16_t default_port,
          std::function<void(const Result<Endpoint>&)> done, std::size_t attempt = 0);
   ~Lookup();

@@ -85,17 +85,23 @@ struct Lookup::State {
   std::mutex mutex;
   /// Null once the Lookup is gone.
   EventLoop* loop = nullptr;
-  std::function<void(const Result<Endpoint>&)> done;
+  std::function<void(const Found&)> done;
 };
 
 Lookup::Lookup(EventLoop& loop, std::string host_and_port, std::uint16_t default_port,
                std::function<void(const Result<Endpoint>&)> done, std::size_t attempt)
+    : Lookup(
+          loop, [name = std::move(host_and_port), default_port] { return resolve_all(name, default_port); },
+          [done = std::move(done), attempt](const Found& all) {
+            done(all ? Result<Endpoint>((*all)[attempt % all->size()]) : all.error());
+          }) {}
+
+Lookup::Lookup(EventLoop& loop, std::function<Found()> search, std::function<void(const Found&)> done)
     : state_(std::make_shared<State>()) {
   state_->loop = &loop;
   state_->done = std::move(done);
-  std::thread([state = state_, name = std::move(host_and_port), default_port, attempt] {
-    const auto all = resolve_all(name, default_port);
-    const auto found = all ? Result<Endpoint>((*all)[attempt % all->size()]) : all.error();
+  std::thread([state = state_, search = std::move(search)] {
+    const Found found = search();
     const std::lock_guard lock(state->mutex);
     if (state->loop == nullptr) return;
     state->loop->post([state, found] {

@@ -30,7 +30,7 @@ struct NetsimArguments {
 };
 
 Result<> run_netsim(NetsimArguments& given) {
-  const auto server = resolve_argument(given.server);
+  const auto server = choose_receiver_argument(given.server, {});
   if (!server) return server.error();
   const io::LinkProfile link = given.profile();
   given.emulator.server = *server;

@@ -56,7 +56,9 @@ PeerIndex find_peer(const std::vector<Peer>& peers, const Endpoint& from) {
   PeerIndex found = no_peer;
   for (std::size_t i = 0; i < peers.size(); ++i) {
     const std::optional<Endpoint>& endpoint = peers[i].endpoint;
-    if (!endpoint || endpoint->address != from.address) continue;
+    const auto is_sender = [&from](const Endpoint& known) { return known.address == from.address; };
+    const std::vector<Endpoint>& others = peers[i].known_as;
+    if (!endpoint || !(is_sender(*endpoint) || std::any_of(others.begin(), others.end(), is_sender))) continue;
     if (endpoint->port == from.port) return static_cast<PeerIndex>(i);
     if (found == no_peer) found = static_cast<PeerIndex>(i);
   }

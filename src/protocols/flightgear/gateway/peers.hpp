@@ -28,6 +28,8 @@ struct Peer {
   PeerName name;
   /// Absent until the name has been looked up.
   std::optional<Endpoint> endpoint;
+  /// All that the name has. The peer may send from any of them, whichever we send to.
+  std::vector<Endpoint> known_as;
   std::uint64_t received = 0;
   std::uint64_t sent = 0;
   std::optional<Time> heard_at;

@@ -29,8 +29,8 @@ class Server final : public Node, private world::Gateway {
 
   /// Keeps the pilots, but for those behind a server that is no longer trusted.
   void configure(Settings settings);
-  /// Gives the relays and crossfeeds of that `HOST:PORT` their address.
-  void set_peer_address(const std::string& name, const Endpoint& endpoint);
+  /// Gives the relays and crossfeeds of that `HOST:PORT` the address to send to, and all that they may send from.
+  void set_peer_address(const std::string& name, const Endpoint& endpoint, const std::vector<Endpoint>& known_as = {});
   /// Removes those who are banned, or no longer admitted.
   void enforce_bans();
   /// The server's own pilots, as of the demo, send from there and need no admission.

@@ -35,10 +35,13 @@ void Server::configure(Settings settings) {
   review_remote_pilots();
 }
 
-void Server::set_peer_address(const std::string& name, const Endpoint& endpoint) {
+void Server::set_peer_address(const std::string& name, const Endpoint& endpoint,
+                              const std::vector<Endpoint>& known_as) {
   for (auto* peers : {&router_.relays, &router_.crossfeeds}) {
     for (Peer& peer : *peers) {
-      if (to_string(peer.name) == name) peer.endpoint = endpoint;
+      if (to_string(peer.name) != name) continue;
+      peer.endpoint = endpoint;
+      peer.known_as = known_as;
     }
   }
   review_remote_pilots();

@@ -108,7 +108,7 @@ class FlightGearService final : public Service {
     settings_ = pending_;
     Result<> page = open_page();
     configure_server();
-    peer_finder_.emplace(context_.loop, context_.log, *server_, settings_);
+    peer_finder_.emplace(context_.loop, context_.log, *server_, settings_, socket_->local().address);
     if (tracker_ && tracker_->settings() != settings_.tracker) tracker_.reset();
     if (!tracker_ && settings_.tracker.enabled)
       tracker_.emplace(context_, *server_, *tracker_backlog_, settings_.tracker);
