@@ -82,6 +82,34 @@ class Stalls(unittest.TestCase):
         termios.tcflow(self.terminal, termios.TCOON)
         self.assertIn(b"listening on", os.read(self.screen, 1000))
 
+    def test_replay_sends_what_it_has_read_while_its_disk_stalls(self):
+        flight = self.server.folder / "a.pcap"
+        flight.write_bytes(pcap.capture(pcap.straight_flight(b"LEAD", 1)))
+        replay = self.enterContext(program.started("replay", flight, "--to", self.far_address, "--loop", ready="playing"))
+        for _ in range(5):
+            self.far.recv(2000)
+        # Each lap opens the file anew, which now takes for ever.
+        os.replace(self.fifo("pipe"), flight)
+        for _ in range(10):
+            self.far.recv(2000)
+        self.assert_ends(replay)
+
+    def test_overdub_serves_its_pilot_while_its_disk_stalls(self):
+        flight = pcap.straight_flight(b"LEAD", 8)
+        parts = self.server.folder / "a.pcap", self.server.folder / "a.001.pcap"
+        parts[0].write_bytes(pcap.capture(flight[:70]))
+        parts[1].write_bytes(pcap.capture(flight[70:]))
+        overdub = self.enterContext(program.started("overdub", *parts, "--in-sequence", "--countdown", 0, "--listen",
+                                                    f"127.0.0.1:{self.server.port}", ready="listening"))
+        os.replace(self.fifo("pipe"), parts[1])
+        pilot = Pilot("ME", self.server.endpoint)
+        pilot.send()
+        # This returns once overdub has opened the second part, whose content then never comes.
+        with open(parts[1], "wb"):
+            program.wait_for(lambda: pilot.send() or any(b"Go!" in message for message in pilot.received()))
+            program.read_until(overdub.stderr, "cannot be read in time")
+            self.assert_ends(overdub)
+
     def test_a_recording_that_nobody_opens_is_given_up(self):
         self.server.start("--record", self.fifo("pipe"))
         self.assert_forwards()

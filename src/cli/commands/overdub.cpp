@@ -27,6 +27,7 @@ Result<> fly_pass(const OverdubArguments& given, tools::ReplayPlan plan, const i
   options.record = tap;
   options.tell = [](const std::string& message) { io::tell("{}\n", message); };
   options.probe = io::make_queue_probe();
+  options.reads_in_background = true;
   const auto opened = tools::Overdub::open(std::move(plan), options);
   if (!opened) return opened.error();
   tools::Overdub& overdub = **opened;

@@ -5,22 +5,27 @@
 #include "io/console.hpp"
 #include "tools/replay/transmit.hpp"
 
+#include <flockwire/flightgear/message.hpp>
+
 #include <fmt/format.h>
 
 namespace flockwire::cli {
 namespace {
 
-Result<> play_plan(tools::ReplayPlan plan, const Endpoint& to, const std::string& interface_name) {
+Result<> play_plan(tools::ReplayPlan plan, const std::string& receiver, const std::string& interface_name) {
+  const flightgear::Packet ping = flightgear::make_ping({}, {});
+  const auto to = choose_receiver_argument(receiver, plan.protocol->name == "flightgear" ? ping.bytes() : ByteView{});
+  if (!to) return to.error();
   constexpr std::size_t max_names_shown = 12;
   const std::span named = std::span(plan.names).first(std::min(plan.names.size(), max_names_shown));
   const std::string message =
-      fmt::format("playing {} aircraft to {} for {:.1f} s{}: {}{}", plan.names.size(), to_string(to),
+      fmt::format("playing {} aircraft to {} for {:.1f} s{}: {}{}", plan.names.size(), to_string(*to),
                   to_seconds(plan.length) / plan.speed, plan.laps == 1 ? "" : " a lap", fmt::join(named, ", "),
                   named.size() < plan.names.size() ? ", ..." : "");
   auto player = tools::Player::open(std::move(plan));
   if (!player) return player.error();
   io::tell("{}\n", printable(message));
-  const auto sent = tools::transmit(*player, to, interface_name);
+  const auto sent = tools::transmit(std::move(*player), *to, interface_name);
   if (!sent) return sent.error();
   io::tell("sent {} datagrams\n", *sent);
   return {};
@@ -57,11 +62,10 @@ void add_replay_command(Command& program) {
   command.option("--interface", "NAME", given.replay.source.options.interface_name,
                  "For multicast: the interface to send on");
   command.action = [&given]() -> Result<> {
-    const auto to = resolve_argument(given.to);
-    if (!to) return to.error();
+    if (const auto known = resolve_argument(given.to); !known) return known.error();
     given.replay.laps = given.laps.value_or(given.loop ? 0 : 1);
     return with_replay_plan(given.replay, [&](tools::ReplayPlan plan) {
-      return play_plan(std::move(plan), *to, given.replay.source.options.interface_name);
+      return play_plan(std::move(plan), given.to, given.replay.source.options.interface_name);
     });
   };
 }

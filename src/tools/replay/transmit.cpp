@@ -1,5 +1,7 @@
 #include "tools/replay/transmit.hpp"
 
+#include "tools/replay/read_ahead.hpp"
+
 #include <fmt/core.h>
 
 #include <map>
@@ -9,19 +11,19 @@ namespace {
 
 class Transmitter {
  public:
-  Transmitter(Player& player, const Endpoint& to, std::optional<io::Interface> via)
-      : player_(player), to_(to), via_(std::move(via)) {}
+  Transmitter(Player player, const Endpoint& to, std::optional<io::Interface> via)
+      : player_(std::move(player), true), to_(to), via_(std::move(via)) {}
 
   Result<std::uint64_t> run() {
     loop_.stop_on_interrupt();
     // The player reads a second ahead. The start leaves it time for that, so that the first packets are not late.
     const Time start = io::now() + std::chrono::milliseconds{100};
     player_.begin(start, midnight_before(start));
-    if (player_.next_time() == never && player_.outcome()) return nothing_to_play();
     send_due();
     loop_.run();
     if (!outcome_) return outcome_.error();
     if (const auto played = player_.outcome(); !played) return played.error();
+    if (sockets_.empty() && player_.next_time() == never) return nothing_to_play();
     io::UdpCounters total;
     for (const auto& socket : sockets_) {
       total.sent += socket->counters().sent;
@@ -57,7 +59,7 @@ class Transmitter {
   }
 
   void send_due() {
-    for (int burst = 0; burst < max_burst && outcome_ && player_.next_time() <= io::now(); ++burst) {
+    for (int burst = 0; burst < max_burst && outcome_ && player_.next_time().value_or(never) <= io::now(); ++burst) {
       const Player::Outgoing datagram = player_.take();
       if (const auto socket = socket_for(datagram.source)) {
         (*socket)->send(to_, datagram.bytes);
@@ -66,11 +68,12 @@ class Transmitter {
         outcome_ = socket.error();
       }
     }
-    timer_.set(player_.next_time());
-    if (!outcome_ || player_.next_time() == never) loop_.stop();
+    const Time next = player_.next_time().value_or(io::now() + ReadAhead::retry_interval);
+    timer_.set(next);
+    if (!outcome_ || next == never) loop_.stop();
   }
 
-  Player& player_;
+  ReadAhead player_;
   Endpoint to_;
   std::optional<io::Interface> via_;
   io::EventLoop loop_;
@@ -82,13 +85,13 @@ class Transmitter {
 
 }  // namespace
 
-Result<std::uint64_t> transmit(Player& player, const Endpoint& to, const std::string& interface_name) {
-  if (interface_name.empty()) return Transmitter(player, to, std::nullopt).run();
+Result<std::uint64_t> transmit(Player player, const Endpoint& to, const std::string& interface_name) {
+  if (interface_name.empty()) return Transmitter(std::move(player), to, std::nullopt).run();
   const auto all = io::list_interfaces();
   if (!all) return all.error();
   std::string known;
   for (const io::Interface& candidate : *all) {
-    if (candidate.name == interface_name) return Transmitter(player, to, candidate).run();
+    if (candidate.name == interface_name) return Transmitter(std::move(player), to, candidate).run();
     known += ' ' + candidate.name;
   }
   return Error{fmt::format("there is no interface '{}'; there are:{}", interface_name, known)};

@@ -67,7 +67,7 @@ Result<std::unique_ptr<Overdub>> Overdub::open(ReplayPlan plan, OverdubOptions o
 Overdub::Overdub(Player player, std::vector<std::string> names, std::vector<flightgear::Packet> first_messages,
                  OverdubOptions options)
     : options_(std::move(options)),
-      player_(std::move(player)),
+      player_(std::move(player), options_.reads_in_background),
       names_(std::move(names)),
       first_messages_(std::move(first_messages)),
       feed_({.lead_for = [](std::string_view, const presenter::RemotePilot&) { return std::optional(-preview); },
@@ -92,7 +92,8 @@ void Overdub::start_countdown(Time now) {
   // Even the shortest countdown must leave time for the preview.
   start_ = now + std::max(options_.countdown, preview + line_up_interval);
   player_.begin(*start_, midnight_);
-  next_replayed_ = player_.next_time();
+  replay_at_ = now;
+  replayed_until_ = *start_;
   if (options_.duration) end_ = *start_ + *options_.duration;
 }
 
@@ -162,22 +163,39 @@ void Overdub::announce_countdown(Time now, DatagramSink& out) {
   out.send(*feed_.simulator(), packet.bytes());
 }
 
+void Overdub::play_earlier_passes(Time now) {
+  std::optional<Time> next = player_.next_time();
+  for (; next && *next <= now + preview; next = player_.next_time()) {
+    const Player::Outgoing datagram = player_.take();
+    replayed_until_ = datagram.when;
+    if (const auto message = flightgear::MessageView::parse(datagram.bytes)) {
+      // What a stall has made late is only recorded.
+      if (datagram.when >= now) show(flightgear::Packet(*message), datagram.when);
+      hold_for_recording(datagram.when, flightgear::Packet(*message));
+    }
+  }
+  if (!next) {
+    replay_at_ = now + ReadAhead::retry_interval;
+    if (now > replayed_until_ && !std::exchange(told_of_stall_, true))
+      options_.tell("the earlier passes cannot be read in time, so they are not shown where they should be");
+  } else if (*next == never) {
+    if (!names_.empty() && !options_.duration) end_ = replayed_until_;
+    replay_at_ = replayed_until_ = never;
+  } else {
+    replayed_until_ = *next;
+    replay_at_ = *next - preview;
+  }
+}
+
 void Overdub::advance(Time now, DatagramSink& out) {
   if (finished_) return;
   if (now >= next_tick_) {
     next_tick_ = now + line_up_interval;
     show_line_up(now);
     announce_countdown(now, out);
-    record_until(std::min(now - recording_lag, end_));
+    record_until(std::min({now - recording_lag, end_, replayed_until_}));
   }
-  for (; next_replayed_ <= now + preview; next_replayed_ = player_.next_time()) {
-    const Player::Outgoing datagram = player_.take();
-    if (const auto message = flightgear::MessageView::parse(datagram.bytes)) {
-      show(flightgear::Packet(*message), datagram.when);
-      hold_for_recording(datagram.when, flightgear::Packet(*message));
-    }
-    if (player_.next_time() == never && !options_.duration) end_ = datagram.when;
-  }
+  if (now >= replay_at_) play_earlier_passes(now);
   feed_.advance(now, out);
   const bool abandoned = own_recorded_ > 0 && now - feed_.clock().heard_at() > simulator_gone;
   if (abandoned) options_.tell("FlightGear has stopped sending, so the pass has ended");
@@ -185,15 +203,17 @@ void Overdub::advance(Time now, DatagramSink& out) {
 }
 
 Time Overdub::next_deadline() const {
-  return finished_ ? never
-                   : std::min({next_tick_, feed_.next_deadline(),
-                               next_replayed_ == never ? never : next_replayed_ - preview});
+  return finished_ ? never : std::min({next_tick_, feed_.next_deadline(), replay_at_});
 }
 
 void Overdub::finish(Time now) {
   if (std::exchange(finished_, true)) return;
   record_until(std::min(now, end_));
-  if (options_.record && own_recorded_ > 0 && next_replayed_ != never && now < end_) {
+  if (!options_.record || own_recorded_ == 0 || replay_at_ == never) return;
+  if (!player_.next_time() && replayed_until_ < std::min(now, end_)) {
+    options_.tell(fmt::format("the new file lacks the last {:.1f} s of the earlier passes, which were not read in time",
+                              to_seconds(std::min(now, end_) - replayed_until_)));
+  } else if (now < end_) {
     options_.tell("the pass ended early, and so do the earlier passes in the new file; their own files are unchanged");
   }
 }

@@ -2,7 +2,7 @@
 
 #include "protocols/flightgear/message_reader.hpp"
 #include "protocols/flightgear/presenter/simulator_feed.hpp"
-#include "tools/replay/player.hpp"
+#include "tools/replay/read_ahead.hpp"
 
 #include <map>
 
@@ -22,6 +22,8 @@ struct OverdubOptions {
   std::function<void(const std::string&)> tell;
   /// It may be empty.
   presenter::FrameWatch::QueueProbe probe;
+  /// Whether another thread reads the earlier passes. Virtual time cannot wait for one.
+  bool reads_in_background = false;
 };
 
 /// Acts as a simulator's server: shows it the earlier passes, and records its flight among them as the pilot saw it.
@@ -46,6 +48,7 @@ class Overdub final : public Node {
 
  private:
   void show(const flightgear::Packet& packet, Time moment);
+  void play_earlier_passes(Time now);
   void show_line_up(Time now);
   void announce_countdown(Time now, DatagramSink& out);
   void record_own(const flightgear::MessageView& message);
@@ -53,7 +56,7 @@ class Overdub final : public Node {
   void record_until(Time time);
 
   OverdubOptions options_;
-  Player player_;
+  ReadAhead player_;
   std::vector<std::string> names_;
   /// The first message of each aircraft that is there at the start.
   std::vector<flightgear::Packet> first_messages_;
@@ -61,8 +64,11 @@ class Overdub final : public Node {
   presenter::SimulatorFeed feed_;
   Time midnight_{};
   Time next_tick_ = never;
-  /// When the next message of the earlier passes is due.
-  Time next_replayed_ = never;
+  /// When the next message of the earlier passes is to be shown, or looked for again if it has not been read yet.
+  Time replay_at_ = never;
+  /// The earlier passes have been played up to here. It lags behind the present only while their disk stalls.
+  Time replayed_until_ = never;
+  bool told_of_stall_ = false;
   std::optional<Time> start_;
   Time end_ = never;
   bool finished_ = false;
