@@ -96,6 +96,15 @@ class Lines(unittest.TestCase):
             done = run("schema", "decode", BUILTIN, input=saved.encode(encoding), text=False)
             self.assertEqual(done.stdout.decode(), plain * 2)
 
+    def test_no_break_spaces_are_plain_ones_except_between_quotes(self):
+        self.assertEqual(decode(BUILTIN, [f"\xa0{PING[:4]}\xa0{PING[4:]}\xa0", "\xa0"]).stdout,
+                         decode(BUILTIN, [PING]).stdout)
+        text = 'Inventory\n  [Owner]\n    ID = 9\n  [Items]\n    ID = 1\n    Name = "\\"_"\n  [Footer]\n    Total = 6\n'
+        plain = run("schema", "encode", GAME, input=text.replace("_", "\xa0")).stdout
+        self.assertIn("0322c2a0", plain)
+        pasted = text.replace(" ", "\xa0").replace("_", "\xa0")
+        self.assertEqual(run("schema", "encode", GAME, input=pasted).stdout, plain)
+
     def test_a_bad_datagram_costs_only_its_own_line(self):
         bomb = "80000000010001" + "00ff" * 33
         done = decode(BUILTIN, ["xyz", "000000000100ffff7777", bomb, "00000000010001aa", PING], status=1)

@@ -5,7 +5,26 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace flockwire::tools {
+namespace {
+
+/// Text that is pasted from a web page has no-break spaces. Between quotes they are data, and stay.
+std::string with_plain_spaces_outside_quotes(std::string_view line) {
+  std::string out;
+  while (!line.empty()) {
+    const std::size_t opening = std::min(line.find('"'), line.size());
+    std::size_t closing = opening + 1;
+    while (closing < line.size() && line[closing] != '"') closing += line[closing] == '\\' ? 2U : 1U;
+    const std::size_t end = std::min(closing + 1, line.size());
+    out.append(with_plain_spaces(line.substr(0, opening))).append(line.substr(opening, end - opening));
+    line.remove_prefix(end);
+  }
+  return out;
+}
+
+}  // namespace
 
 Result<LineSource> LineSource::open(const std::string& path) {
   LineSource source;
@@ -59,7 +78,9 @@ Result<std::optional<std::string>> LineSource::next() {
     const Result<bool> more = read_line(line);
     if (!more) return more.error();
     if (!*more) return std::optional<std::string>();
-    if (line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
+    // A byte order mark goes too, since it is a space without width.
+    if (std::any_of(line.begin(), line.end(), [](char c) { return static_cast<unsigned char>(c) >= 0x80; }))
+      line = with_plain_spaces_outside_quotes(line);
     const std::string_view content = trim(line);
     was_indented_ = content.data() != line.data();
     if (!content.empty() && !content.starts_with('#')) return std::optional<std::string>(content);
