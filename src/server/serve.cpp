@@ -78,6 +78,11 @@ class Server final : public ServerControl {
       report.status.push_back("configuration from " + file.string());
     if (access_.is_private())
       report.status.emplace_back("private: invite each pilot with 'flockwire admin invite CALLSIGN'");
+    if (world_.overflows() > 0) {
+      report.status.push_back(
+          fmt::format("{} updates stayed within their protocol, because at most {} entities are shared",
+                      world_.overflows(), world::World::default_max_entities));
+    }
     services_.each(&Service::report, report);
     recording_.report(report);
     admin_.report(report);

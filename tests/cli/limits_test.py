@@ -2,10 +2,11 @@
 
 import json
 import struct
+import tempfile
 import unittest
 
 import pcap
-from program import DATA, main, run, udp_socket
+from program import DATA, main, run, started, udp_socket
 
 
 def read(command, content, *options):
@@ -44,6 +45,22 @@ class Limits(unittest.TestCase):
     def test_a_split_message_that_never_ends(self):
         fragment = b"\x84\0\0\0\x50\0\x08\0\0\0" + struct.pack(">IHI", 2, 0, 0) + b"\x86"
         self.assertIn("1 RakNet flows end with a split message", read("decode", pcap.capture([(0, fragment)]))[1])
+
+    def test_a_split_message_that_is_too_large(self):
+        fragment = b"\x84\0\0\0\x50\0\x08\0\0\0" + struct.pack(">IHI", 1 << 20, 0, 0) + b"\x86"
+        self.assertIn("32 MiB for a message, 64 MiB for a flow and 128 MiB in all",
+                      read("decode", pcap.capture([(0, fragment)]), "--protocol", "raknet")[0])
+
+    def test_too_many_native_servers(self):
+        welcomes = [(0, b"FLKW\3\1" + bytes(8), 10000 + n, 9999) for n in range(1025)]
+        self.assertIn("only for the first 1024 servers", read("decode", pcap.capture(welcomes))[1])
+
+    def test_more_aircraft_than_overdub_shows(self):
+        with tempfile.NamedTemporaryFile() as crowd:
+            crowd.write(pcap.capture([(0, pcap.position(b"%d" % n, 1)) for n in range(1001)]))
+            crowd.flush()
+            with started("overdub", crowd.name, "--listen", "127.0.0.1:0", ready="listening") as overdub:
+                self.assertIn("at most 1000 of the 1001 aircraft", overdub.greeting)
 
     def test_limits_of_the_file_formats(self):
         message = pcap.ipv4(pcap.udp(pcap.position(b"A", 1)))

@@ -56,6 +56,8 @@ class Scene {
   std::uint64_t region_handle() const;
   /// Updates that were malformed, or for new objects beyond max_objects.
   std::uint64_t refused() const;
+  /// Objects that the listener does not have, because an ancestor is unknown or they have more than 8.
+  std::size_t unplaced() const;
 
  private:
   struct State;

@@ -6,6 +6,7 @@
 
 #include <lludp_builtin.hpp>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -264,6 +265,11 @@ std::optional<Kinematics> Scene::predict(std::uint32_t local_id, Time when) cons
 
 std::uint64_t Scene::region_handle() const {
   return state_->region_handle;
+}
+
+std::size_t Scene::unplaced() const {
+  const auto is_unplaced = [](const auto& entry) { return !entry.second.shown; };
+  return static_cast<std::size_t>(std::count_if(state_->objects.begin(), state_->objects.end(), is_unplaced));
 }
 
 std::uint64_t Scene::refused() const {

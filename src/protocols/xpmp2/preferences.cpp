@@ -166,14 +166,19 @@ Preferences parse_preferences(std::string_view content, std::string_view source)
   Preferences preferences{.source = std::string(source)};
   const std::string text = with_plain_spaces(normalise_text(content));
   std::size_t number = 0;
+  std::size_t bad_lines = 0;
   for (const std::string_view untrimmed : split(text, '\n')) {
     ++number;
     const std::string_view line = trim(untrimmed);
     if (line.empty() || line.starts_with('#')) continue;
-    if (const auto result = apply_line(preferences, line); !result && preferences.warnings.size() < max_warnings) {
+    if (const auto result = apply_line(preferences, line); !result && ++bad_lines <= max_warnings) {
       preferences.warnings.push_back(
           fmt::format("{}:{}: {}; the line is ignored", printable(source), number, result.error().message));
     }
+  }
+  if (bad_lines > max_warnings) {
+    preferences.warnings.push_back(fmt::format("{}: {} more lines are ignored; only the first {} are named",
+                                               printable(source), bad_lines - max_warnings, max_warnings));
   }
   return preferences;
 }

@@ -66,6 +66,11 @@ class Capture(unittest.TestCase):
             self.assertLess(math.dist(shown[key], position), 0.05, (key, shown[key]))
         self.assertEqual([name for second, name in shown if second == 27], ["7/2"])
 
+    def test_an_object_whose_parent_never_comes_gives_a_warning(self):
+        write_pcap(self.pcap, [(0, 13000, packet(1, full_update(7, (10, 20, 30)))),
+                               (0, 13000, packet(2, full_update(8, (0, 0, 1), parent=6)))])
+        self.assertIn("1 objects were left out, because the capture lacks a parent", run("track", self.pcap).stderr)
+
     def loss(self, datagrams):
         write_pcap(self.pcap, datagrams)
         return json.loads(run("summary", self.pcap, "--format", "jsonl").stdout)["loss"]

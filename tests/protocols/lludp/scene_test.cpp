@@ -108,6 +108,16 @@ TEST(Scene, AKillTakesAWholeChainOfParts) {
   EXPECT_TRUE(watched.shown.empty());
 }
 
+TEST(Scene, CountsTheObjectsThatItCannotPlace) {
+  WatchedScene watched;
+  for (std::uint32_t id = 1; id <= 10; ++id) watched.full(id, id, {}, id - 1);
+  watched.full(11, 20, {}, 19);
+  EXPECT_EQ(watched.shown.size(), 9U);
+  EXPECT_EQ(watched.scene.unplaced(), 2U);
+  watched.full(12, 19, {});
+  EXPECT_EQ(watched.scene.unplaced(), 1U);
+}
+
 TEST(Scene, IgnoresWhatWasOvertaken) {
   WatchedScene watched;
   watched.terse(0xffffff, 1, {.position_m = {1, 0, 0}});

@@ -35,6 +35,22 @@ TEST(Preferences, ForgivesWhatEditorsAndPeopleAdd) {
   EXPECT_EQ(read.fallback_type, "C172");
 }
 
+TEST(Preferences, ReadsANoBreakSpaceAsAPlainOne) {
+  const Preferences read =
+      parse_preferences("\u00a0remotePort\u00a05\u00a0\n\u00a0# note\nremoteSupport\u202foff\u200b");
+  EXPECT_THAT(read.warnings, testing::IsEmpty());
+  EXPECT_EQ(read.group.port, 5);
+  EXPECT_EQ(read.remote_support, Switch::off);
+}
+
+TEST(Preferences, CountsTheBadLinesThatItDoesNotName) {
+  std::string text;
+  for (int line = 0; line < 23; ++line) text += "rubbish\n";
+  const Preferences read = parse_preferences(text);
+  ASSERT_EQ(read.warnings.size(), 21U);
+  EXPECT_EQ(read.warnings.back(), "XPMP2.prf: 3 more lines are ignored; only the first 20 are named");
+}
+
 TEST(Preferences, NamesEachBadLineAndReadsOn) {
   const Preferences read =
       parse_preferences("remotePrt 1\nremotePort 70000\nremoteSupport\nremoteMCGroup 10.0.0.1\nremoteTTL 3");

@@ -57,6 +57,11 @@ void Server::report(Report& report, Time now) const {
     report.gauge("flightgear_pilots", "Callsigns in use", roster_.count(presence), {{"origin", label}});
   }
   const OutboxCounters& sent = router_.outbox.counters();
+  if (visitors_.left_out() > 0 && settings_.max_visitors > 0) {
+    report.status.push_back(
+        fmt::format("{} updates from other protocols were not shown to pilots, because max_visitors is {}",
+                    visitors_.left_out(), settings_.max_visitors));
+  }
   report.counter("flightgear_received_total", "Datagrams received", received_);
   report.counter("flightgear_received_bytes_total", "UDP payload received", received_bytes_);
   report.counter("flightgear_forwarded_total", "Datagrams sent to pilots", sent.datagrams);

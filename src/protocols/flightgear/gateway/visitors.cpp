@@ -63,7 +63,10 @@ void Visitors::configure() {
 }
 
 void Visitors::on_update(const world::Track& entity) {
-  if (visitors_.size() >= settings_.max_visitors && !visitors_.contains(entity.id)) return;
+  if (visitors_.size() >= settings_.max_visitors && !visitors_.contains(entity.id)) {
+    ++left_out_;
+    return;
+  }
   Visitor& visitor = visitors_[entity.id];
   visitor.has_news = true;
   if (entity.heard_at < visitor.next_allowed || std::exchange(visitor.listed, true)) return;

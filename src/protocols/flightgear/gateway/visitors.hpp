@@ -28,6 +28,8 @@ class Visitors {
   Time next_deadline() const;
   /// Frees the callsign of one that is shown. It gets another with its next message.
   void displace(const Pilot& shown);
+  /// Updates of entities beyond `max_visitors`.
+  std::uint64_t left_out() const { return left_out_; }
 
   /// Called when the world has brought the deadline forward.
   std::function<void()> wake;
@@ -55,6 +57,7 @@ class Visitors {
   Router& router_;
   Compensator& compensator_;
   const Settings& settings_;
+  std::uint64_t left_out_ = 0;
   std::unordered_map<world::EntityId, Visitor> visitors_;
   std::vector<world::EntityId> due_;
   Time sweep_at_ = Time::min();

@@ -76,6 +76,7 @@ void RegionWatch::close(const Endpoint& server, const Endpoint& client, world::G
   const auto found = feeds_.find({server, client});
   if (found == feeds_.end()) return;
   Forwarder forwarder(*this, found->second, gateway, {});
+  unplaced_earlier_ += found->second.scene.unplaced();
   found->second.scene.clear(forwarder);
   refused_earlier_ += found->second.scene.refused();
   feeds_.erase(found);
@@ -98,6 +99,10 @@ void RegionWatch::add_warnings(std::vector<std::string>& lines) const {
   warn_of(refused,
           fmt::format("object updates were left out as malformed, or because a region has at most {} objects",
                       lludp::Scene::max_objects),
+          lines);
+  std::uint64_t unplaced = unplaced_earlier_;
+  for (const auto& [path, feed] : feeds_) unplaced += feed.scene.unplaced();
+  warn_of(unplaced, "objects were left out, because the capture lacks a parent of theirs or they have over 8 ancestors",
           lines);
 }
 

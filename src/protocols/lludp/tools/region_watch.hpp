@@ -34,6 +34,7 @@ class RegionWatch {
   std::uint64_t over_limit_ = 0;
   /// The sum of Scene::refused() for the feeds that have closed.
   std::uint64_t refused_earlier_ = 0;
+  std::uint64_t unplaced_earlier_ = 0;
   std::optional<std::uint64_t> origin_handle_;
 };
 

@@ -85,6 +85,7 @@ void Bridge::on_update(const world::Track& entity) {
   aircraft.description.draw_label = options_.draw_labels;
   // If the sender is full, the next update tries again.
   visitor.is_sent = static_cast<bool>(sender_.put(aircraft));
+  if (!visitor.is_sent) ++unsent_;
 }
 
 AircraftId Bridge::add_visitor(const world::Track& entity) {

@@ -40,6 +40,8 @@ class Bridge final : public Node, private world::Gateway {
   void leave(Time now, DatagramSink& out) { sender_.leave(now, out); }
 
   std::size_t lan_aircraft() const { return lan_.size(); }
+  /// Updates of visitors for whom the sender had no room.
+  std::uint64_t unsent() const { return unsent_; }
   const Sender& sender() const { return sender_; }
   const Receiver& receiver() const { return receiver_; }
 
@@ -78,6 +80,7 @@ class Bridge final : public Node, private world::Gateway {
   BridgeOptions options_;
   Sender sender_;
   Receiver receiver_;
+  std::uint64_t unsent_ = 0;
   std::unordered_map<AircraftId, Visitor> visitors_;
   std::unordered_map<world::EntityId, AircraftId> visitor_ids_;
   std::unordered_multimap<std::string, const world::Track*> visitors_by_name_;

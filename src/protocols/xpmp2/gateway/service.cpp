@@ -130,7 +130,7 @@ class Xpmp2Service final : public Service, private Node {
     dropped("invalid", heard.invalid);
     dropped("unknown_aircraft", heard.unknown_aircraft);
     dropped("duplicate", heard.duplicates);
-    dropped("over_limit", heard.over_limit);
+    dropped("over_limit", heard.over_limit + bridge.unsent());
   }
 
   Context& context_;

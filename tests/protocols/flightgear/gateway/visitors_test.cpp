@@ -99,6 +99,9 @@ TEST_F(SharedWorld, ANewLimitOnVisitorsActsAtOnceEvenOnThoseAtRest) {
     EXPECT_EQ(std::ranges::count_if(std::array{"ONE", "TWO", "THREE"}, is_seen), limit);
     EXPECT_EQ(server.roster().size(), 1 + limit);
   }
+  Report report;
+  server.report(report, now);
+  EXPECT_THAT(report.status, testing::Contains(testing::HasSubstr("not shown to pilots, because max_visitors is 2")));
 }
 
 TEST_F(SharedWorld, VisitorsGetCallsignsOfTheirOwnAndReachRelaysOnlyIfAllowed) {

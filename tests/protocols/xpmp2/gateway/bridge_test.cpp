@@ -70,6 +70,13 @@ struct Site final : Node {
   Time report_at;
 };
 
+TEST(FullBridge, CountsTheUpdatesThatItHasNoRoomFor) {
+  Site site({.sender = {.max_aircraft = 2}});
+  for (const AircraftId place : {1U, 2U, 3U}) site.join("A" + std::to_string(place), place, Time{1000s});
+  EXPECT_EQ(site.bridge.sender().size(), 2U);
+  EXPECT_EQ(site.bridge.unsent(), 1U);
+}
+
 struct BridgeOnLan : testing::Test {
   BridgeOnLan() {
     plugin.on_tick([](Aircraft& aircraft, Time now) { aircraft.pose = circling(now, 60, aircraft.id); });
