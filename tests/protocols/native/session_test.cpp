@@ -70,6 +70,16 @@ TEST(KeyFiles, AServerIsTrustedOnFirstUseOnly) {
   EXPECT_THAT(failure(trust_on_first_use(dir.write("bad", "\na:1 12"), "a:1")({})), HasSubstr("bad:2: expected"));
 }
 
+TEST(KeyFiles, ANoBreakSpaceReadsAsAPlainOne) {
+  const TempDir dir;
+  const native::KeyPair made = native::KeyPair::generate();
+  const std::string key = dir.write("key", "\u00a0\n\u00a0" + native::key_text(made.secret) + "\u00a0# mine\n");
+  EXPECT_EQ(must(load_or_make_key(key)).public_key, made.public_key);
+  const std::string known = dir.write("known", "\u00a0a:1\u00a0" + native::key_text({1}) + "\u200b\n");
+  EXPECT_THAT(failure(trust_on_first_use(known, "a:1")({.key = {2}})), HasSubstr("delete line 1"));
+  EXPECT_TRUE(trust_on_first_use(known, "a:1")({.key = {1}}));
+}
+
 TEST(KeyFiles, WithNowhereToWriteItWarnsAndGoesOn) {
   const TempDir dir;
   std::string warning;

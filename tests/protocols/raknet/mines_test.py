@@ -13,8 +13,10 @@ def explosions(output):
 
 class Mines(unittest.TestCase):
     def test_mines_go_off_together(self):
-        address = f"127.0.0.1:{free_port()}"
-        with started("server", address, ready="listening") as server, \
+        # The server has many addresses, and RakNet connects only if the answers come from the one that was called.
+        port = free_port()
+        address = f"127.0.0.2:{port}"
+        with started("server", f"0.0.0.0:{port}", ready="listening") as server, \
                 started("client", address, ready="player 0") as first, \
                 started("client", address, ready="player 1") as second:
             seen = [explosions(client.communicate(timeout=30)[0]) for client in (first, second)]

@@ -6,7 +6,7 @@ import re
 import socket
 import unittest
 
-from pilots import PLACE, Pilot, wait_until_seen
+from pilots import PLACE, Pilot, position, wait_until_seen
 from program import main, run, wait_for
 from web import Site
 
@@ -32,6 +32,17 @@ class Routes(unittest.TestCase):
                 line, r'^(# (HELP|TYPE) flockwire_\w+ .+|flockwire_\w+(\{\w+="[^"]*"(,\w+="[^"]*")*\})? [-+.e\d]+)$'
             )
         self.assertTrue(any(re.match(r"flockwire_flightgear_\w+_total.* [1-9]", line) for line in lines))
+
+    def test_terminal_controls_in_names_are_escaped(self):
+        name = "\x9b\u202eA"
+        Pilot(name, self.site.endpoint).send()
+        self.pilots[1].socket.sendto(position("ABCD").replace(b"ABCD", b"\xff\xfe\0\0"), self.site.endpoint)
+        wait_for(lambda: len(json.loads(self.site.get("api/entities")[1])) == 2)
+        for path in ("api/entities", "page/status", "page/link/1", "page/link/2", "metrics"):
+            text = self.site.get(path)[1]
+            self.assertTrue(text.isascii() and text.replace("\n", "").isprintable(), ascii(text))
+        names = {entity["id"] for entity in json.loads(self.site.get("api/entities")[1])}
+        self.assertEqual(names, {name, "\ufffd\ufffd"})
 
     def test_it_is_read_only_and_keeps_addresses_to_itself(self):
         self.assertEqual(self.site.get("healthz"), (200, "ok\n"))
