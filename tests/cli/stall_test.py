@@ -85,7 +85,8 @@ class Stalls(unittest.TestCase):
     def test_replay_sends_what_it_has_read_while_its_disk_stalls(self):
         flight = self.server.folder / "a.pcap"
         flight.write_bytes(pcap.capture(pcap.straight_flight(b"LEAD", 1)))
-        replay = self.enterContext(program.started("replay", flight, "--to", self.far_address, "--loop", ready="playing"))
+        replay = self.enterContext(program.started("replay", flight, "--to", self.far_address, "--loop",
+                                                   ready="playing"))
         for _ in range(5):
             self.far.recv(2000)
         # Each lap opens the file anew, which now takes for ever.
