@@ -1,6 +1,7 @@
 #include "base/core/text.hpp"
 #include "protocols/flightgear/link_claim.hpp"
 #include "protocols/flightgear/message_reader.hpp"
+#include "protocols/flightgear/restamp.hpp"
 #include "protocols/flightgear/tools/fields.hpp"
 #include "protocols/flightgear/tools/sample_times.hpp"
 #include "protocols/flightgear/tools/sender_table.hpp"
@@ -38,7 +39,7 @@ void for_each_segment(ByteView bytes, Visit visit) {
 
 std::optional<capture::SenderStamp> read_flightgear_stamp(ByteView datagram) {
   const auto message = flightgear::MessageView::parse(datagram);
-  if (!message || !message->is_position()) return std::nullopt;
+  if (!message || !message->is_position() || flightgear::is_restamped(*message)) return std::nullopt;
   return capture::SenderStamp{std::bit_cast<std::uint64_t>(flightgear::Callsign::full(message->full_callsign()).raw),
                               from_seconds(message->motion().time_s)};
 }
