@@ -1,12 +1,14 @@
 """Whatever the tools leave out is named in a warning, and what they print is safe on a terminal."""
 
 import json
+import os
 import struct
+import subprocess
 import tempfile
 import unittest
 
 import pcap
-from program import DATA, main, run, started, udp_socket
+from program import DATA, PROGRAM, main, run, started, udp_socket
 
 
 def read(command, content, *options):
@@ -95,6 +97,20 @@ class Limits(unittest.TestCase):
             warnings = read("replay", crowd, "--to", f"127.0.0.1:{sock.getsockname()[1]}")[1]
         self.assertIn("at most 900 sockets", warnings)
         self.assertIn("sent 901 datagrams", warnings)
+
+    def test_memory_follows_the_data_and_not_the_lead(self):
+        def peak_mb(*options):
+            with subprocess.Popen([PROGRAM, "track", crowd.name, "--rate", "0.1", *options],
+                                  stdout=subprocess.DEVNULL) as process:
+                _, status, usage = os.wait4(process.pid, 0)
+            self.assertEqual(status, 0)
+            return usage.ru_maxrss / 1024
+
+        with tempfile.NamedTemporaryFile() as crowd:
+            crowd.write(pcap.capture([one for n in range(1000) for one in pcap.straight_flight(b"%d" % n, 0.25)]))
+            crowd.flush()
+            # Room for a whole minute of each aircraft would take over 800 MB.
+            self.assertLess(peak_mb("--lead", "-60"), peak_mb() + 100)
 
     def test_a_fast_sender_is_shown_a_long_way_back(self):
         flight = [(n / 400, pcap.position(b"A", n / 400, (6.4e6, n / 2, 0), (0, 200, 0))) for n in range(6001)]
