@@ -70,12 +70,16 @@ struct EchoSocket::State : std::enable_shared_from_this<State> {
 Result<std::unique_ptr<EchoSocket>> EchoSocket::open(EventLoop& loop, OnReply on_reply) {
   auto state = std::make_shared<State>(loop.context().asio);
   state->on_reply = std::move(on_reply);
+  asio::error_code error;
+#ifdef _WIN32
+  state->socket.open(asio::ip::icmp::v4(), error);
+#else
   // Linux and macOS have a datagram socket for echoes that needs no privilege. It is used just as the raw one is.
   asio::generic::datagram_protocol::socket plain(loop.context().asio);
-  asio::error_code error;
   plain.open({AF_INET, IPPROTO_ICMP}, error);
   if (!error) state->socket.assign(asio::ip::icmp::v4(), plain.release(), error);
   if (error) state->socket.open(asio::ip::icmp::v4(), error);
+#endif
   if (!error) state->socket.non_blocking(true, error);
   if (error) {
     return Error{

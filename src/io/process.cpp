@@ -146,7 +146,7 @@ void lower_thread_priority() {
 }
 
 Duration thread_cpu_time() {
-  std::timespec used{};
+  timespec used{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
   return std::chrono::seconds{used.tv_sec} + std::chrono::nanoseconds{used.tv_nsec};
 }
