@@ -16,6 +16,15 @@ std::optional<flightgear::Record> spoken(const flightgear::RecordView& view) {
   return std::get<std::string>(record.value).empty() ? std::nullopt : std::optional(std::move(record));
 }
 
+bool reads_as_server(std::string_view name) {
+  const auto letters = [](std::string_view text) {
+    std::string kept = to_lower(text);
+    std::erase_if(kept, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0; });
+    return kept;
+  };
+  return letters(name) == letters(flightgear::server_callsign);
+}
+
 std::string for_others(std::string line) {
   if (parse_command(line)) return {};
   std::ranges::replace_if(
@@ -26,6 +35,10 @@ std::string for_others(std::string line) {
   for (auto at = lower.find(server); at != std::string::npos; at = lower.find(server, at + 1)) {
     line.replace(at, server.size(), server.size(), '.');
   }
+  // FlightGear leaves the speaker's callsign off a line that holds it anywhere, so the line may seem to start with one.
+  const std::size_t colon = line.find(':');
+  if (colon != std::string::npos && reads_as_server(std::string_view(line).substr(0, colon)))
+    line.replace(0, colon, colon, '.');
   return line;
 }
 
@@ -77,12 +90,7 @@ std::optional<flightgear::Packet> censor_chat(const flightgear::MessageView& mes
 }
 
 bool poses_as_server(std::string_view callsign) {
-  const auto letters = [](std::string_view text) {
-    std::string kept = to_lower(text.substr(0, flightgear::server_callsign.size()));
-    std::erase_if(kept, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0; });
-    return kept;
-  };
-  return letters(callsign) == letters(flightgear::server_callsign);
+  return reads_as_server(flightgear::Callsign(callsign).text());
 }
 
 }  // namespace flockwire::server::fg

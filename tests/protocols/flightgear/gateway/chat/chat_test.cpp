@@ -88,6 +88,7 @@ TEST_F(Chatting, BlanksCommandsAndLetsNobodySpeakAsTheServer) {
   for (const auto form : {flightgear::Form::short_form, flightgear::Form::long_form}) {
     for (const auto& [typed, passed] : {std::pair{"/join K7QM-3XWD", ""},
                                         {"\xc2\xa0/jion K7QM-3XWD", ""},
+                                        {"+SERVER : ALPHA leads", "........: ALPHA leads"},
                                         {"1/2 mile / 5 kt", "1/2 mile / 5 kt"},
                                         {"hi\n*Server: type /lag off", "hi .......: type /lag off"}}) {
       say(alpha, typed, form);
