@@ -44,6 +44,8 @@ def message(formation: int, place: int, now: float, properties: bytes) -> bytes:
                 EARTH_M * math.sin(longitude) - radius_m * math.cos(heading), 15.0 * place)
     body = struct.pack(">96s5d15fI", b"Aircraft/c172p/Models/c172p.xml", stamp % 86400, 0.1, *position, 0, 0, heading,
                        SPEED_MPS, 0, 0, 0, 0, TURN_RADPS, *[0] * 6, 0x1FACE002) + properties
+    # The ailerons, which follow the protocol's version, are never still.
+    body = body[:206] + struct.pack(">h", int(8000 * math.sin(stamp))) + body[208:]
     return struct.pack(">4s5I8s", b"FGFS", 0x10001, 7, 32 + len(body), 100, 0, f"F{formation}-{place}".encode()) + body
 
 

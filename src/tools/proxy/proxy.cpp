@@ -88,7 +88,7 @@ std::optional<Duration> Proxy::lateness_of(const presenter::RemotePilot& pilot) 
 }
 
 void Proxy::take_remote(const flightgear::MessageView& message, Time now) {
-  presenter::RemotePilot* pilot = feed_.receive(message, now);
+  presenter::RemotePilot* pilot = feed_.receive(std::make_shared<presenter::IndexedMessage>(message), now);
   if (pilot == nullptr) return;
   if (peers_.size() > 2 * presenter::SimulatorFeed::max_pilots) {
     std::erase_if(peers_, [this](const auto& entry) { return !feed_.pilots().contains(entry.first); });

@@ -24,14 +24,6 @@ constexpr std::chrono::seconds probation_patience{3};
 /// A wild stamp must not date a sample in the future, or so far back that a simulator starts the aircraft afresh.
 constexpr double oldest_sample_s = 5;
 
-}  // namespace
-
-flightgear::Header header_for_pilots(const flightgear::MessageView& message) {
-  flightgear::Header header = message.header();
-  if (std::exchange(header.relayed, false)) header.range_field = header.range_nm().value_or(header.range_field);
-  return header;
-}
-
 flightgear::Packet as_pilots_get(const flightgear::MessageView& message) {
   flightgear::Packet packet(message);
   if (flightgear::read_at(message.bytes(), flightgear::offset::magic) == flightgear::relay_magic)
@@ -39,6 +31,14 @@ flightgear::Packet as_pilots_get(const flightgear::MessageView& message) {
   // Receivers would read past the end of a text that is cut short.
   if (message.ends_in_cut_text()) packet.resize(message.bytes().size() - message.trailing().size());
   return packet;
+}
+
+}  // namespace
+
+flightgear::Header header_for_pilots(const flightgear::MessageView& message) {
+  flightgear::Header header = message.header();
+  if (std::exchange(header.relayed, false)) header.range_field = header.range_nm().value_or(header.range_field);
+  return header;
 }
 
 void Router::configure() {

@@ -13,9 +13,8 @@ struct ReceiverClock {
   double latest_stamp_s = HUGE_VAL;
 };
 
-/// What pilots get of a message: the clients' magic, the range in its right order, and no text that is cut short.
+/// Pilots get the clients' magic, and the range in its right order.
 flightgear::Header header_for_pilots(const flightgear::MessageView& message);
-flightgear::Packet as_pilots_get(const flightgear::MessageView& message);
 
 /// Decides who gets each accepted message: pilots in range, relays and crossfeeds.
 class Router {

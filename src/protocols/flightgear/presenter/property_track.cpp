@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 
 namespace flockwire::presenter {
 namespace {
@@ -13,62 +14,60 @@ constexpr std::size_t max_entries = 32;
 /// A message this far ahead dates from before the sender's clock was set back.
 constexpr double furthest_ahead_s = 3;
 
-std::size_t hash_texts(const flightgear::MessageView& message) {
-  std::size_t hash = 0;
-  for (const flightgear::RecordView record : message.records()) {
-    if (record.info().type == flightgear::PropertyType::text) {
-      hash = hash * 31 + std::hash<std::string_view>{}(text_of(record.bytes()));
-    }
-  }
-  return hash;
-}
-
-/// A real's value is the last part of its record: a scaled integer in the short form, and a float in the long.
 template <class Number>
-void append_blend(ByteView from, ByteView to, double fraction, flightgear::Packet& packet) {
-  const std::size_t at = from.size() - sizeof(Number);
-  const double before = wire::load<Number, std::endian::big>(&from[at]);
-  const double value = std::lerp(before, wire::load<Number, std::endian::big>(&to[at]), fraction);
-  if (!std::isfinite(value)) {
-    packet.append(from);
-    return;
-  }
-  std::array<std::uint8_t, sizeof(Number)> bytes{};
-  wire::store<Number, std::endian::big>(bytes.data(),
+void blend_value(std::uint8_t* from, const std::uint8_t* to, double fraction) {
+  if (std::memcmp(from, to, sizeof(Number)) == 0) return;
+  const double before = wire::load<Number, std::endian::big>(from);
+  const double value = std::lerp(before, wire::load<Number, std::endian::big>(to), fraction);
+  if (!std::isfinite(value)) return;
+  wire::store<Number, std::endian::big>(from,
                                         static_cast<Number>(std::is_integral_v<Number> ? std::round(value) : value));
-  packet.append(from.first(at));
-  packet.append(bytes);
 }
 
-flightgear::Packet blend(const flightgear::MessageView& from, const flightgear::MessageView& to, double fraction) {
-  flightgear::Packet packet(from);
-  packet.resize(from.bytes().size() - from.property_bytes().size());
+flightgear::Packet blend(const IndexedMessage& from, const IndexedMessage& to, double fraction) {
+  std::array<std::uint8_t, flightgear::max_datagram_size> bytes;
+  const ByteView before = from.packet.bytes();
+  std::ranges::copy(before, bytes.begin());
   // Both list their records in one order. From where the two lists part, the rest is left as it is.
-  auto other = to.records().begin();
-  for (const flightgear::RecordView record : from.records()) {
-    const bool paired = other != std::default_sentinel && (*other).id() == record.id();
-    const bool blends =
-        paired && record.info().type == flightgear::PropertyType::real && record.is_short() == (*other).is_short();
-    if (!blends) {
-      packet.append(record.bytes());
-    } else if (record.is_short()) {
-      append_blend<std::int16_t>(record.bytes(), (*other).bytes(), fraction, packet);
-    } else {
-      append_blend<float>(record.bytes(), (*other).bytes(), fraction, packet);
+  auto other = to.reals.begin();
+  for (const IndexedMessage::Real& real : from.reals) {
+    if (other == to.reals.end() || other->id != real.id) continue;
+    if (other->is_short == real.is_short) {
+      (real.is_short ? blend_value<std::int16_t> : blend_value<float>)(&bytes[real.value_offset],
+                                                                       &to.packet.bytes()[other->value_offset],
+                                                                       fraction);
     }
-    if (paired) ++other;
+    ++other;
   }
-  packet.append(from.trailing());
+  flightgear::Packet packet = from.packet;
+  packet.resize(flightgear::header_size);
+  packet.append(ByteView(bytes).subspan(flightgear::header_size, before.size() - flightgear::header_size));
   return packet;
 }
 
 }  // namespace
 
-void PropertyTrack::push(const flightgear::MessageView& message, Duration stamp) {
+IndexedMessage::IndexedMessage(const flightgear::MessageView& message)
+    : packet(message),
+      callsign(flightgear::Callsign::full(message.full_callsign())),
+      motion(message.motion()),
+      sample(flightgear::to_sample(motion)) {
+  if (message.ends_in_cut_text()) packet.resize(message.bytes().size() - message.trailing().size());
+  reals.reserve(message.property_bytes().size() / sizeof(std::uint32_t));
+  for (const flightgear::RecordView record : message.records()) {
+    const flightgear::PropertyInfo& info = record.info();
+    if (info.type == flightgear::PropertyType::text) {
+      text_hash = text_hash * 31 + std::hash<std::string_view>{}(text_of(record.bytes()));
+    } else if (info.type == flightgear::PropertyType::real) {
+      const ByteView value = record.bytes().last(record.is_short() ? sizeof(std::int16_t) : sizeof(float));
+      reals.push_back({info.id, static_cast<std::uint16_t>(value.data() - message.bytes().data()), record.is_short()});
+    }
+  }
+}
+
+void PropertyTrack::push(SharedMessage message, Duration stamp) {
   if (entries_.size() == max_entries) entries_.erase(entries_.begin());
-  flightgear::Packet& copy =
-      entries_.emplace_back(Entry{stamp, hash_texts(message), flightgear::Packet(message)}).packet;
-  if (message.ends_in_cut_text()) copy.resize(message.bytes().size() - message.trailing().size());
+  entries_.push_back({stamp, std::move(message)});
 }
 
 flightgear::Packet PropertyTrack::take(Duration stamp) {
@@ -77,13 +76,11 @@ flightgear::Packet PropertyTrack::take(Duration stamp) {
     return index < entries_.size() && (ahead_s(index) <= 0 || ahead_s(index) > furthest_ahead_s);
   };
   std::size_t passed = 0;
-  while (is_due(passed + 1) && entries_[passed].text_hash == entries_[0].text_hash) ++passed;
+  while (is_due(passed + 1) && entries_[passed].message->text_hash == entries_[0].message->text_hash) ++passed;
   entries_.erase(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(passed));
 
-  if (entries_.size() == 1 || is_due(1) || ahead_s(0) >= 0) return entries_[0].packet;
-  const auto from = flightgear::MessageView::parse(entries_[0].packet.bytes());
-  const auto to = flightgear::MessageView::parse(entries_[1].packet.bytes());
-  return from && to ? blend(*from, *to, ahead_s(0) / (ahead_s(0) - ahead_s(1))) : entries_[0].packet;
+  if (entries_.size() == 1 || is_due(1) || ahead_s(0) >= 0) return entries_[0].message->packet;
+  return blend(*entries_[0].message, *entries_[1].message, ahead_s(0) / (ahead_s(0) - ahead_s(1)));
 }
 
 }  // namespace flockwire::presenter

@@ -20,19 +20,19 @@ constexpr double miss_memory = 50;
 
 }  // namespace
 
-RemotePilot::RemotePilot(const flightgear::MessageView& first, Time arrival, bool follows_frames)
+RemotePilot::RemotePilot(const SharedMessage& first, Time arrival, bool follows_frames)
     : follower_({.coast = coast, .history = 64}),
-      sample_(flightgear::to_sample(first.motion())),
+      sample_(first->sample),
       heard_at_(arrival),
       next_message_(arrival),
       follows_frames_(follows_frames) {
   receive(first, arrival);
 }
 
-void RemotePilot::receive(const flightgear::MessageView& message, Time arrival) {
-  const motion::Sample sample = flightgear::to_sample(message.motion());
-  follower_.receive(sample, flightgear::prompt_arrival(message.motion(), arrival));
-  meter_.observe(sample.stamp, from_seconds(message.motion().lag_s));
+void RemotePilot::receive(const SharedMessage& message, Time arrival) {
+  const motion::Sample& sample = message->sample;
+  follower_.receive(sample, flightgear::prompt_arrival(message->motion, arrival));
+  meter_.observe(sample.stamp, from_seconds(message->motion.lag_s));
   heard_at_ = arrival;
   if (std::exchange(resting_, false)) realign(arrival);
   if (sample.stamp < sample_.stamp && sample_.stamp - sample.stamp < longest_reordering) return;
@@ -42,11 +42,11 @@ void RemotePilot::receive(const flightgear::MessageView& message, Time arrival) 
 }
 
 void RemotePilot::note_miss(const motion::Sample& sample) {
-  const auto apart_s = [&](const Showing& shown) {
-    return std::abs(to_seconds(sample.stamp) - to_seconds(shown.stamp));
-  };
-  const auto nearest = std::ranges::min_element(showings_, {}, apart_s);
-  if (nearest == showings_.end() || apart_s(*nearest) > to_seconds(usual_interval) / 2) return;
+  const double stamp_s = to_seconds(sample.stamp);
+  const double latest_s = stamp_s + to_seconds(std::min(interval_, usual_interval)) / 2;
+  const auto nearest = std::find_if(showings_.rbegin(), showings_.rend(),
+                                    [&](const Showing& shown) { return to_seconds(shown.stamp) <= latest_s; });
+  if (nearest == showings_.rend() || stamp_s - to_seconds(nearest->stamp) > to_seconds(usual_interval) / 2) return;
   const Vec3 shown_m = nearest->position_m + nearest->velocity_mps * to_seconds(sample.stamp - nearest->stamp);
   // A teleport says nothing of how well flight is predicted.
   const double miss_m = std::min(glm::distance(shown_m, sample.state.position_m), motion::TrackerOptions{}.teleport_m);

@@ -16,9 +16,9 @@ namespace flockwire::presenter {
 class RemotePilot {
  public:
   /// If the simulator's frames are not followed, call assume_frames() in place of on_frame().
-  RemotePilot(const flightgear::MessageView& first, Time arrival, bool follows_frames = true);
+  RemotePilot(const SharedMessage& first, Time arrival, bool follows_frames);
 
-  void receive(const flightgear::MessageView& message, Time arrival);
+  void receive(const SharedMessage& message, Time arrival);
   /// With no lead the pilot is shown slightly in the past, where nothing needs predicting.
   void set_lead(std::optional<Duration> lead);
   void set_interval(Duration interval);

@@ -10,6 +10,8 @@ namespace {
 /// FlightGear lets the pilot choose a rate within these.
 constexpr Duration shortest_own_interval = std::chrono::milliseconds{10};
 constexpr Duration longest_own_interval = std::chrono::seconds{1};
+/// Its clock ignores speed-up, so a greater drift is an illusion, as when a stalled link delivers its backlog at once.
+constexpr double most_drift_ppm = 2000;
 /// The usual lateness is the mean of about this many messages, in which a rare late one counts only so much.
 constexpr int lateness_memory = 32;
 constexpr double lateness_outlier_s = 0.02;
@@ -34,7 +36,7 @@ SimulatorClock::Beat SimulatorClock::observe(Duration stamp, Duration interval, 
   clock_.observe(stamp, arrival);
   const bool jumped = clock_.jumps() != jumps;
   if (jumped) playhead_ = {};
-  pace_ = on_this_computer_ ? 1 : 1 + clock_.estimate().drift_ppm * 1e-6;
+  pace_ = on_this_computer_ ? 1 : 1 + std::clamp(clock_.estimate().drift_ppm, -most_drift_ppm, most_drift_ppm) * 1e-6;
   if (first) promptest_.clear();
   note_promptness({stamp, arrival});
   playhead_.aim(arrival, to_stamp(arrival), pace_);

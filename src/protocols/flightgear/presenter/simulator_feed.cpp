@@ -108,16 +108,16 @@ void SimulatorFeed::on_frame(const Frame& frame) {
   send_at_ = std::max(due, frame.read_at + (frames_.sees_frames() ? 0ms : reading_time));
 }
 
-RemotePilot* SimulatorFeed::receive(const flightgear::MessageView& message, Time arrival) {
-  auto entry = pilots_.find(message.full_callsign());
+RemotePilot* SimulatorFeed::receive(const SharedMessage& message, Time arrival) {
+  auto entry = pilots_.find(message->callsign.full_text());
   if (entry != pilots_.end()) {
     const bool was_idle = entry->second.next_message() == never;
     entry->second.receive(message, arrival);
     if (was_idle) send_at_ = std::min(send_at_, entry->second.next_message());
     return &entry->second;
   }
-  if (is_full() && !make_room_for(message)) return nullptr;
-  entry = pilots_.try_emplace(std::string(message.full_callsign()), message, arrival, !far_).first;
+  if (is_full() && !make_room_for(*message)) return nullptr;
+  entry = pilots_.try_emplace(std::string(message->callsign.full_text()), message, arrival, !far_).first;
   entry->second.realign(arrival);
   const Ranked added{&*entry, is_wingman(entry->first), distance_m(entry->second)};
   ranking_.insert(std::ranges::upper_bound(ranking_, order_of(added), {}, order_of), added);
@@ -133,10 +133,10 @@ void SimulatorFeed::forget(std::string_view callsign) {
   pilots_.erase(entry);
 }
 
-bool SimulatorFeed::make_room_for(const flightgear::MessageView& message) {
+bool SimulatorFeed::make_room_for(const IndexedMessage& message) {
   const Ranked farthest = ranking_.back();
-  const bool nearer = glm::distance(message.motion().ecef_m, own_position_m_) < displacing_share * farthest.distance_m;
-  if (farthest.is_wingman || !(nearer || is_wingman(message.full_callsign()))) return false;
+  const bool nearer = glm::distance(message.motion.ecef_m, own_position_m_) < displacing_share * farthest.distance_m;
+  if (farthest.is_wingman || !(nearer || is_wingman(message.callsign.full_text()))) return false;
   ranking_.pop_back();
   pilots_.erase(pilots_.find(farthest.entry->first));
   return true;

@@ -46,7 +46,7 @@ class SimulatorFeed {
   /// A position message from the pilot's own simulator. Returns false if another one is being served.
   bool receive_own(const Endpoint& from, const flightgear::MessageView& message, Time now);
   /// A position message about another aircraft. Gives null if there is no room for it. Call review() after it.
-  RemotePilot* receive(const flightgear::MessageView& message, Time arrival);
+  RemotePilot* receive(const SharedMessage& message, Time arrival);
   void forget(std::string_view callsign);
   /// One way. It must change gradually, and the leads must include it.
   void set_far_delay(Duration delay);
@@ -79,7 +79,7 @@ class SimulatorFeed {
 
  private:
   bool is_wingman(std::string_view callsign) const { return options_.is_wingman && options_.is_wingman(callsign); }
-  bool make_room_for(const flightgear::MessageView& message);
+  bool make_room_for(const IndexedMessage& message);
   void rank(Time now);
   void realign_since(Time since, Time now);
   void on_frame(const Frame& frame);

@@ -21,6 +21,8 @@ constexpr std::chrono::seconds simulators_memory{12};
 /// A stamp that goes back by less than this is soon passed again.
 constexpr double harmless_step_back_s = 10;
 constexpr Duration longest_delay = std::chrono::seconds{1};
+/// A viewer's stamps follow its delay, so that changes by at most one part in this of the time that passes.
+constexpr int delay_easing = 20;
 /// Viewers whose turns fall this close together are served in one go.
 constexpr std::chrono::milliseconds turn_slack{2};
 
@@ -107,9 +109,13 @@ void Compensator::follow_viewer(const Pilot& pilot, const flightgear::MessageVie
   const double stamp_s = message.motion().time_s;
   // A message that was overtaken would look like a clock that was set back.
   if (stamp_s != pilot.latest.time_s) return;
-  viewer.feed.receive_own(pilot.origin.endpoint, message, now);
   const presenter::SimulatorClock& clock = viewer.feed.clock();
-  if (!clock.has_stopped()) viewer.delay = age_at(clock.to_local(from_seconds(stamp_s)), pilot, stamp_s);
+  const Duration most_change = viewer.feed.simulator() ? (now - clock.heard_at()) / delay_easing : longest_delay;
+  viewer.feed.receive_own(pilot.origin.endpoint, message, now);
+  if (!clock.has_stopped()) {
+    const Duration delay = age_at(clock.to_local(from_seconds(stamp_s)), pilot, stamp_s);
+    viewer.delay += std::clamp(delay - viewer.delay, -most_change, most_change);
+  }
   viewer.feed.set_far_delay(viewer.delay);
 
   const double reading_s = to_seconds(clock.to_stamp(now + viewer.delay));
@@ -124,16 +130,15 @@ void Compensator::follow_viewer(const Pilot& pilot, const flightgear::MessageVie
 }
 
 void Compensator::pass_to_watchers(const Pilot& sender, const flightgear::MessageView& message, Time now) {
-  flightgear::Packet packet = as_pilots_get(message);
+  const auto marked = std::make_shared<presenter::IndexedMessage>(message);
   flightgear::Header header = header_for_pilots(message);
   header.reply_port = flightgear::restamped_mark;
-  packet.set_header(header);
-  const auto marked = flightgear::MessageView::parse(packet.bytes());
-  if (!marked) return;
+  marked->packet.set_header(header);
+  const presenter::SharedMessage shared = marked;
   for (const world::Slot slot : members_[sender.slot].watchers) {
     Viewer& viewer = *members_[slot].viewer;
     router_.skip_next(slot);
-    presenter::RemotePilot* remote = viewer.feed.receive(*marked, now);
+    presenter::RemotePilot* remote = viewer.feed.receive(shared, now);
     if (remote == nullptr) continue;
     const Duration stamp = remote->sample().stamp;
     remote->set_lead(age_at(remote->clock().to_local(stamp), sender, to_seconds(stamp)) + viewer.delay);

@@ -72,6 +72,42 @@ TEST(Compensation, HealsAfterDropoutsAndAClockThatIsSetBack) {
   EXPECT_LT(formation.watch(24s, 1s), 2);
 }
 
+/// Keeps back all that comes for the server, and then delivers it at once, as after a stall of a link or of the server.
+class Dam final : public Node {
+ public:
+  Dam(Node& server, Time opens_at) : server_(server), opens_at_(opens_at) {}
+
+  void receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) override {
+    held_.emplace_back(from, Bytes(datagram.begin(), datagram.end()));
+    advance(now, out);
+  }
+  void advance(Time now, DatagramSink& out) override {
+    if (now < opens_at_) return;
+    for (const auto& [from, datagram] : std::exchange(held_, {})) server_.receive(from, datagram, now, out);
+    server_.advance(now, out);
+  }
+  Time next_deadline() const override { return std::max(opens_at_, server_.next_deadline()); }
+
+ private:
+  Node& server_;
+  Time opens_at_;
+  std::vector<std::pair<Endpoint, Bytes>> held_;
+};
+
+TEST(Compensation, HealsSoonAfterABacklogComesAtOnce) {
+  for (const Duration stall : {700ms, 2000ms, 4000ms}) {
+    Formation formation({.is_2024 = true, .frame_rate_hz = 43, .pace = Pace::loose});
+    formation.add_leader(30ms, 0s);
+    formation.add_leader(30ms, 0s);
+    formation.network.run_for(4s);
+    Dam dam(formation.host, formation.network.now() + stall);
+    formation.network.detach(Formation::server_at);
+    formation.network.attach(Formation::server_at, dam);
+    EXPECT_LT(formation.watch(stall + 4s, 2s), 6) << to_seconds(stall);
+    EXPECT_LT(formation.watch(8s, 1s), 2) << to_seconds(stall);
+  }
+}
+
 TEST(Compensation, APilotWithAProxyIsNotCompensatedTwice) {
   Formation formation;
   formation.network.detach(Formation::wing_at);
