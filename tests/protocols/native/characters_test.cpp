@@ -155,6 +155,27 @@ TEST_F(Playing, ARemovedEntityStaysUntilTheViewHasReachedItsEnd) {
   EXPECT_EQ(player.find(rocket), nullptr);
 }
 
+TEST(Resume, GivesTheCharacterAndItsPrivateStateBack) {
+  Rig rig({.resume_window = 10s, .tick_hz = 60});
+  Player& first = rig.join({.step = step_runner});
+  Referee referee;
+  referee.enter(rig.server, first.id(), rig.now());
+  const EntityId runner = referee.runners[first.id()].entity;
+  must(rig.server.set_private(runner, plain("ammo")));
+  rig.net.detach(first.address);
+  Player& second = rig.join({.resume_token = first.resume_token(), .step = step_runner});
+  must(second.set_input(Stick{.way = 0}.pack()));
+  for (int frame = 0; frame < 50; ++frame) {
+    rig.run(10ms);
+    while (const auto tick = rig.server.next_tick(rig.now())) referee.step(rig.server, *tick);
+    second.next_tick(rig.now(second));
+  }
+  ASSERT_NE(second.character(), nullptr);
+  EXPECT_EQ(second.character()->entity, runner);
+  EXPECT_EQ(text_of(second.character()->private_state.bytes), "ammo");
+  EXPECT_GT(rig.server.find(runner)->state.position_m.x, 1);
+}
+
 TEST(Inputs, AreRefusedWithoutTicksOrIfTooLong) {
   EXPECT_EQ(Rig().join().set_input(plain("x")).error().code, ErrorCode::unsupported);
   EXPECT_EQ(Rig({.tick_hz = 60}).join().set_input({.bytes = Bytes(129)}).error().code, ErrorCode::too_large);
