@@ -134,7 +134,8 @@ void Overdub::record_until(Time time) {
 void Overdub::show(const flightgear::Packet& packet, Time moment) {
   const auto message = flightgear::MessageView::parse(packet.bytes());
   if (!message || !message->is_position()) return;
-  if (presenter::RemotePilot* pilot = feed_.receive(*message, moment - preview))
+  if (presenter::RemotePilot* pilot =
+          feed_.receive(std::make_shared<presenter::IndexedMessage>(*message), moment - preview))
     feed_.review(message->full_callsign(), *pilot);
 }
 
