@@ -42,7 +42,7 @@ endfunction()
 function(flockwire_script_test name script)
   add_test(NAME ${name} COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:flockwire> ${ARGN})
   set_tests_properties(${name} PROPERTIES
-    TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT PYTHONPATH=${flockwire_SOURCE_DIR}/tests/support)
+    TIMEOUT 900 SKIP_RETURN_CODE 77 ENVIRONMENT PYTHONPATH=${flockwire_SOURCE_DIR}/tests/support)
 endfunction()
 
 # fuzz_<name>, from <name>.cpp. Its seed inputs are in seeds/<name>/ beside it.

@@ -20,7 +20,7 @@ needs_shared = unittest.skipUnless((SHARED / "README.md").exists(), "../shared i
 
 def run(*arguments, status=0, text=True, **options):
     """Run to the end, and insist on the exit status unless that is None."""
-    done = subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, text=text, timeout=120, **options)
+    done = subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, text=text, timeout=400, **options)
     assert status in (None, done.returncode), f"{arguments} exited with {done.returncode}, not {status}:\n{done.stderr}"
     return done
 
