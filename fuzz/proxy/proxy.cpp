@@ -63,7 +63,7 @@ void ask_the_time(FuzzedDataProvider input) {
     void send(const Endpoint& /*to*/, ByteView datagram) override { question.assign(datagram.begin(), datagram.end()); }
     Bytes question;
   } server;
-  NtpClient client({}, 1);
+  NtpClient client({Endpoint{}}, 1);
   for (Time now{std::chrono::years{57}}; input.remaining_bytes() > 0 && client.next_deadline() != never;) {
     now = std::max(now, client.next_deadline());
     client.advance(now, server);

@@ -22,14 +22,13 @@ Option& add_listen_option(Command& command, Endpoint& endpoint, std::string help
   });
 }
 
-Result<Endpoint> resolve_argument(const std::string& text, std::uint16_t default_port) {
+Result<std::vector<Endpoint>> resolve_argument(const std::string& text, std::uint16_t default_port) {
   const auto parts = io::split_host_and_port(text, default_port);
-  return parts ? io::resolve(text, default_port) : usage_error(parts.error().message);
+  return parts ? io::resolve_all(text, default_port) : usage_error(parts.error().message);
 }
 
 Result<Endpoint> choose_receiver_argument(const std::string& text, ByteView request, std::uint16_t default_port) {
-  if (const auto parts = io::split_host_and_port(text, default_port); !parts) return usage_error(parts.error().message);
-  const auto all = io::resolve_all(text, default_port);
+  const auto all = resolve_argument(text, default_port);
   if (!all) return all.error();
   return io::choose_receiver(*all, request);
 }

@@ -13,8 +13,8 @@ namespace flockwire::cli {
 /// `--listen ADDR:PORT`. A bare port keeps the address that `endpoint` already has.
 Option& add_listen_option(Command& command, Endpoint& endpoint, std::string help);
 
-/// As io::resolve(), but a missing or impossible port is wrong usage.
-Result<Endpoint> resolve_argument(const std::string& text, std::uint16_t default_port = 0);
+/// As io::resolve_all(), but a missing or impossible port is wrong usage.
+Result<std::vector<Endpoint>> resolve_argument(const std::string& text, std::uint16_t default_port = 0);
 /// The same, but of several addresses it takes the one that io::choose_receiver() finds with `request`.
 Result<Endpoint> choose_receiver_argument(const std::string& text, ByteView request, std::uint16_t default_port = 0);
 

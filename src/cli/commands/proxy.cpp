@@ -11,12 +11,11 @@ namespace {
 
 /// The first of the name's addresses to answer a ping. If none does, the server may yet start at the preferred one.
 Result<Endpoint> choose_multiplayer_server(const std::string& name) {
-  auto preferred = resolve_argument(name, flightgear::default_port);
-  const auto all = preferred ? io::resolve_all(name, flightgear::default_port) : preferred.error();
-  if (!all) return preferred;
+  const auto all = resolve_argument(name, flightgear::default_port);
+  if (!all) return all.error();
   io::EventLoop loop;
   return io::first_to_answer(loop, *all, flightgear::make_ping({}, {}).bytes(), std::chrono::seconds{2})
-      .value_or(*preferred);
+      .value_or(all->front());
 }
 
 Result<> take_pilot_delay(const std::string& text, proxy::View& view) {

@@ -36,6 +36,7 @@ Duration to_unix(std::uint64_t timestamp, Time near) {
 
 void NtpClient::advance(Time now, DatagramSink& out) {
   if (now < ask_at_) return;
+  if (answers_ == 0 && refusal_.empty()) server_ = addresses_[static_cast<std::size_t>(questions_) % addresses_.size()];
   std::array<std::uint8_t, ntp_size> request{version_4_client};
   question_ = random_.next();
   wire::store<std::uint64_t, std::endian::big>(&request[transmit_offset], *question_);

@@ -18,6 +18,8 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 namespace flockwire::proxy {
 
@@ -35,7 +37,9 @@ class NtpClient final : public Node {
   static constexpr std::uint16_t default_port = 123;
 
   /// The seed should be one that a stranger cannot guess, since answers are known by a number made from it.
-  NtpClient(const Endpoint& server, std::uint64_t seed) : server_(server), random_(seed) {}
+  /// The server's addresses are asked in turn, until one answers.
+  NtpClient(std::vector<Endpoint> addresses, std::uint64_t seed)
+      : addresses_(std::move(addresses)), server_(addresses_.at(0)), random_(seed) {}
 
   void receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) override;
   void advance(Time now, DatagramSink& out) override;
@@ -48,6 +52,7 @@ class NtpClient final : public Node {
   const Endpoint& server() const { return server_; }
 
  private:
+  std::vector<Endpoint> addresses_;
   Endpoint server_;
   Random random_;
   motion::ClockEstimator clock_;

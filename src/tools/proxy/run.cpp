@@ -55,8 +55,10 @@ class UtcSource {
     refresh();
   }
 
-  Result<> ask(const Endpoint& time_server) {
-    auto socket = io::UdpSocket::open(loop_, {.bind = io::any_port_toward(time_server)});
+  Result<> ask(const std::vector<Endpoint>& time_server) {
+    // Several addresses may be of both families.
+    auto socket = io::UdpSocket::open(
+        loop_, {.bind = time_server.size() == 1 ? io::any_port_toward(time_server[0]) : Endpoint{}});
     if (!socket) return socket.error();
     socket_ = *std::move(socket);
     std::random_device random;
@@ -109,8 +111,8 @@ Result<> run(const RunOptions& options) {
     };
   }
   UtcSource utc(loop, proxy);
-  if (options.time_server) {
-    if (auto asking = utc.ask(*options.time_server); !asking) return asking;
+  if (!options.time_server.empty()) {
+    if (auto asking = utc.ask(options.time_server); !asking) return asking;
   }
   TwoSockets sockets(loop, proxy, **simulator_side, **server_side);
   io::tell("proxy listening on {}; start FlightGear with\n  {}\n", to_string((*simulator_side)->local()),

@@ -11,7 +11,8 @@ struct RunOptions {
   Endpoint server;
   View view;
   std::optional<presenter::Release> release;
-  std::optional<Endpoint> time_server;
+  /// Its addresses, or none.
+  std::vector<Endpoint> time_server;
   /// May be empty.
   io::Tap server_tap;
 };

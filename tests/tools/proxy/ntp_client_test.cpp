@@ -42,7 +42,7 @@ class Ntp : public testing::Test, public Node {
   Time next_deadline() const override { return never; }
 
   io::VirtualNetwork network{{.delay = 15ms, .jitter = 2ms}, 1, begun};
-  NtpClient client{time_server_at, 1};
+  NtpClient client{{time_server_at}, 1};
   int questions = 0;
   bool echoes = true;
   std::string refusal;
@@ -70,6 +70,14 @@ TEST_F(Ntp, StopsAskingWhenItIsToldTo) {
   network.run_for(1h);
   EXPECT_EQ(questions, 1);
   EXPECT_THAT(client.trouble(network.now()), testing::HasSubstr("DENY"));
+}
+
+TEST_F(Ntp, AsksEachAddressInTurnAndStaysWithTheOneThatAnswers) {
+  NtpClient second({{Address::v4({192, 0, 2, 8}), 123}, time_server_at}, 2);
+  network.attach({Address::loopback(), 10}, second);
+  network.run_for(20s);
+  EXPECT_TRUE(second.utc(network.now()));
+  EXPECT_EQ(second.server(), time_server_at);
 }
 
 }  // namespace
