@@ -113,8 +113,9 @@ Server::Verdict Server::handle(const Endpoint& from, ByteView datagram, Time now
     forward(pilot, *origin, *message, now, out);
     return std::nullopt;
   }
-  if (origin->presence == Presence::local) cockpit_.listen(pilot, *message, now, out);
-  const auto censored = censor_chat(*message);
+  const std::string line = read_chat(*message);
+  if (origin->presence == Presence::local) cockpit_.listen(pilot, line, now, out);
+  const auto censored = line.empty() ? std::nullopt : censor_chat(*message);
   const auto passed = censored ? MessageView::parse(censored->bytes()) : *message;
   if (passed) forward(pilot, *origin, *passed, now, out);
   return std::nullopt;

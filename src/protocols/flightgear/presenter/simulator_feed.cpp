@@ -20,6 +20,8 @@ constexpr Duration history_restart = 10500ms;
 constexpr Duration least_step_back = 200ms;
 constexpr Duration handover_silence = 2s;
 constexpr Duration ranking_interval = 250ms;
+/// A server has already chosen the nearest, and gives them all the same rate.
+constexpr Duration far_ranking_interval = 2s;
 /// An aircraft that is shown in the past needs many messages only within this distance.
 constexpr double close_m = 20e3;
 /// A newcomer takes the farthest's place only if it is this much nearer, so that the two do not take turns.
@@ -34,7 +36,7 @@ constexpr Duration reading_time = 2ms;
 constexpr Duration steering_uncertainty = 1ms;
 constexpr Duration far_steering_uncertainty = 3ms;
 /// Messages for a far simulator may leave this early to join others, since a batch costs far less to send.
-constexpr Duration batching_reach = 30ms;
+constexpr Duration batching_reach = 50ms;
 /// A larger batch could overflow the simulator's socket.
 constexpr std::size_t largest_batch = 16;
 
@@ -82,11 +84,13 @@ bool SimulatorFeed::receive_own(const Endpoint& from, const flightgear::MessageV
 }
 
 void SimulatorFeed::set_far_delay(Duration delay) {
-  if (!far_) return;
-  far_->set_delay(delay);
-  const Duration round_trip = 2 * delay + far_->read_to_draw(release(), clock_);
+  if (far_) far_->set_delay(delay);
+}
+
+void SimulatorFeed::follow_far_link(const FarLink& link) {
+  const Duration round_trip = 2 * link.delay() + link.read_to_draw(release(), clock_);
   const Duration later = round_trip - std::exchange(far_round_trip_, round_trip);
-  for (auto& [callsign, pilot] : pilots_) pilot.note_later_drawing(later);
+  for (const Ranked& ranked : ranking_) ranked.entry->second.note_later_drawing(later);
 }
 
 void SimulatorFeed::realign_since(Time since, Time now) {
@@ -161,7 +165,7 @@ void SimulatorFeed::rank(Time now) {
     const bool is_close = pilot.lead() || ranked.distance_m < close_m;
     pilot.set_interval(shares.take(ranked.is_wingman && !far_, is_close && !far_));
   }
-  rank_at_ = pilots_.empty() ? never : now + ranking_interval;
+  rank_at_ = pilots_.empty() ? never : now + (far_ ? far_ranking_interval : ranking_interval);
 }
 
 void SimulatorFeed::advance(Time now, DatagramSink& out) {
@@ -204,6 +208,7 @@ void SimulatorFeed::send_due(Time now, DatagramSink& out) {
   send_at_ = never;
   const Duration clock = reading(now);
   if (!can_send(clock, now)) return;
+  if (far_) follow_far_link(*far_);
   std::size_t batch = 0;
   for (const Ranked& ranked : ranking_) {
     RemotePilot& pilot = ranked.entry->second;

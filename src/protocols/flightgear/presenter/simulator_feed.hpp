@@ -82,6 +82,7 @@ class SimulatorFeed {
   bool make_room_for(const IndexedMessage& message);
   void rank(Time now);
   void realign_since(Time since, Time now);
+  void follow_far_link(const FarLink& link);
   void on_frame(const Frame& frame);
   bool can_send(Duration reading, Time now) const;
   /// The simulator's clock when a message that we send now reaches it.

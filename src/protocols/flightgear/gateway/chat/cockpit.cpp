@@ -10,6 +10,8 @@
 namespace flockwire::server::fg {
 namespace {
 
+/// A forged message or two should not cost the memory of a profile.
+constexpr std::uint64_t messages_before_profile = 4;
 /// By then the simulator has drawn its first frames, and its clock is known.
 constexpr std::chrono::seconds first_briefing_wait{5};
 /// A change takes about this long to show in the figures.
@@ -51,27 +53,28 @@ std::string set_wingmen(Profile& profile, const std::vector<std::string>& callsi
 
 }  // namespace
 
-void Cockpit::listen(Pilot& pilot, const flightgear::MessageView& message, Time now, DatagramSink& out) {
-  if (std::string line = read_chat(message); line != pilot.chat) {
-    pilot.chat = std::move(line);
+void Cockpit::listen(Pilot& pilot, const std::string& line, Time now, DatagramSink& out) {
+  if (line != pilot.chat) {
+    pilot.chat = line;
     if (const auto command = parse_command(pilot.chat)) {
-      if (!pilot.profile) pilot.profile = profiles.of(pilot.callsign.full_text(), pilot.origin.endpoint.address, now);
-      obey(pilot, *pilot.profile, *command, now);
+      obey(pilot, profile_of(pilot, now), *command, now);
     }
   }
-  // A forged message or two should not cost the memory of a profile.
-  if (!pilot.profile && pilot.received > 3) {
-    pilot.profile = profiles.of(pilot.callsign.full_text(), pilot.origin.endpoint.address, now);
-  }
+  if (pilot.received >= messages_before_profile) profile_of(pilot, now);
   if (pilot.profile && !pilot.profile->is_briefed && pilot.briefing_at == never && compensator_.is_viewer(pilot)) {
     pilot.briefing_at = std::max<Time>(now + briefing_wait, pilot.joined_at + first_briefing_wait);
   }
   if (pilot.profile && now >= pilot.briefing_at) {
     pilot.briefing_at = never;
     pilot.profile->is_briefed = true;
-    for (const std::string& line : brief(pilot, compensator_, settings_)) announcer_.say(pilot, line);
+    for (const std::string& text : brief(pilot, compensator_, settings_)) announcer_.say(pilot, text);
   }
   announcer_.answer(pilot, now, out);
+}
+
+Profile& Cockpit::profile_of(Pilot& pilot, Time now) {
+  if (!pilot.profile) pilot.profile = profiles.of(pilot.callsign.full_text(), pilot.origin.endpoint.address, now);
+  return *pilot.profile;
 }
 
 void Cockpit::obey(Pilot& pilot, Profile& profile, const ChatCommand& command, Time now) {

@@ -16,8 +16,8 @@ class Cockpit {
   Cockpit(const Compensator& compensator, Access& access, const Settings& settings)
       : compensator_(compensator), access_(access), settings_(settings) {}
 
-  /// Call it for each of a local pilot's position messages, before the chat is censored.
-  void listen(Pilot& pilot, const flightgear::MessageView& message, Time now, DatagramSink& out);
+  /// Call it for each of a local pilot's position messages, with the chat line as it came.
+  void listen(Pilot& pilot, const std::string& line, Time now, DatagramSink& out);
   /// For someone who is not admitted: takes the code from their chat, if there is one.
   void listen_to_stranger(const Address& from, const flightgear::MessageView& message, Time now);
   void remove(const Pilot& pilot) { announcer_.remove(pilot); }
@@ -26,6 +26,7 @@ class Cockpit {
   JoinCodes codes;
 
  private:
+  Profile& profile_of(Pilot& pilot, Time now);
   void obey(Pilot& pilot, Profile& profile, const ChatCommand& command, Time now);
   bool redeem(const ChatCommand& command, std::string_view callsign, const Address& from, Time now);
 

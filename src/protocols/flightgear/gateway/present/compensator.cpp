@@ -23,6 +23,7 @@ constexpr double harmless_step_back_s = 10;
 constexpr Duration longest_delay = std::chrono::seconds{1};
 /// A viewer's stamps follow its delay, so that changes by at most one part in this of the time that passes.
 constexpr int delay_easing = 20;
+constexpr std::size_t most_waiting_messages = 64;
 /// Viewers whose turns fall this close together are served in one go.
 constexpr std::chrono::milliseconds turn_slack{2};
 
@@ -40,9 +41,9 @@ class CountingSink final : public DatagramSink {
   DatagramSink& out_;
 };
 
-/// How long before `arrival` a pilot's sample with that stamp was taken.
-Duration age_at(Time arrival, const Pilot& pilot, double stamp_s) {
-  const double age_s = to_seconds(arrival.time_since_epoch()) - (stamp_s + pilot.clock_behind_s);
+/// How long before `arrival` the sample with that stamp was taken.
+Duration age_at(Time arrival, double stamp_s, double clock_behind_s) {
+  const double age_s = to_seconds(arrival.time_since_epoch()) - (stamp_s + clock_behind_s);
   return from_seconds(std::clamp(age_s, 0.0, to_seconds(longest_delay)));
 }
 
@@ -113,7 +114,7 @@ void Compensator::follow_viewer(const Pilot& pilot, const flightgear::MessageVie
   const Duration most_change = viewer.feed.simulator() ? (now - clock.heard_at()) / delay_easing : longest_delay;
   viewer.feed.receive_own(pilot.origin.endpoint, message, now);
   if (!clock.has_stopped()) {
-    const Duration delay = age_at(clock.to_local(from_seconds(stamp_s)), pilot, stamp_s);
+    const Duration delay = age_at(clock.to_local(from_seconds(stamp_s)), stamp_s, pilot.clock_behind_s);
     viewer.delay += std::clamp(delay - viewer.delay, -most_change, most_change);
   }
   viewer.feed.set_far_delay(viewer.delay);
@@ -126,6 +127,7 @@ void Compensator::follow_viewer(const Pilot& pilot, const flightgear::MessageVie
   if (now >= viewer.choose_at) choose(pilot, viewer, own.latest_stamp_s, now);
   if (!viewer.feed.take_leave_to_send(now)) own.latest_stamp_s = -HUGE_VAL;
   router_.set_clock(pilot.slot, own);
+  if (viewer.deadline > now + presenter::usual_interval) feed_waiting(viewer);
   schedule(pilot.slot, viewer);
 }
 
@@ -138,12 +140,21 @@ void Compensator::pass_to_watchers(const Pilot& sender, const flightgear::Messag
   for (const world::Slot slot : members_[sender.slot].watchers) {
     Viewer& viewer = *members_[slot].viewer;
     router_.skip_next(slot);
-    presenter::RemotePilot* remote = viewer.feed.receive(shared, now);
-    if (remote == nullptr) continue;
-    const Duration stamp = remote->sample().stamp;
-    remote->set_lead(age_at(remote->clock().to_local(stamp), sender, to_seconds(stamp)) + viewer.delay);
+    viewer.waiting.push_back({shared, now, sender.slot, sender.clock_behind_s});
+    if (viewer.waiting.size() < most_waiting_messages) continue;
+    feed_waiting(viewer);
     schedule(slot, viewer);
   }
+}
+
+void Compensator::feed_waiting(Viewer& viewer) {
+  for (const Viewer::Waiting& waiting : viewer.waiting) {
+    presenter::RemotePilot* remote = viewer.feed.receive(waiting.message, waiting.arrival);
+    if (remote == nullptr) continue;
+    const Duration stamp = remote->sample().stamp;
+    remote->set_lead(age_at(remote->clock().to_local(stamp), to_seconds(stamp), waiting.clock_behind_s) + viewer.delay);
+  }
+  viewer.waiting.clear();
 }
 
 void Compensator::remove(const Pilot& pilot) {
@@ -185,6 +196,7 @@ void Compensator::advance(Time now, DatagramSink& out) {
   for (int served = 0; served < viewers_per_call && !deadlines_.empty() && deadlines_.begin()->first <= now; ++served) {
     const world::Slot slot = deadlines_.begin()->second;
     Viewer& viewer = *members_[slot].viewer;
+    feed_waiting(viewer);
     CountingSink counted(out);
     viewer.feed.advance(now, counted);
     router_.note_sent(slot, counted.count);

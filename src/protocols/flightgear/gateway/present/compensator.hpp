@@ -83,6 +83,7 @@ class Compensator {
   void give_originals(Pilot& pilot);
   void follow_viewer(const Pilot& pilot, const flightgear::MessageView& message, Time now);
   void pass_to_watchers(const Pilot& sender, const flightgear::MessageView& message, Time now);
+  static void feed_waiting(Viewer& viewer);
   void find_candidates(const Pilot& pilot, const Viewer& viewer, double latest_stamp_s);
   void choose(const Pilot& pilot, Viewer& viewer, double latest_stamp_s, Time now);
   void stop_showing(world::Slot viewer, world::Slot aircraft);

@@ -70,6 +70,8 @@ void Compensator::choose(const Pilot& pilot, Viewer& viewer, double latest_stamp
 void Compensator::stop_showing(world::Slot viewer, world::Slot aircraft) {
   std::erase(members_[aircraft].watchers, viewer);
   std::erase(members_[viewer].viewer->shown, aircraft);
+  std::erase_if(members_[viewer].viewer->waiting,
+                [&](const Viewer::Waiting& waiting) { return waiting.sender == aircraft; });
   members_[viewer].viewer->feed.forget(roster_.at(aircraft).callsign.full_text());
   --shown_count_;
 }
