@@ -16,7 +16,7 @@ constexpr std::size_t long_character_size = 4;
 
 bool model_is_terminated(ByteView position) {
   const ByteView model = position.subspan(offset::model, sizeof(ModelPath));
-  return model.back() == 0 || std::ranges::find(model, 0) != model.end();
+  return model.back() == 0 || std::find(model.begin(), model.end(), 0) != model.end();
 }
 
 /// As much of an overrunning text record as is there, and as fits in `room` bytes. Other records cannot be saved.
@@ -49,7 +49,7 @@ Result<MessageView, Fault> MessageReader::read(ByteView datagram) {
   const bool overruns = !view && view.error() == Fault::record_overrun;
   if (!overruns && (!view || !view->is_position() || model_is_terminated(datagram))) return view;
 
-  std::ranges::copy(datagram, mended_.begin());
+  std::copy(datagram.begin(), datagram.end(), mended_.begin());
   if (!model_is_terminated(datagram)) mended_[offset::model + sizeof(ModelPath) - 1] = 0;
   const std::size_t size = overruns ? mend_last_record(datagram) : datagram.size();
   write_at(mended_, offset::length, static_cast<std::uint32_t>(size));
@@ -61,7 +61,7 @@ std::size_t MessageReader::mend_last_record(ByteView datagram) {
   std::size_t at = find_first_record(datagram).value_or(position_size);
   for (const RecordView whole : RecordRange(datagram.subspan(at))) at += whole.bytes().size();
   const ByteSpan room = ByteSpan(mended_).subspan(at);
-  std::ranges::fill(room, 0);
+  std::fill(room.begin(), room.end(), 0);
   wire::ByteWriter out(room);
   if (const auto text = salvage_text(datagram.subspan(at), room.size()); text && write_record(*text, out))
     at += out.size();
