@@ -69,6 +69,15 @@ void inspect(Peer& peer, Server* server, Time now) {
   }
 }
 
+void act_as_server(Server& server, std::uint8_t choice, EntityId id) {
+  if (choice % 32 == 15) (void)server.set_character(ClientId{1}, id);
+  if (choice % 32 == 15) (void)server.set_private(id, game::Player{});
+  if (choice % 32 == 31) (void)server.set_visible(id, choice % 64 == 31);
+  if (choice % 8 == 4) (void)server.transfer(id, ClientId{1});
+  if (choice % 8 == 5) (void)server.transfer(id, ClientId::server);
+  if (choice % 8 == 6) (void)server.broadcast(Payload{.bytes = Bytes(20U * choice)}, {.reliable = choice % 16 == 6});
+}
+
 /// The honest side's own doings, which the hostile one's packets race with.
 void act(Peer& peer, Server* server, ByteView choices, Time now) {
   for (const std::uint8_t choice : choices.first(std::min<std::size_t>(choices.size(), 8))) {
@@ -80,13 +89,7 @@ void act(Peer& peer, Server* server, ByteView choices, Time now) {
     if (choice % 8 == 2) (void)peer.remove(id);
     if (choice % 8 == 3) (void)peer.set_custom(id, game::Player{{.health = 1 + choice / 8}});
     if (choice % 16 == 7 && !all.empty()) (void)peer.attach(id, all[0]->id, {1, 0, 0}, {1, 0, 0, 0}, now);
-    if (server == nullptr) continue;
-    if (choice % 32 == 15) (void)server->set_character(ClientId{1}, id);
-    if (choice % 32 == 15) (void)server->set_private(id, game::Player{});
-    if (choice % 32 == 31) (void)server->set_visible(id, choice % 64 == 31);
-    if (choice % 8 == 4) (void)server->transfer(id, ClientId{1});
-    if (choice % 8 == 5) (void)server->transfer(id, ClientId::server);
-    if (choice % 8 == 6) (void)server->broadcast(Payload{.bytes = Bytes(20U * choice)}, {.reliable = choice % 16 == 6});
+    if (server != nullptr) act_as_server(*server, choice, id);
   }
 }
 
