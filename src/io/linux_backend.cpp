@@ -4,6 +4,7 @@
 
 #ifdef __linux__
 
+#include <linux/sock_diag.h>
 #include <netinet/udp.h>
 #include <sys/socket.h>
 
@@ -32,6 +33,7 @@ class LinuxBackend final : public SocketBackend {
       set_option(SOL_SOCKET, SO_RCVBUFFORCE, options.buffer_bytes);
       set_option(SOL_SOCKET, SO_SNDBUFFORCE, options.buffer_bytes);
     }
+    times_arrivals_ = options.times_arrivals && set_option(SOL_SOCKET, SO_TIMESTAMPNS, 1);
     // By default Linux delivers every group that any socket on this machine has joined, on any interface.
     set_option(IPPROTO_IP, IP_MULTICAST_ALL, 0);
     if (ipv6_) set_option(IPPROTO_IPV6, IPV6_MULTICAST_ALL, 0);
@@ -51,6 +53,18 @@ class LinuxBackend final : public SocketBackend {
 
   Address called_address(std::size_t index) override {
     return PosixDatagram::called_address(inbound_headers_[index].msg_hdr);
+  }
+
+  Duration input_wait() override {
+    const auto arrival = times_arrivals_ ? PosixDatagram::unix_arrival(inbound_headers_[0].msg_hdr) : std::nullopt;
+    // The time of day can be set back.
+    return arrival ? std::max(unix_time() - *arrival, Duration{}) : Duration{};
+  }
+
+  std::uint64_t receive_drops() const override {
+    std::array<std::uint32_t, SK_MEMINFO_VARS> memory{};
+    socklen_t size = sizeof memory;
+    return getsockopt(descriptor_, SOL_SOCKET, SO_MEMINFO, memory.data(), &size) == 0 ? memory[SK_MEMINFO_DROPS] : 0;
   }
 
   std::size_t send(std::span<const SendRun> runs) override {
@@ -103,6 +117,7 @@ class LinuxBackend final : public SocketBackend {
   int descriptor_;
   bool ipv6_;
   bool offload_ = false;
+  bool times_arrivals_ = false;
   bool forbids_fragments_ = false;
   std::size_t slot_size_;
   std::unique_ptr<std::uint8_t[]> storage_;

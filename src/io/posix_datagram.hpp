@@ -6,6 +6,7 @@
 #include "io/asio_context.hpp"
 
 #include <flockwire/core/bytes.hpp>
+#include <flockwire/core/time.hpp>
 
 #include <asio/ip/udp.hpp>
 
@@ -19,6 +20,7 @@
 #include <bit>
 #include <cerrno>
 #include <cstring>
+#include <optional>
 
 namespace flockwire::io {
 
@@ -57,6 +59,18 @@ class PosixDatagram {
     }
     return called.is_multicast() ? Address{} : called;
   }
+
+#ifdef SCM_TIMESTAMPNS
+  /// When the system got the datagram, if the socket has SO_TIMESTAMPNS.
+  static std::optional<Duration> unix_arrival(msghdr& header) {
+    for (cmsghdr* item = CMSG_FIRSTHDR(&header); item != nullptr; item = CMSG_NXTHDR(&header, item)) {
+      if (item->cmsg_level != SOL_SOCKET || item->cmsg_type != SCM_TIMESTAMPNS) continue;
+      const auto time = value_of<timespec>(item);
+      return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
+    }
+    return std::nullopt;
+  }
+#endif
 
   /// The default address as `from` leaves the choice to the system.
   void prepare_to_send(msghdr& header, const Address& from, const Endpoint& to, ByteView bytes, bool ipv6_socket) {
@@ -124,7 +138,7 @@ class PosixDatagram {
 
   asio::ip::udp::endpoint peer_;
   iovec data_{};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(in6_pktinfo)) + CMSG_SPACE(sizeof(int))> control_{};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(in6_pktinfo)) + CMSG_SPACE(sizeof(timespec))> control_{};
 };
 
 }  // namespace flockwire::io

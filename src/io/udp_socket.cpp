@@ -2,7 +2,7 @@
 
 #include "io/asio_context.hpp"
 #include "io/called_addresses.hpp"
-#include "io/socket_backend.hpp"
+#include "io/send_queue.hpp"
 
 #include <fmt/core.h>
 #include <asio/ip/multicast.hpp>
@@ -15,10 +15,6 @@ namespace {
 
 using Udp = asio::ip::udp;
 
-constexpr std::size_t send_queue_bytes = 128 * 1024;
-constexpr std::size_t max_udp_payload = 65507;
-/// Linux refuses more in one call.
-constexpr std::size_t max_offloaded_segments = 64;
 /// Far shorter than any protocol's timeout, and longer than a turn of a busy loop.
 constexpr Duration long_absence = std::chrono::milliseconds{250};
 /// More than any of our sockets holds, so that only a flood that outruns the reading meets it.
@@ -83,9 +79,10 @@ struct UdpSocket::State : std::enable_shared_from_this<State> {
 
   void read_batch() {
     if (!socket.is_open()) return;
-    const auto batch = backend->receive();
+    const auto batch = queue->own_backend().receive();
     if (batch.empty()) return;
     const Time arrival = now();
+    input_wait = queue->own_backend().input_wait();
     counters.received += batch.size();
     if (tap) {
       for (const Received& datagram : batch) tap(arrival, datagram.from, local, datagram.bytes);
@@ -93,10 +90,11 @@ struct UdpSocket::State : std::enable_shared_from_this<State> {
     flush_is_due = true;
     for (std::size_t begin = 0; begin < batch.size() && socket.is_open();) {
       const std::size_t end = called ? note_called_addresses(batch, begin, arrival) : batch.size();
-      run_is_closed = true;
+      queue->close_runs();
       if (handler) handler(batch.subspan(begin, end - begin), arrival);
       begin = end;
     }
+    input_wait = {};
     flush_is_due = false;
     flush();
   }
@@ -106,7 +104,7 @@ struct UdpSocket::State : std::enable_shared_from_this<State> {
   std::size_t note_called_addresses(std::span<const Received> batch, std::size_t begin, Time arrival) {
     for (std::size_t i = begin; i < batch.size(); ++i) {
       const std::optional<Address> before = called->find(batch[i].from);
-      const Address address = may_be_client && before == Address{} ? Address{} : backend->called_address(i);
+      const Address address = may_be_client && before == Address{} ? Address{} : queue->own_backend().called_address(i);
       if (i > begin && before && before != address) return i;
       called->note(batch[i].from, address, arrival);
     }
@@ -121,29 +119,6 @@ struct UdpSocket::State : std::enable_shared_from_this<State> {
     return address.value_or(Address{});
   }
 
-  bool extends_last_run(const Endpoint& to, std::size_t size) const {
-    if (runs.empty() || !backend->offloads_segments()) return false;
-    const SendRun& run = runs.back();
-    return !run_is_closed && run.to == to && size > 0 && size <= run.segment_size &&
-           run.segments < max_offloaded_segments && run.bytes.size() == run.segments * run.segment_size &&
-           run.bytes.size() + size <= max_udp_payload;
-  }
-
-  void enqueue(const Endpoint& to, ByteView datagram) {
-    if (runs.size() == SocketBackend::max_runs || queued.size() + datagram.size() > send_queue_bytes) flush();
-    // Runs point into `queued`, so it must never move.
-    queued.reserve(send_queue_bytes);
-    queued.insert(queued.end(), datagram.begin(), datagram.end());
-    if (extends_last_run(to, datagram.size())) {
-      runs.back().bytes = ByteView(queued).last(runs.back().bytes.size() + datagram.size());
-      ++runs.back().segments;
-    } else {
-      run_is_closed = false;
-      runs.push_back({source_for(to), to, ByteView(queued).last(datagram.size()), datagram.size()});
-    }
-    ++queued_datagrams;
-  }
-
   void flush_soon() {
     if (std::exchange(flush_is_due, true)) return;
     asio::post(socket.get_executor(), [self = shared_from_this()] {
@@ -153,17 +128,13 @@ struct UdpSocket::State : std::enable_shared_from_this<State> {
   }
 
   void flush() {
-    if (runs.empty()) return;
-    const std::size_t refused = backend->send(runs);
-    counters.sent += queued_datagrams - refused;
-    counters.send_failures += refused;
-    runs.clear();
-    queued.clear();
-    queued_datagrams = 0;
+    queue->flush();
+    counters.sent = queue->sent();
+    counters.send_failures = queue->refused() + oversized;
   }
 
   Udp::socket socket;
-  std::unique_ptr<SocketBackend> backend;
+  std::unique_ptr<SendQueue> queue;
   Endpoint local;
   /// Null if the socket is bound to one address.
   std::unique_ptr<CalledAddresses> called;
@@ -172,11 +143,8 @@ struct UdpSocket::State : std::enable_shared_from_this<State> {
   Handler handler;
   Tap tap;
   UdpCounters counters;
-  Bytes queued;
-  std::vector<SendRun> runs;
-  std::size_t queued_datagrams = 0;
-  /// The last run takes no more, because its receiver may have called another address since.
-  bool run_is_closed = false;
+  std::uint64_t oversized = 0;
+  Duration input_wait{};
   bool flush_is_due = false;
   bool receiving = false;
   bool reading = false;
@@ -194,15 +162,19 @@ Result<std::unique_ptr<UdpSocket>> UdpSocket::open(EventLoop& loop, const UdpOpt
   state->local = {from_asio(bound.address()), bound.port()};
   if (state->local.address.is_any()) state->called = std::make_unique<CalledAddresses>();
   state->may_be_client = options.bind.port == 0;
-  if (!options.portable) state->backend = make_linux_backend(state->socket, options);
-  if (!state->backend) state->backend = make_portable_backend(state->socket, options);
+  std::vector<std::unique_ptr<SocketBackend>> backends(std::max(options.send_threads, 1U));
+  for (std::unique_ptr<SocketBackend>& backend : backends) {
+    if (!options.portable) backend = make_linux_backend(state->socket, options);
+    if (!backend) backend = make_portable_backend(state->socket, options);
+  }
+  state->queue = std::make_unique<SendQueue>(std::move(backends));
   return std::unique_ptr<UdpSocket>(new UdpSocket(std::move(state)));
 }
 
 UdpSocket::UdpSocket(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
 UdpSocket::~UdpSocket() {
-  state_->flush();
+  state_->queue->finish();
   asio::error_code ignored;
   state_->socket.close(ignored);
 }
@@ -227,12 +199,13 @@ void UdpSocket::set_tap(Tap tap) {
 }
 
 void UdpSocket::send(const Endpoint& to, ByteView datagram) {
-  if (datagram.size() > max_udp_payload) {
+  if (datagram.size() > SendQueue::max_payload) {
+    ++state_->oversized;
     ++state_->counters.send_failures;
     return;
   }
   if (state_->tap) state_->tap(now(), state_->local, to, datagram);
-  state_->enqueue(to, datagram);
+  if (!state_->queue->extend_run(to, datagram)) state_->queue->start_run(state_->source_for(to), to, datagram);
   state_->flush_soon();
 }
 
@@ -275,7 +248,20 @@ Endpoint UdpSocket::local() const {
 }
 
 bool UdpSocket::offloads_segments() const {
-  return state_->backend->offloads_segments();
+  return state_->queue->offloads_segments();
+}
+
+Duration UdpSocket::input_wait() const {
+  return state_->input_wait;
+}
+
+UdpBuffers UdpSocket::buffers() const {
+  Udp::socket::receive_buffer_size receive;
+  Udp::socket::send_buffer_size send;
+  asio::error_code ignored;
+  state_->socket.get_option(receive, ignored);
+  state_->socket.get_option(send, ignored);
+  return {receive.value(), send.value(), state_->queue->own_backend().receive_drops()};
 }
 
 const UdpCounters& UdpSocket::counters() const {

@@ -50,6 +50,63 @@ TEST_P(Sockets, DeliverEveryDatagramAsItWasSentAndCutThoseTooLong) {
   EXPECT_EQ((*sender)->counters().sent, expected.size());
 }
 
+TEST_P(Sockets, KeepEachReceiversDatagramsInOrderWhenThreadsShareTheSending) {
+  constexpr std::size_t each = 150;
+  EventLoop loop;
+  const Address target = *Address::parse(GetParam().target);
+  std::vector<std::unique_ptr<UdpSocket>> receivers;
+  for (int i = 0; i < 24; ++i) {
+    auto opened = UdpSocket::open(loop, {.bind = {target, 0}});
+    if (!opened) GTEST_SKIP() << opened.error().message;
+    receivers.push_back(*std::move(opened));
+  }
+  {
+    const auto sender = UdpSocket::open(loop, {.bind = {target, 0},
+                                               .segmentation_offload = GetParam().offload,
+                                               .portable = GetParam().portable,
+                                               .send_threads = 3});
+    for (std::size_t number = 0; number < each; number += 2) {
+      for (const auto& receiver : receivers) {
+        for (const std::size_t own : {number, number + 1})
+          (*sender)->send(receiver->local(), Bytes(1, static_cast<std::uint8_t>(own)));
+      }
+      (*sender)->flush();
+    }
+  }
+  std::vector<std::size_t> next(receivers.size());
+  std::size_t received = 0;
+  for (std::size_t i = 0; i < receivers.size(); ++i) {
+    receivers[i]->on_receive([&, i](std::span<const Received> batch, Time /*now*/) {
+      for (const Received& datagram : batch) EXPECT_EQ(datagram.bytes[0], next[i]++);
+      if ((received += batch.size()) == each * receivers.size()) loop.stop();
+    });
+  }
+  loop.run(now() + std::chrono::seconds{20});
+  EXPECT_EQ(received, each * receivers.size());
+}
+
+#ifdef __linux__
+TEST(Socket, CountsWhatTheSystemDroppedAndSaysHowLongABatchWaited) {
+  EventLoop loop;
+  const auto receiver =
+      UdpSocket::open(loop, {.bind = {Address::loopback(), 0}, .buffer_bytes = 8192, .times_arrivals = true});
+  const auto sender = UdpSocket::open(loop, {.bind = {Address::loopback(), 0}});
+  const Time began = now();
+  for (int i = 0; i < 50; ++i) (*sender)->send((*receiver)->local(), Bytes(1000));
+  (*sender)->flush();
+  (*receiver)->on_receive([&](std::span<const Received> batch, Time /*now*/) {
+    EXPECT_EQ(batch.size() + (*receiver)->buffers().receive_drops, 50U);
+    EXPECT_GT((*receiver)->input_wait(), Duration{});
+    EXPECT_LE((*receiver)->input_wait(), now() - began);
+    loop.stop();
+  });
+  loop.run(now() + std::chrono::seconds{20});
+  EXPECT_GT((*receiver)->buffers().receive_drops, 0U);
+  EXPECT_EQ((*receiver)->buffers().receive_bytes, 8192);
+  EXPECT_EQ((*receiver)->input_wait(), Duration{});
+}
+#endif
+
 INSTANTIATE_TEST_SUITE_P(Paths, Sockets,
                          testing::Values(SocketCase{"127.0.0.1", "127.0.0.1", false, false},
                                          SocketCase{"127.0.0.1", "127.0.0.1", false, true},

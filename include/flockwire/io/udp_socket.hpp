@@ -25,6 +25,10 @@ struct UdpOptions {
   bool broadcast = false;
   /// One system call for each datagram, as on systems other than Linux.
   bool portable = false;
+  /// With more than one, further threads share the sending with the loop's. Each receiver's datagrams stay in order.
+  unsigned send_threads = 1;
+  /// For UdpSocket::input_wait().
+  bool times_arrivals = false;
 };
 
 struct Received {
@@ -37,6 +41,15 @@ struct UdpCounters {
   std::uint64_t sent = 0;
   /// Datagrams that the system refused: a full buffer, no route.
   std::uint64_t send_failures = 0;
+};
+
+/// The system's buffers for one socket.
+struct UdpBuffers {
+  /// What was granted of UdpOptions::buffer_bytes.
+  int receive_bytes = 0;
+  int send_bytes = 0;
+  /// Datagrams that came while the buffer was full. Only Linux counts them.
+  std::uint64_t receive_drops = 0;
 };
 
 /// Sees every datagram that a socket receives or sends, as a recorder does.
@@ -73,6 +86,9 @@ class UdpSocket final : public DatagramSink {
   /// False if offload was not asked for, or once the system has refused it.
   bool offloads_segments() const;
   const UdpCounters& counters() const;
+  UdpBuffers buffers() const;
+  /// In the handler, with `times_arrivals` on Linux: how long the batch's first datagram waited to be read. Else zero.
+  Duration input_wait() const;
 
  private:
   struct State;
