@@ -14,7 +14,7 @@ using Slots = std::multiset<Slot>;
 
 Slots audience_of(Interest& interest, Slot sender, bool expendable, Time now) {
   Slots found;
-  interest.for_each_receiver(sender, expendable, now, [&](Slot receiver) { found.insert(receiver); });
+  interest.for_each_receiver(sender, {.expendable = expendable}, now, [&](Slot receiver) { found.insert(receiver); });
   return found;
 }
 

@@ -15,6 +15,8 @@ constexpr double full_hold_rate_hz = 150'000;
 /// send_due() serves so few receivers that input is read faster than output leaves. A backlog then gathers here, where
 /// it makes larger batches, and not in the socket, where it only waits.
 constexpr int receivers_per_call = 48;
+/// A quiet server sends a message to all its receivers in one go.
+constexpr int quiet_receivers_per_call = 256;
 
 }  // namespace
 
@@ -65,7 +67,8 @@ void Outbox::give_turn(world::Slot slot) {
 }
 
 void Outbox::send_due(Time now, DatagramSink& out) {
-  for (int served = 0; served < receivers_per_call && next_deadline() <= now; ++served) serve_next(out);
+  const int most = busy_ ? receivers_per_call : quiet_receivers_per_call;
+  for (int served = 0; served < most && next_deadline() <= now; ++served) serve_next(out);
 }
 
 void Outbox::serve_next(DatagramSink& out) {

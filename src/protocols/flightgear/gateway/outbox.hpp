@@ -46,11 +46,24 @@ class Outbox {
     if (!queue.has_turn) give_turn(slot);
   }
 
+  /// Does not wait for that receiver's turn.
+  void deliver_at_once(world::Slot slot, DatagramSink& out) {
+    Queue& queue = queues_[slot];
+    if (queue.count == queue.messages.size()) flush(queue, out);
+    queue.messages[queue.count++] = staged_;
+    flush(queue, out);
+  }
+
   /// Serves a bounded number of receivers, so that input is read in between.
   void send_due(Time now, DatagramSink& out);
   Time next_deadline() const { return waiting_ == 0 ? never : turns_[first_turn_].since + hold_; }
   /// Whether messages have waited past the hold that batching asks for, because the processor cannot keep up.
   bool is_behind(Time now) const { return busy_ && next_deadline() < now - std::chrono::milliseconds{1}; }
+  /// How long the receiver whose turn is next has waited beyond the hold.
+  Duration overdue(Time now) const { return now - std::min(now, next_deadline()); }
+  /// Whether it delivers so much that it batches.
+  bool is_busy() const { return busy_; }
+  const Endpoint& endpoint_of(world::Slot slot) const { return queues_[slot].to; }
   const OutboxCounters& counters() const { return counters_; }
 
  private:

@@ -20,7 +20,7 @@ inline constexpr std::string_view protocol_name = "flightgear";
 enum class Presence : std::uint8_t {
   /// Sends to this server.
   local,
-  /// Comes from a relay or a whitelisted server.
+  /// Comes from a relay, a whitelisted server or the cluster.
   remote,
   /// An entity of another protocol, which we speak for.
   visitor,
@@ -30,6 +30,10 @@ struct Origin {
   Presence presence = Presence::local;
   Endpoint endpoint;
   PeerIndex relay = no_peer;
+  bool in_cluster = false;
+  /// For the cluster: that server has admitted the pilot itself; and it sends the pilot to relays itself.
+  bool is_vouched_for = false;
+  bool is_on_relays = false;
 };
 
 /// Whoever holds a callsign.
@@ -58,6 +62,11 @@ struct Pilot {
   /// Shared with the others at its address; null unless it is local.
   TokenBucket* address_rate = nullptr;
   std::uint64_t received = 0;
+  /// A new line of chat goes even to those who get few of the pilot's messages, but only so often. This is the hash of
+  /// the last that did.
+  std::size_t spread_chat = std::hash<std::string>{}({});
+  Time chat_check_at{};
+  TokenBucket chat_rate{2, 10};
 
   /// Where it sent from until its port changed, and when that was.
   std::optional<Endpoint> earlier_endpoint;
@@ -78,6 +87,8 @@ struct Pilot {
   Time published_at{};
   motion::DelayEstimator link;
   motion::DelayEstimate delay;
+  /// What the pilot's own server has said, if that is in the cluster, with the way from there added.
+  std::optional<motion::DelayEstimate> told_delay;
   motion::EasedDates dates;
   /// Added to one of its stamps, this gives the time on our clock at which that sample was taken.
   double clock_behind_s = 0;

@@ -1,5 +1,6 @@
 #include "protocols/flightgear/gateway/router.hpp"
 
+#include "protocols/flightgear/gateway/chat/chat_line.hpp"
 #include "protocols/flightgear/layout.hpp"
 
 #include <flockwire/geodesy/geodesy.hpp>
@@ -20,6 +21,9 @@ constexpr std::chrono::milliseconds announcement_margin{250};
 constexpr std::uint64_t probation_messages = 4;
 constexpr std::uint64_t probation_datagrams = 100;
 constexpr std::chrono::seconds probation_patience{3};
+
+/// Finding the chat costs as much as checking the message, and nobody types faster than this.
+constexpr std::chrono::milliseconds chat_check_interval{250};
 
 /// A wild stamp must not date a sample in the future, or so far back that a simulator starts the aircraft afresh.
 constexpr double oldest_sample_s = 5;
@@ -45,6 +49,7 @@ void Router::configure() {
   outbox.configure(settings_.batching);
   interest_.set_thinning({settings_.distant_nm == 0 ? HUGE_VAL : settings_.distant_nm * geo::metres_per_nautical_mile,
                           from_seconds(1 / settings_.distant_rate_hz)});
+  shedder.share_out();
   update_peers(relays, settings_.relays);
   update_peers(crossfeeds, settings_.crossfeeds);
 }
@@ -57,11 +62,13 @@ void Router::place(const Pilot& pilot) {
   Receiver& receiver = receivers_[pilot.slot];
   receiver.relay = pilot.origin.relay;
   receiver.second_relay = pilot.heard_at < pilot.second_relay_until ? pilot.second_relay : no_peer;
-  receiver.is_local = pilot.origin.presence == Presence::local;
+  const bool is_local = pilot.origin.presence == Presence::local;
+  if (receiver.is_local && (!is_local || outbox.endpoint_of(pilot.slot) != pilot.origin.endpoint))
+    close_outlet(pilot.slot);
+  if (is_local && !receiver.is_local) open_outlet(pilot);
   const bool on_probation = settings_.probation && pilot.received < probation_messages;
   receiver.served_until = on_probation ? pilot.heard_at + probation_patience : never;
   receiver.max_sent = on_probation ? pilot.received * probation_datagrams : std::numeric_limits<std::uint64_t>::max();
-  if (receiver.is_local) outbox.set_receiver(pilot.slot, pilot.origin.endpoint);
   interest_.place_sender(pilot.slot, pilot.latest.ecef_m);
   if (receiver.is_local || receiver.relay != no_peer) {
     interest_.place_receiver(pilot.slot, {pilot.latest.ecef_m, pilot.range_m});
@@ -70,8 +77,29 @@ void Router::place(const Pilot& pilot) {
   }
 }
 
+void Router::open_outlet(const Pilot& pilot) {
+  outbox.set_receiver(pilot.slot, pilot.origin.endpoint);
+  if (const auto first = outlets_.join(pilot.slot, pilot.origin.endpoint)) receivers_[*first].shares_endpoint = true;
+  receivers_[pilot.slot].is_local = true;
+  receivers_[pilot.slot].shares_endpoint = outlets_.sharers(pilot.slot) > 1;
+}
+
+void Router::close_outlet(world::Slot slot) {
+  outlets_.leave(slot);
+  receivers_[slot].is_local = false;
+  // Its ration must not pass to a relay.
+  interest_.remove_receiver(slot);
+}
+
+std::size_t Router::full_rate_limit(world::Slot receiver) const {
+  const std::optional<world::Ration>& ration = interest_.ration(receiver);
+  if (!ration) return std::numeric_limits<std::size_t>::max();
+  return ration->share < 1 ? 0 : ration->full;
+}
+
 void Router::remove(const Pilot& pilot) {
   if (pilot.slot >= receivers_.size()) return;
+  if (receivers_[pilot.slot].is_local) close_outlet(pilot.slot);
   receivers_[pilot.slot] = {};
   interest_.remove_sender(pilot.slot);
   interest_.remove_receiver(pilot.slot);
@@ -100,14 +128,33 @@ void Router::route(Pilot& sender, const Origin& via, const flightgear::MessageVi
       message.is_position() && (message.pad() == flightgear::pad_v1 || message.pad() == flightgear::pad_v2);
   outbox.stage(packet, may_pad, sampled_s, now, out);
   ++routed_;
-  send_to_pilots(sender, stamp_s, now, out);
+  const std::size_t bytes = packet.bytes().size();
+  world::Interest::Message routed{.bytes = sender.is_observer() ? 0 : bytes + Shedder::header_bytes,
+                                  .pressure = shedder.note(bytes, input_wait, now)};
+  const bool may_be_left_out =
+      routed.pressure != world::Pressure::none || settings_.distant_nm > 0 || interest_.has_subscribers(sender.slot);
+  routed.expendable = !may_be_left_out || is_expendable(sender, message, now);
+  send_to_pilots(sender, routed, stamp_s, now, out);
+  if (receivers_[sender.slot].is_local && interest_.is_survey_due(sender.slot, now))
+    interest_.survey(sender.slot, outlets_.sharers(sender.slot), now);
   if (!relays.empty() || !crossfeeds.empty())
     send_to_servers(sender, via, packet, header_for_pilots(message), now, out);
 }
 
-void Router::send_to_pilots(const Pilot& sender, std::optional<double> stamp_s, Time now, DatagramSink& out) {
+/// A line of chat is repeated only until the next, which may come before a distant pilot is due another message.
+bool Router::is_expendable(Pilot& sender, const flightgear::MessageView& message, Time now) {
+  if (message.is_position() && now < sender.chat_check_at) return true;
+  sender.chat_check_at = now + chat_check_interval;
+  const std::size_t line = message.is_position() ? std::hash<std::string>{}(read_chat(message)) : 0;
+  if ((message.is_position() && line == sender.spread_chat) || !sender.chat_rate.take(now)) return true;
+  if (message.is_position()) sender.spread_chat = line;
+  return false;
+}
+
+void Router::send_to_pilots(const Pilot& sender, const world::Interest::Message& message, std::optional<double> stamp_s,
+                            Time now, DatagramSink& out) {
   const bool visible = !sender.is_observer();
-  interest_.for_each_receiver(sender.slot, stamp_s.has_value(), now, [&](world::Slot slot) {
+  interest_.for_each_receiver(sender.slot, message, now, [&](world::Slot slot) {
     Receiver& receiver = receivers_[slot];
     if (receiver.has_own_clock &&
         (timings_[slot].skipped_message == routed_ || stamp_s > timings_[slot].latest_stamp_s))
@@ -117,8 +164,10 @@ void Router::send_to_pilots(const Pilot& sender, std::optional<double> stamp_s, 
       if (receiver.second_relay != no_peer) relays[receiver.second_relay].wanted = true;
     } else if (visible && (receiver.sent >= receiver.max_sent || now > receiver.served_until)) {
       ++withheld_;
-    } else if (visible) {
+    } else if (visible && (!receiver.shares_endpoint || outlets_.take_copy(slot, routed_))) {
       ++receiver.sent;
+      // A few pilots by themselves gain nothing from batches, and need not queue behind a crowd.
+      if (interest_.is_far_from_crowd(slot)) return outbox.deliver_at_once(slot, out);
       outbox.deliver(slot, out);
     }
   });
@@ -140,7 +189,7 @@ void Router::send_to_servers(Pilot& sender, const Origin& via, flightgear::Packe
   if (announces) sender.announce_at = now + announcement_interval - announcement_margin;
   for (std::size_t i = 0; i < relays.size(); ++i) {
     const bool wanted = std::exchange(relays[i].wanted, false) || announces;
-    if (wanted && i != via.relay && (!is_remote || settings_.hub)) send(relays[i]);
+    if (wanted && i != via.relay && (!is_remote || (settings_.hub && !via.is_on_relays))) send(relays[i]);
   }
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "protocols/flightgear/gateway/outbox.hpp"
+#include "protocols/flightgear/gateway/outlets.hpp"
 #include "protocols/flightgear/gateway/pilot.hpp"
+#include "protocols/flightgear/gateway/shedder.hpp"
 
 namespace flockwire::server::fg {
 
@@ -16,11 +17,11 @@ struct ReceiverClock {
 /// Pilots get the clients' magic, and the range in its right order.
 flightgear::Header header_for_pilots(const flightgear::MessageView& message);
 
-/// Decides who gets each accepted message: pilots in range, relays and crossfeeds.
+/// Decides who gets each accepted message: pilots in range, relays and crossfeeds. Nothing is shed for the last two.
 class Router {
  public:
   /// `settings` must outlive it; call configure() after they change.
-  explicit Router(const Settings& settings) : settings_(settings) {}
+  explicit Router(const Settings& settings) : shedder(interest_, outbox, settings), settings_(settings) {}
   void configure();
 
   /// Takes note of a pilot's origin, position and range.
@@ -45,7 +46,13 @@ class Router {
   std::uint64_t withheld() const { return withheld_; }
   std::uint64_t thinned() const { return interest_.thinned(); }
 
+  /// How many of its nearest aircraft that local pilot may have at their full rate.
+  std::size_t full_rate_limit(world::Slot receiver) const;
+
+  /// How long the message that is being handled waited before the server read it.
+  Duration input_wait{};
   Outbox outbox;
+  Shedder shedder;
   std::vector<Peer> relays;
   std::vector<Peer> crossfeeds;
 
@@ -63,6 +70,7 @@ class Router {
     PeerIndex second_relay = no_peer;
     bool is_local = false;
     bool has_own_clock = false;
+    bool shares_endpoint = false;
   };
   /// What is read besides, if it has its own clock.
   struct Timing {
@@ -70,7 +78,11 @@ class Router {
     std::uint64_t skipped_message = 0;
   };
 
-  void send_to_pilots(const Pilot& sender, std::optional<double> stamp_s, Time now, DatagramSink& out);
+  void open_outlet(const Pilot& pilot);
+  void close_outlet(world::Slot slot);
+  static bool is_expendable(Pilot& sender, const flightgear::MessageView& message, Time now);
+  void send_to_pilots(const Pilot& sender, const world::Interest::Message& message, std::optional<double> stamp_s,
+                      Time now, DatagramSink& out);
   void send_to_servers(Pilot& sender, const Origin& via, flightgear::Packet& packet, flightgear::Header header,
                        Time now, DatagramSink& out);
 
@@ -78,6 +90,7 @@ class Router {
   world::Interest interest_{usual_range_m};
   std::vector<Receiver> receivers_;
   std::vector<Timing> timings_;
+  Outlets outlets_;
   std::uint64_t routed_ = 0;
   std::uint64_t withheld_ = 0;
 };

@@ -11,6 +11,7 @@ namespace flockwire::server::fg {
 namespace {
 
 constexpr std::size_t max_peer_servers = 256;
+constexpr unsigned max_threads = 64;
 
 void read_peers(Section& section, std::string_view key, std::vector<std::string>& peers) {
   section.read_each(key, [&](const std::string& text) -> Result<> {
@@ -57,6 +58,8 @@ Settings read_settings(Config& config, const ServerSettings& server) {
 
   section.read("distant_nm", settings.distant_nm, 0, 1e6);
   section.read("distant_rate_hz", settings.distant_rate_hz, 0.5, 100);
+  section.read("max_pilot_mbit_s", settings.max_pilot_mbit_s, 0, 1e6);
+  section.read("max_total_mbit_s", settings.max_total_mbit_s, 0, 1e6);
 
   constexpr std::array<std::string_view, 3> present_names{"off", "nearby", "everyone"};
   constexpr std::array presents{presenter::Present::nobody, presenter::Present::nearby, presenter::Present::everyone};
@@ -64,6 +67,7 @@ Settings read_settings(Config& config, const ServerSettings& server) {
   section.read("nearby_m", settings.nearby_m, 1, 1e7);
   section.read("icmp", settings.icmp);
 
+  section.read("threads", settings.threads, 1, max_threads);
   section.read("offload", settings.offload);
   section.read("padding", settings.batching.padding);
   if (double hold_ms = 0; section.read("max_hold_ms", hold_ms, 0, 50)) {

@@ -45,6 +45,10 @@ struct Settings {
   double distant_nm = 0;
   double distant_rate_hz = 2;
 
+  /// What may be sent to one pilot, and to all together. Zero is no limit.
+  double max_pilot_mbit_s = 0;
+  double max_total_mbit_s = 0;
+
   presenter::Present present = presenter::Present::nobody;
   double nearby_m = presenter::usual_nearby_m;
   /// Whether pilots' links are measured by ICMP echo.
@@ -52,6 +56,7 @@ struct Settings {
   /// Where pilots find their page; empty without one. No key sets it.
   std::string page_url;
 
+  unsigned threads = 1;
   bool offload = true;
   BatchSettings batching;
 

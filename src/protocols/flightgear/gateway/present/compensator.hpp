@@ -58,6 +58,7 @@ class Compensator {
   /// The first of a viewer's wingmen, or else the nearest. Nothing if the pilot is no viewer.
   std::optional<Sighting> sighting(const Pilot& pilot) const;
   bool is_viewer(const Pilot& pilot) const { return find_viewer(pilot.slot) != nullptr; }
+  bool shows_any() const { return shown_count_ > 0; }
   bool is_shedding() const { return allowance_.for_one() < PresentAllowance::max_for_one; }
   void report(Report& report) const;
 
@@ -107,6 +108,8 @@ class Compensator {
   /// Since the last note_load().
   std::uint64_t messages_ = 0;
   std::uint64_t messages_while_behind_ = 0;
+  /// The router's count, as of then.
+  std::uint64_t late_messages_ = 0;
   std::uint64_t sent_ = 0;
 };
 

@@ -46,7 +46,8 @@ void Compensator::choose(const Pilot& pilot, Viewer& viewer, double latest_stamp
   const bool wanted =
       settings_.present != presenter::Present::nobody && (!pilot.profile || pilot.profile->wants_compensation);
   const std::size_t room =
-      std::min(allowance_.for_one(), PresentAllowance::max_in_all - shown_count_ + viewer.shown.size());
+      std::min({allowance_.for_one(), PresentAllowance::max_in_all - shown_count_ + viewer.shown.size(),
+                router_.full_rate_limit(pilot.slot)});
   candidates_.clear();
   if (wanted && room > 0) find_candidates(pilot, viewer, latest_stamp_s);
   viewer.choose_at =
@@ -84,6 +85,9 @@ void Compensator::show_at_most(world::Slot viewer, std::size_t count) {
 void Compensator::note_load(double busy_share) {
   PresentAllowance::Load load{.busy_share = busy_share, .in_all = shown_count_};
   if (messages_ > 0) load.behind_share = static_cast<double>(messages_while_behind_) / static_cast<double>(messages_);
+  // Compensation must go before any forwarding does.
+  const std::uint64_t late = router_.shedder.late_messages();
+  if (std::exchange(late_messages_, late) != late) load.behind_share = 1;
   messages_ = messages_while_behind_ = 0;
   for (const Member& member : members_) {
     if (member.viewer) load.most_for_one = std::max(load.most_for_one, member.viewer->shown.size());
