@@ -17,6 +17,12 @@
 //   --size-spread B  give each pilot a fixed size in size..size+B, default 0
 //   --range NM       range requested in the header, default 100
 //   --pid N          server process, for CPU accounting
+//   --warm-up S      default 1
+//   --listeners N    only so many pilots read what they are sent; default: all
+//   --apart N        so many further pilots fly on the other side of the world, and listen; default 0
+//
+// For a server that sheds, a few of the listeners are judged closely: the lowest rate among the
+// 8 aircraft nearest to each, the longest gap among the nearest 200, and how many it saw at all.
 //
 // Latency runs from just before the send call to the kernel's receive timestamp, so it does not
 // include the time a datagram waits for this program. The sockets are polled and never slept
@@ -51,21 +57,29 @@ constexpr int64_t second_ns = 1000000000;
 constexpr uint32_t client_magic = 0x46474653, wire_version = 0x00010001, position_id = 7;
 constexpr int stamp_at = 236;  // three generic int properties: send time high, low, sequence
 constexpr int batch_size = 64;
+constexpr size_t judged_pilots = 8, nearest_count = 8, refreshed_count = 200;
 constexpr double circle_m = 500, speed_mps = 50;
 
 using Vec = std::array<double, 3>;
 
 struct Options {
-  int port = 0, pilots = 50, group = 5, size = 500, spread = 0, range = 100, pid = 0;
-  double rate = 10, seconds = 5;
+  int port = 0, pilots = 50, group = 5, size = 500, spread = 0, range = 100, pid = 0, listeners = -1, apart = 0;
+  double rate = 10, seconds = 5, warm_up = 1;
   std::string layout = "cluster";
 };
 
+struct Heard {
+  uint32_t count = 0;
+  int64_t last_ns = 0, longest_gap_ns = 0;
+};
+
 struct Pilot {
+  bool listens = true, apart = false;
+  std::vector<Heard> heard;  // by sender, if this pilot is judged
   int fd = -1;
   double lat = 0, lon = 0;  // radians, centre of the circle
   Vec centre{};
-  uint32_t neighbours = 0, sequence = 0;
+  uint32_t neighbours = 0, listening_neighbours = 0, sequence = 0;
   std::vector<uint8_t> packet;
 };
 
@@ -161,24 +175,32 @@ std::vector<Pilot> make_pilots(const Options& o) {
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
 
-  std::vector<Pilot> pilots(size_t(o.pilots));
+  std::vector<Pilot> pilots(size_t(o.pilots + o.apart));
   const bool world = o.layout == "world";
   const int per_site = world ? o.group : o.pilots, sites = (o.pilots + per_site - 1) / per_site;
   const double golden = pi * (3 - std::sqrt(5.0));
-  for (int i = 0; i < o.pilots; ++i) {
+  const int listeners = o.listeners < 0 ? o.pilots : std::min(o.listeners, o.pilots);
+  // Whether pilot i is among `count` that are spread evenly.
+  const auto chosen = [&](int i, int count) { return int64_t(i) * count % o.pilots < count; };
+  for (int i = 0, listening = 0; i < o.pilots + o.apart; ++i) {
     Pilot& p = pilots[size_t(i)];
+    p.apart = i >= o.pilots;
+    p.listens = p.apart || chosen(i, listeners);
+    const bool judged = p.apart || (p.listens && listening++ % std::max(1, listeners / int(judged_pilots)) == 0);
+    if (judged) p.heard.resize(pilots.size());
     const int site = i % sites, member = i / sites;
     const double lat = world ? std::asin(0.98 * (1 - (2 * site + 1.0) / sites)) + 1e-3 : 0.8733;
     const double lon = world ? std::remainder(site * golden + 0.1, 2 * pi) : 0.1495;
     const double offset = 10000 * std::sqrt((member + 0.5) / per_site) / 6371000;  // within 10 km
     p.lat = lat + offset * std::cos(member * golden);
     p.lon = lon + offset * std::sin(member * golden) / std::cos(lat);
+    if (p.apart) p.lat = -0.5917, p.lon = 2.6389 + 1e-5 * (i - o.pilots);
     p.centre = to_ecef(p.lat, p.lon, 1000);
     p.packet = make_packet(i, o.size + int(uint32_t(i) * 2654435761u % uint32_t(o.spread + 1)), o);
 
     p.fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK, 0);
     if (p.fd < 0) die(std::string("socket: ") + std::strerror(errno));
-    const int on = 1, buffer = 4 << 20;
+    const int on = 1, buffer = p.listens ? 4 << 20 : 1;
     setsockopt(p.fd, SOL_SOCKET, SO_TIMESTAMPNS, &on, sizeof on);
     if (setsockopt(p.fd, SOL_SOCKET, SO_RCVBUFFORCE, &buffer, sizeof buffer) != 0)
       setsockopt(p.fd, SOL_SOCKET, SO_RCVBUF, &buffer, sizeof buffer);
@@ -194,7 +216,9 @@ std::vector<Pilot> make_pilots(const Options& o) {
       const double d = distance(pilots[i].centre, pilots[j].centre);
       if (std::fabs(d - range) < 2.1 * circle_m)
         die("two pilots sit on the edge of the range, so the expected count is undefined; change --range or --group");
-      if (d < range) ++pilots[i].neighbours, ++pilots[j].neighbours;
+      if (d >= range) continue;
+      ++pilots[i].neighbours, ++pilots[j].neighbours;
+      pilots[i].listening_neighbours += pilots[j].listens, pilots[j].listening_neighbours += pilots[i].listens;
     }
   return pilots;
 }
@@ -229,17 +253,18 @@ class Run {
     server_.sin_port = htons(uint16_t(o.port));
     uint32_t most = 1;
     for (const Pilot& p : pilots_) most = std::max(most, p.neighbours);
-    poll_hz_ = std::max(5.0, most * o.rate / 48);  // about 48 datagrams waiting at each poll
+    poll_hz_ = std::clamp(most * o.rate / 48, 5.0, 200.0);  // about 48 datagrams waiting at each poll
   }
 
   void execute() {
-    fly(std::max(1.0, 3 / o_.rate));
+    fly(std::max(o_.warm_up, 3 / o_.rate));
     settle();
     sent_ = expected_ = 0;
     window_start_ = clock_ns(CLOCK_REALTIME);
     const double before = process_cpu(o_.pid);
     const int64_t own_before = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     const uint64_t planned = fly(o_.seconds);
+    window_end_ = clock_ns(CLOCK_REALTIME);
     settle();
     const double after = process_cpu(o_.pid);
     report(planned, after - before, double(clock_ns(CLOCK_PROCESS_CPUTIME_ID) - own_before) / 1e9);
@@ -301,10 +326,11 @@ class Run {
     m.msg_hdr.msg_namelen = sizeof server_;
     m.msg_hdr.msg_iov = &io;
     m.msg_hdr.msg_iovlen = 1;
-    if (sendmmsg(p.fd, &m, 1, 0) == 1) ++sent_, expected_ += p.neighbours;
+    if (sendmmsg(p.fd, &m, 1, 0) == 1) ++sent_, expected_ += p.listening_neighbours;
   }
 
   int receive(size_t index) {
+    if (!pilots_[index].listens) return 0;
     for (int total = 0;;) {
       for (int i = 0; i < used_; ++i) {
         io_[i] = {data_[i], sizeof data_[i]};
@@ -339,11 +365,16 @@ class Run {
       return;
     }
     ++delivered_;
+    if (std::vector<Heard>& heard = pilots_[receiver].heard; !heard.empty()) {
+      Heard& h = heard[sender];
+      h = {h.count + 1, stamp, std::max(h.longest_gap_ns, stamp - std::max(h.last_ns, window_start_))};
+    }
     const cmsghdr* c = CMSG_FIRSTHDR(&m.msg_hdr);
     if (c && c->cmsg_level == SOL_SOCKET && c->cmsg_type == SCM_TIMESTAMPNS) {
       timespec t;
       std::memcpy(&t, CMSG_DATA(c), sizeof t);
       const int64_t us = (t.tv_sec * second_ns + t.tv_nsec - stamp) / 1000;
+      if (pilots_[receiver].apart) apart_us_.push_back(us);
       ++latency_us_[size_t(std::clamp<int64_t>(us, 0, int64_t(latency_us_.size()) - 1))];
     }
   }
@@ -355,12 +386,40 @@ class Run {
     return -1;
   }
 
-  void report(uint64_t planned, double cpu, double own) const {
+  struct Judgement {
+    double nearest_hz = HUGE_VAL, longest_gap_s = 0;
+    size_t seen = SIZE_MAX;
+  };
+
+  // The worst of the judged pilots, either among those apart or among the rest.
+  Judgement judge(bool apart) const {
+    Judgement worst;
+    for (const Pilot& p : pilots_) {
+      if (p.heard.empty() || p.apart != apart) continue;
+      std::vector<std::pair<double, size_t>> order;
+      for (size_t i = 0; i < pilots_.size(); ++i) order.emplace_back(distance(p.centre, pilots_[i].centre), i);
+      std::sort(order.begin(), order.end());
+      for (size_t rank = 1; rank <= std::min<size_t>(p.neighbours, refreshed_count); ++rank) {
+        const Heard& h = p.heard[order[rank].second];
+        const int64_t gap = std::max(h.longest_gap_ns, window_end_ - std::max(h.last_ns, window_start_));
+        worst.longest_gap_s = std::max(worst.longest_gap_s, double(gap) / 1e9);
+        if (rank <= nearest_count) worst.nearest_hz = std::min(worst.nearest_hz, h.count / flown_);
+      }
+      const auto seen = std::count_if(p.heard.begin(), p.heard.end(), [](const Heard& h) { return h.count > 0; });
+      worst.seen = std::min(worst.seen, size_t(seen));
+    }
+    return worst;
+  }
+
+  void report(uint64_t planned, double cpu, double own) {
+    const Judgement crowd = judge(false), apart = judge(true);
+    const bool has_judged = crowd.nearest_hz != HUGE_VAL;
+    std::sort(apart_us_.begin(), apart_us_.end());
     uint64_t drops = 0;
     for (const Pilot& p : pilots_) {
       uint32_t info[SK_MEMINFO_VARS] = {};
       socklen_t length = sizeof info;
-      if (getsockopt(p.fd, SOL_SOCKET, SO_MEMINFO, info, &length) == 0) drops += info[SK_MEMINFO_DROPS];
+      if (p.listens && getsockopt(p.fd, SOL_SOCKET, SO_MEMINFO, info, &length) == 0) drops += info[SK_MEMINFO_DROPS];
     }
     const auto number = [](bool known, double v, int decimals) {
       char text[48];
@@ -384,6 +443,12 @@ class Run {
         {"client_drops", count(drops)},
         {"latency_p50_us", number(delivered_ > 0, double(percentile(0.50)), 0)},
         {"latency_p99_us", number(delivered_ > 0, double(percentile(0.99)), 0)},
+        {"nearest_hz", number(has_judged, crowd.nearest_hz, 2)},
+        {"longest_gap_s", number(has_judged, crowd.longest_gap_s, 2)},
+        {"seen", number(has_judged, double(crowd.seen), 0)},
+        {"apart_hz", number(o_.apart > 1, apart.nearest_hz, 2)},
+        {"apart_p99_us",
+         number(!apart_us_.empty(), apart_us_.empty() ? 0 : double(apart_us_[apart_us_.size() * 99 / 100]), 0)},
         {"server_cpu_s", number(o_.pid != 0, cpu, 3)},
         {"cpu_ns_per_delivered", number(o_.pid != 0 && delivered_ > 0, cpu * 1e9 / double(delivered_), 0)},
         {"generator_cpu_s", number(true, own, 3)}};
@@ -396,7 +461,8 @@ class Run {
   std::vector<Pilot> pilots_;
   sockaddr_in server_{};
   double poll_hz_ = 0, flown_ = 0;
-  int64_t window_start_ = 0;
+  int64_t window_start_ = 0, window_end_ = 0;
+  std::vector<int64_t> apart_us_;
   uint64_t sent_ = 0, expected_ = 0, delivered_ = 0, invalid_ = 0, unexpected_ = 0;
   std::vector<uint32_t> latency_us_ = std::vector<uint32_t>(3000000);
   int used_ = batch_size;  // receive slots that need resetting
@@ -408,7 +474,7 @@ class Run {
 
 constexpr const char* usage =
     "usage: fg_load --port N [--pilots N] [--rate HZ] [--seconds S] [--layout cluster|world] "
-    "[--group N] [--size B] [--size-spread B] [--range NM] [--pid N]";
+    "[--group N] [--size B] [--size-spread B] [--range NM] [--pid N] [--warm-up S] [--listeners N] [--apart N]";
 
 void set_option(Options& o, const std::string& key, const char* text) {
   const auto value = [&](double low, double high) {
@@ -418,9 +484,9 @@ void set_option(Options& o, const std::string& key, const char* text) {
     return v;
   };
   const std::tuple<const char*, int*, double, double> whole[] = {
-      {"--port", &o.port, 1, 65535},  {"--pilots", &o.pilots, 2, 20000},    {"--group", &o.group, 1, 20000},
-      {"--size", &o.size, 320, 1200}, {"--size-spread", &o.spread, 0, 880}, {"--range", &o.range, 1, 32767},
-      {"--pid", &o.pid, 1, 1e9}};
+      {"--port", &o.port, 1, 65535},  {"--pilots", &o.pilots, 2, 20000},       {"--group", &o.group, 1, 20000},
+      {"--size", &o.size, 320, 1200}, {"--size-spread", &o.spread, 0, 880},    {"--range", &o.range, 1, 32767},
+      {"--pid", &o.pid, 1, 1e9},      {"--listeners", &o.listeners, 0, 20000}, {"--apart", &o.apart, 0, 100}};
   for (const auto& [name, field, low, high] : whole) {
     if (key != name) continue;
     *field = int(value(low, high));
@@ -430,6 +496,8 @@ void set_option(Options& o, const std::string& key, const char* text) {
     o.rate = value(1, 200);
   else if (key == "--seconds")
     o.seconds = value(1, 120);
+  else if (key == "--warm-up")
+    o.warm_up = value(1, 120);
   else if (key == "--layout")
     o.layout = text;
   else
