@@ -11,7 +11,8 @@ function(flockwire_find_dependency name)
     "json nlohmann_json nlohmann_json::nlohmann_json" "toml tomlplusplus tomlplusplus::tomlplusplus"
     "zlib ZLIB ZLIB::ZLIB" "threads Threads Threads::Threads")
   # name, pkg-config module
-  set(modules "geographiclib geographiclib" "pcap libpcap" "sodium libsodium" "enet libenet" "sdl2 sdl2")
+  set(modules "geographiclib geographiclib" "pcap libpcap" "sodium libsodium" "enet libenet" "sdl2 sdl2"
+    "nats libnats")
 
   add_library(flockwire_dep::${name} INTERFACE IMPORTED GLOBAL)
   if("${packages}" MATCHES "(^|;)${name} ([^ ]+) ([^;]+)")

@@ -1,2 +1,3 @@
 flockwire_fuzzer(flightgear_server USES flightgear_gateway)
 flockwire_fuzzer(server_text USES flightgear_gateway)
+flockwire_fuzzer(cluster USES flightgear_gateway)

@@ -1,11 +1,14 @@
-// Every text that the server reads: both kinds of configuration, stored bans and invitations, admin requests,
-// a tracker's replies, the messages of the pilots' page, forwarded addresses and ICMP replies.
+// Every text that the server reads: both kinds of configuration, stored bans and invitations, the cluster's
+// copy of those, admin requests, a tracker's replies, the messages of the pilots' page, forwarded addresses and ICMP
+// replies.
 
 #include "base/core/text.hpp"
 #include "io/echo_socket.hpp"
 #include "protocols/flightgear/gateway/page/pilot_page.hpp"
 #include "protocols/flightgear/gateway/tracker_session.hpp"
 #include "server/admin.hpp"
+#include "server/cluster/rules.hpp"
+#include "server/cluster/settings.hpp"
 
 #include <cstdlib>
 
@@ -24,6 +27,7 @@ struct IdleServer final : server::ServerControl {
   void commit_invitations(const std::string& /*change*/, std::function<void(const Result<>&)> done) override {
     done({});
   }
+  void commit_rules(const std::string& /*change*/, std::function<void(const Result<>&)> done) override { done({}); }
   void reload(std::function<void(const Result<Warnings>&)> done) override { done(Warnings{}); }
   void stop() override {}
 
@@ -55,6 +59,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     server::fg::read_settings(config, settings);
     server::fg::read_page_settings(config, settings, is_private(config));
     read_access_rules(config);
+    server::cluster::read_settings(config);
     std::ignore = config.check();
   }
 
@@ -68,6 +73,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::ignore = invited.parse(text);
   server::Invitations kept;
   if (!kept.parse(invited.serialise()) || kept.serialise() != invited.serialise()) std::abort();
+  std::ignore = server::cluster::NatsUrl::parse(text);
+  std::ignore = server::cluster::parse_agreed(text);
+  // What one server stores, the others must be able to take.
+  for (const auto& [key, line] : server::cluster::rules_of(server.list, invited)) {
+    if (!server::cluster::is_sound_rule(key, line)) std::abort();
+  }
   visit_page(text, server);
   server::web::find_client(Address::loopback(), text,
                            server::SubnetSet(std::array{*server::Subnet::parse("0.0.0.0/0")}));

@@ -38,6 +38,8 @@ class ServerControl {
   virtual Access& access() = 0;
   /// The same for the invitations.
   virtual void commit_invitations(const std::string& change, std::function<void(const Result<>&)> done) = 0;
+  /// The same for both, when other servers have changed them.
+  virtual void commit_rules(const std::string& change, std::function<void(const Result<>&)> done) = 0;
   /// Reads the configuration again, and calls `done` when it is in force.
   virtual void reload(std::function<void(const Result<Warnings>&)> done) = 0;
   virtual void stop() = 0;

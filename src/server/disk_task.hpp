@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/worker.hpp"
+#include "server/way_back.hpp"
 
 #include <flockwire/core/result.hpp>
 #include <flockwire/io/event_loop.hpp>
@@ -11,7 +12,6 @@
 #include <deque>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <utility>
 
 namespace flockwire::server {
@@ -27,14 +27,7 @@ class DiskTask {
 
   /// `prepare` and `conclude` run on the loop's thread, before and after the disk's part.
   DiskTask(io::EventLoop& loop, std::function<DiskWork()> prepare, std::function<Outcome(FromDisk&)> conclude)
-      : loop_(loop), prepare_(std::move(prepare)), conclude_(std::move(conclude)) {
-    link_->task = this;
-  }
-
-  ~DiskTask() {
-    const std::lock_guard lock(link_->mutex);
-    link_->task = nullptr;
-  }
+      : loop_(loop), prepare_(std::move(prepare)), conclude_(std::move(conclude)) {}
   DiskTask(const DiskTask&) = delete;
   DiskTask& operator=(const DiskTask&) = delete;
 
@@ -64,23 +57,12 @@ class DiskTask {
     Time until;
   };
 
-  /// The worker's way back to the loop, which ends with the task.
-  struct Link {
-    std::mutex mutex;
-    DiskTask* task = nullptr;
-  };
-
   void start() {
     is_running_ = true;
     is_requested_ = false;
     ++runs_started_;
-    worker_.post([link = link_, work = prepare_()] {
-      const auto found = std::make_shared<FromDisk>(work());
-      const std::lock_guard lock(link->mutex);
-      if (link->task == nullptr) return;
-      link->task->loop_.post([link, found] {
-        if (link->task != nullptr) link->task->on_return(*found);
-      });
+    worker_.post([this, post = way_back_.poster(), work = prepare_()] {
+      post([this, found = std::make_shared<FromDisk>(work())] { on_return(*found); });
     });
   }
 
@@ -106,7 +88,7 @@ class DiskTask {
   io::EventLoop& loop_;
   std::function<DiskWork()> prepare_;
   std::function<Outcome(FromDisk&)> conclude_;
-  std::shared_ptr<Link> link_ = std::make_shared<Link>();
+  WayBack way_back_{loop_};
   io::Worker worker_;
   io::Timer timeout_{loop_, [this] { on_timeout(); }};
   bool is_running_ = false;

@@ -12,6 +12,7 @@
 
 namespace flockwire::server {
 
+std::unique_ptr<Service> make_cluster_service(Context& context, ServerControl& server);
 std::unique_ptr<Service> make_http_service(Context& context);
 
 namespace {
@@ -23,6 +24,7 @@ class Server final : public ServerControl {
  public:
   Server(ServerSettings settings, std::span<const MakeService> gateways)
       : configurator_(std::move(settings), log_, bans_, access_, services_) {
+    services_.add(make_cluster_service(context_, *this));
     for (const MakeService make : gateways) services_.add(make(context_));
     services_.add(make_http_service(context_));
     access_.on_admission = [this](const Invitation& invitation, const Address& address) {
@@ -105,6 +107,15 @@ class Server final : public ServerControl {
     enforce_and_store_invitations(std::move(done));
   }
 
+  void commit_rules(const std::string& change, std::function<void(const Result<>&)> done) override {
+    log_.info("{}", change);
+    ban_store_.request([this, done = std::move(done)](const Result<>& stored) {
+      if (!stored) return done(stored);
+      invitation_store_.request(done);
+    });
+    enforce_and_store_invitations([](const Result<>& /*already_logged*/) {});
+  }
+
   void reload(std::function<void(const Result<Warnings>&)> done) override { reloader_.request(std::move(done)); }
   void stop() override { loop_.stop(); }
 
@@ -112,6 +123,12 @@ class Server final : public ServerControl {
   const ServerSettings& settings() const { return configurator_.settings(); }
   std::filesystem::path bans_file() const { return settings().state_dir / "bans.txt"; }
   std::filesystem::path invitations_file() const { return settings().state_dir / "invitations.txt"; }
+
+  std::vector<world::View> views() const {
+    std::vector<world::View> all;
+    services_.each(&Service::add_views, all);
+    return all;
+  }
 
   Result<> load_state() {
     if (auto loaded = bans_.load(bans_file()); !loaded) return loaded;
@@ -163,8 +180,16 @@ class Server final : public ServerControl {
   Configurator configurator_;
   Recording recording_;
   AdminSocket admin_;
-  Context context_{
-      loop_, world_, log_, bans_, access_, refusals_, settings(), {}, [this](Detail detail) { return report(detail); }};
+  Context context_{loop_,
+                   world_,
+                   log_,
+                   bans_,
+                   access_,
+                   refusals_,
+                   settings(),
+                   {},
+                   [this](Detail detail) { return report(detail); },
+                   [this] { return views(); }};
   DiskTask<Result<>, Result<>> ban_store_{loop_, [this] { return writer_of(bans_file(), bans_.serialise()); },
                                           std::bind_front(&Server::note_stored, this)};
   DiskTask<Result<>, Result<>> invitation_store_{

@@ -4,11 +4,13 @@
 
 #include "server/access/access.hpp"
 #include "server/bans.hpp"
+#include "server/cluster/cluster.hpp"
 #include "server/config/config.hpp"
 #include "server/config/server_settings.hpp"
 #include "server/log.hpp"
 #include "server/refusals.hpp"
 #include "server/report.hpp"
+#include "world/interest.hpp"
 #include "world/world.hpp"
 
 #include <flockwire/io/udp_socket.hpp>
@@ -29,6 +31,10 @@ struct Context {
   io::Tap tap;
   /// Gathers the report of the whole server.
   std::function<Report(Detail)> report;
+  /// Gathers what the clients of all services can see.
+  std::function<std::vector<world::View>()> views;
+  /// Null for a server by itself. It is set before any gateway starts.
+  cluster::Cluster* cluster = nullptr;
 };
 
 /// What a reload could not do, in sentences for the operator.
@@ -60,6 +66,8 @@ class Service {
 
   /// The bans or the access have changed: remove those who are now banned, or no longer admitted.
   virtual void enforce_bans() {}
+  /// What its clients can see. In a cluster, only that comes from the other servers at the full rate.
+  virtual void add_views(std::vector<world::View>& /*views*/) const {}
   virtual void report(Report& report) const = 0;
 };
 

@@ -15,6 +15,19 @@ class Gateway;
 /// A gateway's own number for one of its entities.
 using Key = std::uint64_t;
 
+/// How an entity is shared with the other servers of a cluster.
+enum class Sharing : std::uint8_t {
+  /// Its updates are sent as the world has them.
+  by_world,
+  /// Its gateway sends its own messages.
+  by_gateway,
+  /// It is another server's.
+  none,
+  /// It is another server's, and known only from that one's slow summary. Maps and lists show it, but no gateway hears
+  /// of it.
+  outline,
+};
+
 /// What a protocol's rules say about an entity's updates.
 struct Traits {
   /// False in a local Cartesian frame, such as a game's level.
@@ -24,6 +37,7 @@ struct Traits {
   std::optional<Duration> lifetime;
   /// The time between updates that the sender claims, or zero.
   Duration interval{};
+  Sharing sharing = Sharing::by_world;
 };
 
 /// An entity with its history, on the world's clock.

@@ -61,7 +61,7 @@ Track* Gateway::publish(Key key, const Description& description, const Update& u
     if (added == nullptr) return nullptr;
     added->origin = this;
     added->key = key;
-    added->owner.protocol = protocol_;
+    added->owner.protocol = description.protocol.empty() ? protocol_ : description.protocol;
     known = own_.emplace(key, added).first;
   }
   Track& track = *known->second;
@@ -80,6 +80,7 @@ Track* Gateway::publish(Key key, const Description& description, const Update& u
 void Gateway::publish(Track& own, const Update& update, Time now) {
   if (!geo::is_finite(update.sample.state)) return;
   own.take(update, now);
+  if (own.traits.sharing == Sharing::outline) return;
   for (Gateway* other : world_.gateways_) {
     if (other != this) other->on_update(own);
   }
@@ -89,6 +90,7 @@ void Gateway::withdraw(Key key) {
   const auto own = own_.extract(key);
   if (own.empty()) return;
   const auto removed = world_.entities_.extract(own.mapped()->id);
+  if (removed.mapped().traits.sharing == Sharing::outline) return;
   for (Gateway* other : world_.gateways_) {
     if (other != this) other->on_remove(removed.mapped());
   }
@@ -101,7 +103,7 @@ const Track* Gateway::published(Key key) const {
 
 void Gateway::review_visitors() {
   for (const auto& [id, track] : world_.entities_) {
-    if (track.origin != this) on_update(track);
+    if (track.origin != this && track.traits.sharing != Sharing::outline) on_update(track);
   }
 }
 

@@ -54,6 +54,8 @@ struct Description {
   /// For Track::handle.
   std::string_view handle;
   Traits traits;
+  /// If it is not the gateway's own.
+  std::string_view protocol;
 };
 
 /// One way into and out of a World, which must outlive it: a protocol in the server, a capture being read, or a screen.

@@ -19,6 +19,7 @@ class Publisher : public testing::Test, public ServerControl {
   void commit_invitations(const std::string& /*change*/, std::function<void(const Result<>&)> done) override {
     done({});
   }
+  void commit_rules(const std::string& /*change*/, std::function<void(const Result<>&)> done) override { done({}); }
   void reload(std::function<void(const Result<Warnings>&)> done) override { done(Error{"unused"}); }
   void stop() override {}
 

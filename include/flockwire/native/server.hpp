@@ -128,6 +128,8 @@ class Server : public Peer {
   Result<> set_priority(EntityId id, double priority);
   /// Overrides the client's own wishes from now on.
   Result<> set_interest(ClientId client, const Interest& interest);
+  /// As it is in force, whoever chose it. Nothing if there is no such client.
+  std::optional<Interest> interest(ClientId client) const;
   /// Shows or hides an entity for everyone, and forgets what was set for single clients. Its owner and its player
   /// always see it. Hide it straight after spawn(), and nothing of it is ever sent.
   Result<> set_visible(EntityId id, bool visible);

@@ -39,6 +39,10 @@ void add_own_serve_options(Command& command, ServeArguments& arguments) {
   });
   add_setting_option<std::string>(command, "--host", "NAME", "pilot_page.host", flags,
                                   "The name or address by which pilots reach this server, for links to their page");
+  add_setting_option<int>(command, "--threads", "N", "flightgear.threads", flags,
+                          "Threads that send to FlightGear pilots (default 1)");
+  add_setting_option<std::string>(command, "--cluster", "URL", "cluster.url", flags,
+                                  "Share one sky with the other servers on that NATS, such as nats://HOST:4222");
   command.flag("--demo", options.demo, "Fly a formation of four that pilots can join");
   add_setting_option<std::string>(command, "--state-dir", "DIR", "server.state_dir", flags,
                                   "Folder for bans and keys (default: ~/.local/state/flockwire/PORT)");

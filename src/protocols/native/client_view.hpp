@@ -21,6 +21,9 @@ class ClientView {
   }
   /// The next round must look at everything again.
   void invalidate() { stale_ = true; }
+  Interest interest(const Allowance& allowance) const {
+    return {range_within(allowance), interest_.centre_m, interest_.around};
+  }
   const Vec3& centre_m() const { return interest_.centre_m; }
 
   void own(EntityId id) { stale_ = owned_.insert(id).second || stale_; }

@@ -317,6 +317,11 @@ Result<> Server::set_interest(ClientId client, const Interest& interest) {
   return {};
 }
 
+std::optional<Interest> Server::interest(ClientId client) const {
+  const RemoteClient* remote = state().roster.find(client);
+  return remote != nullptr ? std::optional(remote->view.interest(remote->info().allowance)) : std::nullopt;
+}
+
 void Server::disconnect(ClientId client, std::string_view reason) {
   if (RemoteClient* remote = state().roster.find(client)) {
     remote->dismiss({std::string(reason), ErrorCode::kicked}, state().options.linger);

@@ -33,15 +33,16 @@ enum class Drop : std::uint8_t {
   stray_pong,
   not_invited,
   callsign_reserved,
+  callsign_pending,
 };
 
 inline constexpr auto drop_names = std::to_array<std::string_view>(
-    {"too_short",      "too_long",       "bad_magic",   "bad_version",      "length_mismatch", "not_finite",
-     "record_overrun", "bad_callsign",   "bad_model",   "bad_position",     "banned",          "unknown_relay",
-     "not_registered", "callsign_taken", "duplicate",   "rate_limited",     "server_full",     "address_full",
-     "large_ping",     "stray_pong",     "not_invited", "callsign_reserved"});
+    {"too_short",      "too_long",       "bad_magic",   "bad_version",       "length_mismatch", "not_finite",
+     "record_overrun", "bad_callsign",   "bad_model",   "bad_position",      "banned",          "unknown_relay",
+     "not_registered", "callsign_taken", "duplicate",   "rate_limited",      "server_full",     "address_full",
+     "large_ping",     "stray_pong",     "not_invited", "callsign_reserved", "callsign_pending"});
 
-static_assert(drop_names.size() == static_cast<std::size_t>(Drop::callsign_reserved) + 1);
+static_assert(drop_names.size() == static_cast<std::size_t>(Drop::callsign_pending) + 1);
 static_assert(static_cast<int>(Drop::record_overrun) == static_cast<int>(flightgear::Fault::record_overrun));
 
 constexpr Drop to_drop(flightgear::Fault fault) {

@@ -54,16 +54,28 @@ std::string player_list(const Server& server, std::string_view server_name, std:
       "# This is {}\n# FlightGear Multiplayer Server v{}\n# using protocol version v1.1 (LazyRelay enabled)\n",
       printable(server_name), fgms_version);
   if (!tracker_host.empty()) text += fmt::format("# This server is tracked: {}\n", printable(tracker_host));
-  text += fmt::format("# {} pilot(s) online\n", server.roster().size());
+  std::size_t count = server.roster().size();
+  std::string lines;
+  const auto add_line = [&](std::string_view callsign, std::string_view where, const Vec3& ecef_m,
+                            const Vec3& orientation_rad, std::string_view model) {
+    lines += fmt::format("{}@{}: {} {} {} {}\n", list_word(callsign), list_word(where), fgms_numbers(ecef_m),
+                         fgms_place(geo::to_geodetic(ecef_m)), fgms_numbers(orientation_rad), list_word(model));
+  };
   for (const Pilot* pilot : server.roster().in_order_of_joining()) {
     if (pilot->is_observer()) continue;
     const bool is_remote = pilot->origin.presence == Presence::remote;
-    text += fmt::format("{}@{}: {} {} {} {}\n", list_word(pilot->callsign.full_text()),
-                        is_remote ? list_word(server.describe_relay(pilot->origin)) : "LOCAL",
-                        fgms_numbers(pilot->latest.ecef_m), fgms_place(geo::to_geodetic(pilot->latest.ecef_m)),
-                        fgms_numbers(pilot->latest.orientation_rad), list_word(pilot->model));
+    add_line(pilot->callsign.full_text(), is_remote ? server.describe_relay(pilot->origin) : "LOCAL",
+             pilot->latest.ecef_m, pilot->latest.orientation_rad, pilot->model);
   }
-  return text;
+  for (const auto& [id, entity] : server.all_entities().entities()) {
+    if (entity.traits.sharing != world::Sharing::outline) continue;
+    ++count;
+    const Kinematics& state = entity.latest.sample.state;
+    const std::string_view source = entity.owner.origin;
+    add_line(entity.identity.name, source.substr(source.find(' ') + 1), state.position_m,
+             geo::to_rotation_vector(state.attitude), entity.identity.model);
+  }
+  return fmt::format("{}# {} pilot(s) online\n{}", text, count, lines);
 }
 
 // In both reports, `test` stands where the protocol has a password.

@@ -20,7 +20,6 @@ using flightgear::MessageView;
 /// Longer pings are answered only for addresses that have a pilot, so that we reflect little for strangers.
 constexpr std::size_t max_strangers_ping = 256;
 constexpr std::chrono::milliseconds longest_publishing_gap{450};
-constexpr std::chrono::milliseconds expiry_interval{250};
 /// A stamp that is older by more than this comes from a clock that was set back.
 constexpr double longest_reordering_s = 1;
 /// For a pilot of whose link nothing is known.
@@ -52,6 +51,7 @@ bool is_on_private_network(const Address& address) {
 }
 
 motion::DelayEstimate weigh_delay(const Pilot& pilot, Duration unix_arrival) {
+  if (pilot.told_delay) return *pilot.told_delay;
   const auto claim = flightgear::read_claim(pilot.latest);
   motion::DelayEvidence evidence{
       .by_clock = flightgear::delay_by_clocks(from_seconds(pilot.latest.time_s), unix_arrival, claim),
@@ -80,6 +80,7 @@ std::string_view claimed_callsign(ByteView datagram, Drop reason) {
 void Server::receive(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out) {
   ++received_;
   received_bytes_ += datagram.size();
+  router_.input_wait = input_wait ? input_wait() : Duration{};
   if (const Verdict dropped = handle(from, datagram, now, out)) count_drop(*dropped, from, datagram, now);
 }
 
@@ -94,13 +95,18 @@ Server::Verdict Server::handle(const Endpoint& from, ByteView datagram, Time now
     router_.relays[origin->relay].heard_at = now;
   }
   if (message->id() == MessageId::ping) return answer_ping(from, *message, now, out);
-  if (message->id() == MessageId::pong) return Drop::stray_pong;
-  if (const Verdict wrong = check_content(*message)) return wrong;
+  return accept(*origin, *message, std::nullopt, now, out);
+}
+
+Server::Verdict Server::accept(const Origin& origin, const MessageView& message,
+                               const std::optional<motion::DelayEstimate>& told_delay, Time now, DatagramSink& out) {
+  if (message.id() == MessageId::ping || message.id() == MessageId::pong) return Drop::stray_pong;
+  if (const Verdict wrong = check_content(message)) return wrong;
   if (reads_chat() || around_.access.has_rules()) {
-    if (const Verdict refused = check_access(*origin, *message, now)) return refused;
+    if (const Verdict refused = check_access(origin, message, now)) return refused;
   }
 
-  const auto sender = find_sender(*origin, *message, now);
+  const auto sender = find_sender(origin, message, now);
   if (!sender) return sender.error();
   Pilot& pilot = **sender;
   // The pilot's own limit comes first, so that one flooder does not use up what others at that address need.
@@ -108,21 +114,23 @@ Server::Verdict Server::handle(const Endpoint& from, ByteView datagram, Time now
   if (pilot.address_rate != nullptr && !pilot.address_rate->take(now) && pilot.received > 0) return Drop::rate_limited;
   ++pilot.received;
   pilot.heard_at = now;
-  if (message->is_position()) take_position(pilot, *message, now);
-  if (!reads_chat() || !message->is_position()) {
-    forward(pilot, *origin, *message, now, out);
+  if (told_delay) pilot.told_delay = told_delay;
+  if (message.is_position()) take_position(pilot, message, now);
+  if (!reads_chat() || !message.is_position()) {
+    forward(pilot, origin, message, now, out);
     return std::nullopt;
   }
-  const std::string line = read_chat(*message);
-  if (origin->presence == Presence::local) cockpit_.listen(pilot, line, now, out);
-  const auto censored = line.empty() ? std::nullopt : censor_chat(*message);
-  const auto passed = censored ? MessageView::parse(censored->bytes()) : *message;
-  if (passed) forward(pilot, *origin, *passed, now, out);
+  const std::string line = read_chat(message);
+  if (origin.presence == Presence::local) cockpit_.listen(pilot, line, now, out);
+  const auto censored = line.empty() ? std::nullopt : censor_chat(message);
+  const auto passed = censored ? MessageView::parse(censored->bytes()) : message;
+  if (passed) forward(pilot, origin, *passed, now, out);
   return std::nullopt;
 }
 
 void Server::forward(Pilot& pilot, const Origin& via, const MessageView& message, Time now, DatagramSink& out) {
   if (message.is_position()) compensator_.take(pilot, message, now);
+  if (around_.cluster != nullptr) send_to_cluster(pilot, via, message);
   router_.route(pilot, via, message, now, out);
 }
 
@@ -168,6 +176,7 @@ Result<Pilot*, Drop> Server::find_sender(const Origin& origin, const MessageView
       note_rival(*holder, *std::exchange(holder->earlier_endpoint, std::nullopt), now);
       break;
     case Claim::moved:
+      if (const Verdict refused = ask_cluster_for(origin, message.full_callsign(), now)) return *refused;
       move(*holder, origin, now);
       break;
     case Claim::restarted:
@@ -231,7 +240,11 @@ void Server::share(Pilot& pilot, const MessageView& message, Time now) {
   pilot.clock_behind_s = to_seconds(update.sampled_at.time_since_epoch()) - pilot.latest.time_s;
   if (pilot.track != nullptr && !new_model) return publish(*pilot.track, update, now);
   const world::Description description{
-      .name = pilot.callsign.full_text(), .model = pilot.model, .source = pilot.source, .relayable = true};
+      .name = pilot.callsign.full_text(),
+      .model = pilot.model,
+      .source = pilot.source,
+      .relayable = true,
+      .traits = {.sharing = passes_to_cluster(pilot.origin) ? world::Sharing::by_gateway : world::Sharing::none}};
   pilot.track = publish(pilot.slot, description, update, now);
   if (pilot.track != nullptr) pilot.entity = pilot.track->id;
 }
@@ -240,18 +253,15 @@ void Server::count_drop(Drop reason, const Endpoint& from, ByteView datagram, Ti
   const auto index = static_cast<std::size_t>(reason);
   const std::string_view callsign = claimed_callsign(datagram, reason);
   ++drops_[index];
+  // Every newcomer to a cluster waits a moment.
+  if (reason == Drop::callsign_pending) return;
   around_.refusals.note(protocol_name, from, callsign, drop_names[index], now);
   if (Pilot* pilot = roster_.find(callsign); pilot != nullptr && pilot->origin.endpoint == from) ++pilot->drops[index];
 }
 
 void Server::advance(Time now, DatagramSink& out) {
-  if (now >= expiry_check_) {
-    roster_.for_each([&](Pilot& pilot) {
-      const bool expires = pilot.origin.presence != Presence::visitor && now - pilot.heard_at > settings_.expire;
-      if (expires) remove(pilot, "fell silent");
-    });
-    expiry_check_ = roster_.size() == 0 ? never : now + expiry_interval;
-  }
+  router_.input_wait = {};
+  if (now >= expiry_check_) expire_pilots(now);
   visitors_.advance(now, out);
   router_.outbox.send_due(now, out);
   compensator_.advance(now, out);

@@ -7,6 +7,7 @@
 #include "protocols/flightgear/gateway/visitors.hpp"
 #include "protocols/flightgear/message_reader.hpp"
 #include "server/bans.hpp"
+#include "server/cluster/cluster.hpp"
 #include "server/log.hpp"
 #include "server/refusals.hpp"
 
@@ -23,6 +24,8 @@ class Server final : public Node, private world::Gateway {
     Access& access;
     Refusals& refusals;
     Log& log;
+    /// Null for a server by itself.
+    cluster::Cluster* cluster = nullptr;
   };
 
   Server(const Surroundings& surroundings, Settings settings);
@@ -42,10 +45,16 @@ class Server final : public Node, private world::Gateway {
   void advance(Time now, DatagramSink& out) override;
   Time next_deadline() const override;
 
+  /// These three are for a server in a cluster.
+  void receive_from_cluster(const cluster::Arrival& arrival, ByteView bytes, Time now, DatagramSink& out);
+  void give_up_callsign(std::string_view callsign);
+  void add_views(std::vector<world::View>& views) const;
+
+  const world::World& all_entities() const { return around_.world; }
   const Roster& roster() const { return roster_; }
   const Compensator& compensator() const { return compensator_; }
   Cockpit& cockpit() { return cockpit_; }
-  /// The relay's short name, or else the address.
+  /// The relay's short name, the name of a server of the cluster, or else the address.
   std::string describe_relay(const Origin& origin) const;
   void report(Report& report, Time now) const;
 
@@ -53,6 +62,8 @@ class Server final : public Node, private world::Gateway {
   std::function<void(const Pilot& pilot, bool joined)> on_local_change;
   /// Gets what a recording should keep of each pilot's delay.
   std::function<void(const flightgear::DelayRecord& record, Time now)> on_delay_record;
+  /// Says how long the datagram that is being received has waited to be read.
+  std::function<Duration()> input_wait;
   /// Unix time minus the times that we are given.
   void set_utc_offset(Duration offset) { utc_offset_ = offset; }
   /// Called when the deadline has come forward outside receive() and advance().
@@ -65,6 +76,8 @@ class Server final : public Node, private world::Gateway {
   void on_remove(const world::Track& visitor) override { visitors_.on_remove(visitor); }
 
   Verdict handle(const Endpoint& from, ByteView datagram, Time now, DatagramSink& out);
+  Verdict accept(const Origin& origin, const flightgear::MessageView& message,
+                 const std::optional<motion::DelayEstimate>& told_delay, Time now, DatagramSink& out);
   Verdict answer_ping(const Endpoint& from, const flightgear::MessageView& ping, Time now, DatagramSink& out);
   std::optional<Origin> trusted_origin(const Endpoint& from) const;
   /// A server with none of the features that need the chat leaves it alone.
@@ -82,6 +95,10 @@ class Server final : public Node, private world::Gateway {
   void share(Pilot& pilot, const flightgear::MessageView& message, Time now);
   void remove(Pilot& pilot, std::string_view why);
   void count_drop(Drop reason, const Endpoint& from, ByteView datagram, Time now);
+  void send_to_cluster(const Pilot& pilot, const Origin& via, const flightgear::MessageView& message);
+  bool passes_to_cluster(const Origin& via) const;
+  Verdict ask_cluster_for(const Origin& origin, std::string_view callsign, Time now) const;
+  void expire_pilots(Time now);
   void review_remote_pilots();
   void enter_origin(Pilot& pilot);
   void leave_origin(Pilot& pilot);

@@ -8,6 +8,11 @@
 namespace flockwire::server::fg {
 namespace {
 
+constexpr std::chrono::milliseconds expiry_interval{250};
+/// A crowd that falls silent at once leaves in small groups, so that nobody else's messages wait for that.
+constexpr int most_expiries_at_once = 25;
+constexpr std::chrono::milliseconds pause_between_expiries{5};
+
 TokenBucket pilot_bucket(const Settings& settings) {
   return {settings.max_pilot_rate_hz, 2 * settings.max_pilot_rate_hz};
 }
@@ -49,7 +54,7 @@ void Server::set_peer_address(const std::string& name, const Endpoint& endpoint,
 
 void Server::review_remote_pilots() {
   roster_.for_each([&](Pilot& pilot) {
-    if (pilot.origin.presence != Presence::remote) return;
+    if (pilot.origin.presence != Presence::remote || pilot.origin.in_cluster) return;
     const auto origin = trusted_origin(pilot.origin.endpoint);
     pilot.origin.relay = origin ? origin->relay : no_peer;
     pilot.second_relay = no_peer;
@@ -63,7 +68,8 @@ void Server::review_remote_pilots() {
 void Server::enforce_bans() {
   roster_.for_each([&](Pilot& pilot) {
     if (pilot.origin.presence == Presence::visitor) return;
-    if (around_.bans.blocks(pilot.origin.endpoint.address) || around_.bans.blocks_name(pilot.callsign.full_text())) {
+    const bool has_banned_address = !pilot.origin.in_cluster && around_.bans.blocks(pilot.origin.endpoint.address);
+    if (has_banned_address || around_.bans.blocks_name(pilot.callsign.full_text())) {
       remove(pilot, "is banned");
     } else if (judge_access(pilot.origin, pilot.callsign.full_text())) {
       remove(pilot, "is no longer admitted");
@@ -73,6 +79,7 @@ void Server::enforce_bans() {
 
 Server::Verdict Server::judge_access(const Origin& origin, std::string_view callsign) const {
   if (reads_chat() && poses_as_server(callsign)) return Drop::callsign_reserved;
+  if (origin.is_vouched_for) return std::nullopt;
   // The operator trusts the relays, but they cannot vouch for a callsign's owner.
   if (origin.presence == Presence::remote) {
     return around_.access.is_reserved(callsign) ? Verdict(Drop::callsign_reserved) : std::nullopt;
@@ -98,13 +105,14 @@ Result<Pilot*, Drop> Server::admit(const Origin& origin, const flightgear::Messa
       limits_.pilots_at(origin.endpoint.address) >= settings_.max_pilots_per_address) {
     return Drop::address_full;
   }
+  if (const Verdict refused = ask_cluster_for(origin, message.full_callsign(), now)) return *refused;
   Pilot& pilot = roster_.add(message.full_callsign(), origin, now);
   pilot.source = describe(origin);
   pilot.model = message.model();
   pilot.range_m = settings_.range_nm * geo::metres_per_nautical_mile;
   pilot.rate = pilot_bucket(settings_);
   enter_origin(pilot);
-  expiry_check_ = std::min(expiry_check_, now + settings_.expire);
+  expiry_check_ = std::min(expiry_check_, now + expiry_interval);
   around_.log.write(level_for(pilot),
                     fmt::format("{} joined from {} in {}", message.full_callsign(), pilot.source, pilot.model));
   return &pilot;
@@ -116,6 +124,7 @@ void Server::move(Pilot& pilot, const Origin& to, Time now) {
   pilot.earlier_endpoint = pilot.origin.endpoint;
   pilot.moved_at = now;
   pilot.paths.reset();
+  pilot.told_delay.reset();
   pilot.second_relay = no_peer;
   compensator_.remove(pilot);
   cockpit_.remove(pilot);
@@ -183,9 +192,22 @@ void Server::remove(Pilot& pilot, std::string_view why) {
   roster_.remove(pilot);
 }
 
+void Server::expire_pilots(Time now) {
+  int expired = 0;
+  roster_.for_each([&](Pilot& pilot) {
+    const bool expires = pilot.origin.presence != Presence::visitor && now - pilot.heard_at > settings_.expire;
+    if (expires && ++expired <= most_expiries_at_once) remove(pilot, "fell silent");
+  });
+  router_.shedder.set_has_cheaper_work(compensator_.shows_any());
+  router_.shedder.tell(around_.log, now);
+  const bool has_work = roster_.size() > 0 || router_.shedder.is_shedding(now);
+  expiry_check_ = has_work ? now + (expired > most_expiries_at_once ? pause_between_expiries : expiry_interval) : never;
+}
+
 void Server::enter_origin(Pilot& pilot) {
   if (pilot.origin.presence != Presence::local) return;
   pilot.address_rate = &limits_.add_pilot(pilot.origin.endpoint.address);
+  if (around_.cluster != nullptr) around_.cluster->hold(pilot.callsign.full_text(), pilot.heard_at);
   if (on_local_change) on_local_change(pilot, true);
 }
 
@@ -193,6 +215,7 @@ void Server::leave_origin(Pilot& pilot) {
   if (pilot.origin.presence != Presence::local) return;
   pilot.address_rate = nullptr;
   limits_.remove_pilot(pilot.origin.endpoint.address);
+  if (around_.cluster != nullptr) around_.cluster->release(pilot.callsign.full_text());
   if (on_local_change) on_local_change(pilot, false);
 }
 

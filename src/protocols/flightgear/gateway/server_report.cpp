@@ -1,5 +1,6 @@
 // What the server tells operators.
 
+#include "protocols/flightgear/gateway/cluster_message.hpp"
 #include "protocols/flightgear/gateway/server.hpp"
 
 namespace flockwire::server::fg {
@@ -23,12 +24,14 @@ PeerServer to_peer_server(const Peer& peer, std::string kind) {
 }  // namespace
 
 std::string Server::describe_relay(const Origin& origin) const {
+  if (origin.in_cluster) return around_.cluster->name_of(server_at(origin.endpoint));
   return origin.relay == no_peer ? to_string(origin.endpoint.address)
                                  : std::string(router_.relays[origin.relay].short_name());
 }
 
 std::string Server::describe(const Origin& origin) const {
   if (origin.presence == Presence::visitor) return "an entity of another protocol";
+  if (origin.in_cluster) return "cluster " + describe_relay(origin);
   return origin.presence == Presence::local ? to_string(origin.endpoint) : "relay " + describe_relay(origin);
 }
 
@@ -76,6 +79,7 @@ void Server::report(Report& report, Time now) const {
                    {{"reason", std::string(drop_names[i])}});
   }
 
+  router_.shedder.report(report, now);
   compensator_.report(report);
 
   const std::size_t first_relay = report.peers.size();

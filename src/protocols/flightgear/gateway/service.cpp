@@ -7,6 +7,7 @@
 #include "protocols/flightgear/gateway/page/pilot_page.hpp"
 #include "protocols/flightgear/gateway/peer_finder.hpp"
 #include "protocols/flightgear/gateway/present/present_runner.hpp"
+#include "protocols/flightgear/gateway/socket_health.hpp"
 #include "protocols/flightgear/gateway/tracker_link.hpp"
 
 #include <flockwire/io/node_runner.hpp>
@@ -28,9 +29,15 @@ struct RunningDemo {
   io::NodeRunner runner;
 };
 
-class FlightGearService final : public Service {
+class FlightGearService final : public Service, private cluster::Member {
  public:
   explicit FlightGearService(Context& context) : context_(context) {}
+  FlightGearService(const FlightGearService&) = delete;
+  FlightGearService& operator=(const FlightGearService&) = delete;
+
+  ~FlightGearService() override {
+    if (context_.cluster != nullptr) context_.cluster->join(fg::protocol_name, nullptr);
+  }
 
   void read(Config& config) override {
     pending_ = fg::read_settings(config, context_.server);
@@ -41,15 +48,20 @@ class FlightGearService final : public Service {
   Result<> start() override {
     auto socket = io::UdpSocket::open(context_.loop, {.bind = {context_.server.bind, context_.server.port},
                                                       .max_datagram = flightgear::max_datagram_size,
-                                                      .buffer_bytes = 4 << 20,
-                                                      .segmentation_offload = pending_.offload});
+                                                      .buffer_bytes = fg::SocketHealth::wanted_buffer_bytes,
+                                                      .segmentation_offload = pending_.offload,
+                                                      .send_threads = pending_.threads,
+                                                      .times_arrivals = true});
     if (!socket) return socket.error();
     socket_ = *std::move(socket);
     offload_at_start_ = pending_.offload;
+    threads_at_start_ = pending_.threads;
+    socket_health_.emplace(context_.loop, *socket_, context_.log);
     socket_->set_tap(context_.tap);
-    server_.emplace(
-        fg::Server::Surroundings{context_.world, context_.bans, context_.access, context_.refusals, context_.log},
-        pending_);
+    server_.emplace(fg::Server::Surroundings{context_.world, context_.bans, context_.access, context_.refusals,
+                                             context_.log, context_.cluster},
+                    pending_);
+    server_->input_wait = [this] { return socket_->input_wait(); };
     runner_.emplace(context_.loop, *socket_, *server_);
     if (context_.tap) {
       server_->on_delay_record = [this](const flightgear::DelayRecord& record, Time now) {
@@ -57,6 +69,7 @@ class FlightGearService final : public Service {
                      encode_delay_record(record));
       };
     }
+    if (context_.cluster != nullptr) context_.cluster->join(fg::protocol_name, this);
     follow_utc();
     server_->on_wake([this] { runner_->wake(); });
     tracker_backlog_.emplace(context_.server.state_dir, context_.log);
@@ -65,11 +78,14 @@ class FlightGearService final : public Service {
 
   void reload(ReloadNotes& notes) override {
     if (pending_.offload != offload_at_start_) notes.deferred.emplace_back("[flightgear] offload");
+    if (pending_.threads != threads_at_start_) notes.deferred.emplace_back("[flightgear] threads");
     if (page_ && page_->settings() != pending_page_) notes.deferred.emplace_back("the pilots' page");
     if (const auto applied = apply(); !applied) notes.failures.push_back(applied.error().message);
   }
 
   void enforce_bans() override { server_->enforce_bans(); }
+
+  void add_views(std::vector<world::View>& views) const override { server_->add_views(views); }
 
   void report(Report& report) const override {
     if (!server_) return;
@@ -78,6 +94,7 @@ class FlightGearService final : public Service {
                                   : to_string(socket_->local());
     report.status.push_back(fmt::format("FlightGear on UDP {}, {} segmentation offload", where,
                                         socket_->offloads_segments() ? "with" : "without"));
+    if (threads_at_start_ > 1) report.status.push_back(fmt::format("{} threads send", threads_at_start_));
     if (list_) report.status.push_back(fmt::format("player list on TCP port {}", list_port_));
     if (!settings_.relays.empty() || !settings_.crossfeeds.empty()) {
       report.status.push_back(fmt::format("{} relay(s){} and {} crossfeed(s)", settings_.relays.size(),
@@ -98,12 +115,17 @@ class FlightGearService final : public Service {
       for (std::string& line : fg::describe_demo(own_endpoint())) report.status.push_back(std::move(line));
     }
     server_->report(report, io::now());
-    report.counter("flightgear_send_failures_total", "Datagrams that the system refused to send",
-                   socket_->counters().send_failures);
+    socket_health_->report(report);
     if (tracker_) tracker_->report(report);
   }
 
  private:
+  void on_message(const cluster::Arrival& arrival, ByteView message, Time now) override {
+    server_->receive_from_cluster(arrival, message, now, *socket_);
+  }
+  void on_messages_end() override { runner_->advance_now(); }
+  void on_callsign_lost(std::string_view callsign) override { server_->give_up_callsign(callsign); }
+
   Result<> apply() {
     settings_ = pending_;
     Result<> page = open_page();
@@ -196,7 +218,8 @@ class FlightGearService final : public Service {
     if (!list_text_ || now >= list_stale_at_) {
       list_text_ = std::make_shared<const std::string>(
           fg::player_list(*server_, context_.server.name, tracker_ ? settings_.tracker.host : ""));
-      list_stale_at_ = now + list_lifetime_per_pilot * static_cast<int>(server_->roster().size());
+      list_stale_at_ = now + list_lifetime_per_pilot *
+                                 static_cast<int>(std::max(server_->roster().size(), context_.world.entities().size()));
     }
     return list_text_;
   }
@@ -212,7 +235,9 @@ class FlightGearService final : public Service {
   fg::Settings settings_;
   fg::PageSettings pending_page_;
   bool offload_at_start_ = false;
+  unsigned threads_at_start_ = 1;
   std::unique_ptr<io::UdpSocket> socket_;
+  std::optional<fg::SocketHealth> socket_health_;
   std::optional<fg::Server> server_;
   std::optional<io::NodeRunner> runner_;
   std::optional<fg::PeerFinder> peer_finder_;

@@ -78,6 +78,14 @@ class NativeService final : public Service, private Node {
     runner_->wake();
   }
 
+  void add_views(std::vector<world::View>& views) const override {
+    if (!server_) return;
+    for (const native::ClientInfo& client : server_->clients()) {
+      if (const auto interest = server_->interest(client.id))
+        views.push_back({interest->centre_m, interest->range_m.value_or(HUGE_VAL)});
+    }
+  }
+
   void report(Report& report) const override {
     if (!server_) return;
     const bool some_publish = !settings_.publisher_keys.empty() || !settings_.publisher_subnets.empty();

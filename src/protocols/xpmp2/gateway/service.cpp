@@ -30,6 +30,11 @@ class Xpmp2Service final : public Service, private Node {
     context_.log.info("XPMP2: {}", socket_ ? socket_->status() : "off");
   }
 
+  void add_views(std::vector<world::View>& views) const override {
+    // XPMP2 does not say where its receivers are.
+    if (bridge_ && settings_.to_lan && bridge_->sender().sending()) views.emplace_back();
+  }
+
   void report(Report& report) const override {
     if (!bridge_) return;
     report.status.push_back("XPMP2: " + socket_->status());
