@@ -1,5 +1,6 @@
 """A server with every protocol it speaks, while pilots and clients come and go, it is reloaded, it records, and
-viewers read its page. A proxy flies on it too. Run it with scripts/soak."""
+viewers read its page. It sends from three threads and is in a cluster whose NATS keeps being restarted. A proxy flies
+on it too. Run it with scripts/soak."""
 
 import contextlib
 import itertools
@@ -19,9 +20,10 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import program  # noqa: E402
+from nats import Nats  # noqa: E402
 from pilots import PLACE, Pilot  # noqa: E402
 
-SERVER, PROXY = ("127.0.0.1", 5000), ("127.0.0.1", 5005)
+SERVER, OTHER, PROXY = ("127.0.0.1", 5000), ("127.0.0.1", 5100), ("127.0.0.1", 5005)
 ALLOWED_GROWTH = 0.05
 OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -58,7 +60,8 @@ class Churn:
 
     def new_pilot(self):
         return Pilot(
-            f"P{next(self.numbers)}", SERVER, place=tuple(axis + self.rng.uniform(-3e3, 3e3) for axis in PLACE)
+            f"P{next(self.numbers)}", self.rng.choice([SERVER, SERVER, OTHER]),
+            place=tuple(axis + self.rng.uniform(-3e3, 3e3) for axis in PLACE)
         )
 
     def fly(self):
@@ -102,12 +105,15 @@ def main():
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         os.environ.update(HOME=str(folder), XDG_STATE_HOME=str(folder), TSAN_OPTIONS="exitcode=66")
         log = stack.enter_context((folder / "log").open("w+"))
+        nats = Nats(stack).start()
         server = stack.enter_context(
             program.started(
-                "serve", "--demo", "--xpmp2", "--record", folder / "soak.pcap", "--rotate-mb", 50, stderr=log
+                "serve", "--demo", "--xpmp2", "--record", folder / "soak.pcap", "--rotate-mb", 50, "--threads", 3,
+                "--cluster", nats.url, stderr=log
             )
         )
-        program.wait_for(lambda: "is ready" in (folder / "log").read_text(), 60)
+        other = stack.enter_context(program.started("serve", "--port", OTHER[1], "--cluster", nats.url, stderr=log))
+        program.wait_for(lambda: (folder / "log").read_text().count("is ready") == 2, 60)
         proxy = stack.enter_context(
             program.started(
                 "proxy",
@@ -136,9 +142,6 @@ def main():
         )
         churn, end, failures = Churn(server, folder), time.monotonic() + 60 * minutes, []
 
-        # The prebuilt HTTP library sets up its tables on first use, behind guards that ThreadSanitizer cannot see.
-        churn.view()
-
         def repeat(job, pause):
             try:
                 while time.monotonic() < end and not failures:
@@ -154,6 +157,7 @@ def main():
             (churn.view, 0.7),
             (churn.watch, 1),
             (churn.operate, 7),
+            (lambda: nats.kill() or nats.start(), 23),
             (lambda: memory.append((resident_mb(server), resident_mb(proxy))), 2),
         ]
         threads = [threading.Thread(target=repeat, args=job) for job in jobs]
@@ -161,7 +165,7 @@ def main():
             thread.start()
         for thread in threads:
             thread.join()
-        for process in server, proxy:
+        for process in server, other, proxy:
             process.terminate()
             if process.wait(60) != 0:
                 failures.append(f"{process.args[1]} exited with {process.returncode}")
