@@ -144,7 +144,7 @@ def main() -> int:
     options = parser.parse_args()
     print("| Benchmark | Figure | Before | After | Ratio | |\n" + "|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as scratch:
-        setups = [Setup(build.resolve(), options.before.resolve() / "bin/fg_load", Path(scratch))
+        setups = [Setup(build.resolve(), options.after.resolve() / "bin/fg_load", Path(scratch))
                   for build in (options.before, options.after)]
         try:
             held = [compare(name, setups, options.runs) for name in options.only]

@@ -9,17 +9,15 @@ import argparse
 import contextlib
 import json
 import math
-import os
 import random
 import socket
 import struct
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from forwarding import RELEASE, free_port, running
+from forwarding import RELEASE, cpu_s, free_port, peak_mb, read_stats, running, serve_command
 
 CAPTURE = Path(__file__).resolve().parents[2] / "tests/data/flightgear/c172p-v2.pcap"
 SPEED_MPS, TURN_RADPS, EARTH_M = 200, 0.1, 6.38e6
@@ -63,14 +61,9 @@ def fly(pilots: list[socket.socket], size: int, port: int, seconds: int) -> int:
     return received
 
 
-def cpu_s(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--flockwire", type=lambda text: str(Path(text).resolve()), default=str(RELEASE / "flockwire"))
+    parser.add_argument("--flockwire", type=Path, default=RELEASE / "flockwire")
     parser.add_argument("--present", default="nearby")
     parser.add_argument("--formations", type=int, default=25, choices=range(1, 31), metavar="1..30")
     parser.add_argument("--size", type=int, default=8)
@@ -81,8 +74,8 @@ def main() -> int:
     port = free_port()
     with contextlib.ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory())
-        pid = stack.enter_context(running([options.flockwire, "serve", "--present", options.present, "--bind",
-                                           "127.0.0.1", "--port", str(port), "--state-dir", folder], port, folder))
+        pid = stack.enter_context(running(serve_command(options.flockwire, port, folder, "--present", options.present),
+                                          port, folder))
         pilots = [stack.enter_context(socket.socket(type=socket.SOCK_DGRAM | socket.SOCK_NONBLOCK))
                   for _ in range(options.formations * options.size)]
         fly(pilots, options.size, port, SETTLE_S)
@@ -90,12 +83,10 @@ def main() -> int:
         received = fly(pilots, options.size, port, options.seconds)
         elapsed_s = time.monotonic() - start
         cores = (cpu_s(pid) - before_s) / elapsed_s
-        stats = subprocess.check_output([options.flockwire, "admin", "--port", str(port), "stats", "--format", "jsonl"])
-        memory_kb = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
-    in_present = sum(row["value"] for row in map(json.loads, stats.splitlines())
-                     if row["name"] == "flightgear_present_aircraft")
+        in_present = read_stats(options.flockwire, port).get("flightgear_present_aircraft", 0)
+        memory_mb = peak_mb(pid)
     pairs = len(pilots) * (options.size - 1)
-    print(json.dumps({"cores": round(cores, 3), "pairs": pairs, "in_present": in_present, "peak_mb": memory_kb // 1000,
+    print(json.dumps({"cores": round(cores, 3), "pairs": pairs, "in_present": in_present, "peak_mb": int(memory_mb),
                       "rate_hz": round(received / pairs / elapsed_s, 1)}))
     return int(cores > options.most_cores or (options.present != "off" and in_present < pairs))
 

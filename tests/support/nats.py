@@ -38,7 +38,7 @@ class Nats:
 
     def publish(self, subject, payloads):
         with socket.create_connection(("127.0.0.1", self.port), timeout=20) as connection:
-            connection.sendall(b'CONNECT {"verbose":false}\r\n' + b"".join(
-                b"PUB %s %d\r\n%s\r\n" % (subject.encode(), len(payload), payload) for payload in payloads) + b"PING\r\n")
+            messages = (b"PUB %s %d\r\n%s\r\n" % (subject.encode(), len(payload), payload) for payload in payloads)
+            connection.sendall(b'CONNECT {"verbose":false}\r\n' + b"".join(messages) + b"PING\r\n")
             with connection.makefile("rb") as replies:
                 assert b"PONG\r\n" in iter(replies.readline, b"")
