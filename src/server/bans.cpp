@@ -78,6 +78,8 @@ Result<> Bans::add(Ban ban) {
   if (bans_.size() >= max_bans && !bans_.contains(ban.target)) {
     return Error{fmt::format("the limit of {} bans is reached", max_bans)};
   }
+  // The file would not keep spaces around it.
+  ban.reason = std::string(trim(ban.reason));
   index(ban.target);
   Ban& stored = bans_[ban.target];
   stored = std::move(ban);
