@@ -134,7 +134,8 @@ TEST_F(Sky, LetsAllRatesFallEvenlyBelowTheLeastRation) {
     EXPECT_NEAR(static_cast<double>(heard[order[rank]].size()), rank < 8 ? 100 : 4, 1.5) << rank;
     EXPECT_LE(longest_gap(order[rank], 20s), rank < 8 ? 300ms : 8s) << rank;
   }
-  EXPECT_NEAR(interest.census().least_share, 0.5, 0.01);
+  EXPECT_NEAR(interest.ration(watched)->share, 0.5, 0.01);
+  EXPECT_LE(interest.census().least_share, interest.ration(watched)->share);
 }
 
 TEST_F(Sky, FollowsAnAircraftThatComesNear) {

@@ -51,7 +51,8 @@ TEST_F(SharedWorld, HoldsPilotsWithTheirControlsAndLink) {
 
 TEST_F(SharedWorld, GetsFewerUpdatesOnlyWhileForwardingIsBehind) {
   std::vector<Flyer> crowd(90, alpha);
-  for (std::size_t i = 0; i < crowd.size(); ++i) crowd[i].callsign = "P" + std::to_string(i);
+  for (std::size_t i = 0; i < crowd.size(); ++i)
+    crowd[i] = {"P" + std::to_string(i), host(1, static_cast<std::uint16_t>(6000 + i))};
   fly(crowd, 300ms);
   const world::Entity& entity = *world.find(*server.roster().find("P1")->entity);
   const auto receive_only = [&](const Flyer& flyer) {
