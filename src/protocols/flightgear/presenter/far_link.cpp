@@ -25,8 +25,7 @@ void FarLink::on_own_message(Duration stamp, SimulatorClock::Beat beat, const Si
 }
 
 Duration FarLink::frame_uncertainty() const {
-  if (!steady_.is_steady()) return rhythm_.uncertainty();
-  return steady_.is_guessed() ? steady_.frame() / 2 : steady_.frame() / 8;
+  return steady_.is_steady() ? steady_.uncertainty() : rhythm_.uncertainty();
 }
 
 // Messages come late by the link's jitter, and because their frame was late for its step. We take the jitter to be the
@@ -36,7 +35,8 @@ Duration FarLink::read_to_draw(Release release, const SimulatorClock& clock) con
   const Duration of_frames =
       std::min(lateness, steady_.is_steady() ? steady_frames_lateness : from_seconds(SimulatorClock::step_s / 2));
   const Duration jitter = lateness - of_frames;
-  return (release == Release::v2024_1 ? usual_frame() : Duration{}) + jitter - of_frames;
+  const Duration frame = steady_.is_steady() ? steady_.expected_frame() : rhythm_.frame();
+  return (release == Release::v2024_1 ? frame : Duration{}) + jitter - of_frames;
 }
 
 }  // namespace flockwire::presenter

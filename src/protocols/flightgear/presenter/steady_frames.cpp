@@ -38,6 +38,8 @@ void SteadyFrames::observe(Duration gap, Duration interval) {
   }
   if (even_run_ != settling_gaps) return;
 
+  // A late frame lands on a phase that 60 frames a second allow only half as often at 30.
+  if (!phases_.empty()) odds_of_30_hz_ /= 2;
   if (!phases_.empty() && phases_.back() == phase_) {
     if (++hiccups_ >= telling_hiccups) frame_steps_ = 1;
     return;
@@ -56,6 +58,20 @@ void SteadyFrames::observe(Duration gap, Duration interval) {
 
 Duration SteadyFrames::frame() const {
   return from_seconds(static_cast<double>(frame_steps_.value_or(steps_at_60_hz)) * SimulatorClock::step_s);
+}
+
+double SteadyFrames::chance_of_30_hz() const {
+  return frame_steps_ ? 0 : odds_of_30_hz_ / (1 + odds_of_30_hz_);
+}
+
+Duration SteadyFrames::expected_frame() const {
+  return frame() + from_seconds(chance_of_30_hz() * (steps_at_30_hz - steps_at_60_hz) * SimulatorClock::step_s);
+}
+
+Duration SteadyFrames::uncertainty() const {
+  const double spread_steps =
+      std::sqrt(chance_of_30_hz() * (1 - chance_of_30_hz())) * (steps_at_30_hz - steps_at_60_hz);
+  return std::max(from_seconds(spread_steps * SimulatorClock::step_s), frame() / 8);
 }
 
 }  // namespace flockwire::presenter

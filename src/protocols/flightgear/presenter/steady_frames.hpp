@@ -22,10 +22,16 @@ class SteadyFrames {
   bool is_steady() const { return even_share_ > least_even_share; }
   /// Until the stamps have shown otherwise, it is that of 60 frames a second.
   Duration frame() const;
-  bool is_guessed() const { return !frame_steps_; }
+  /// While the stamps have not decided between 30 and 60 frames a second, this lies between the two by their odds,
+  /// which makes the expected error least. It is frame() once they have.
+  Duration expected_frame() const;
+  /// How far that may be wrong.
+  Duration uncertainty() const;
 
  private:
   static constexpr double least_even_share = 0.6;
+
+  double chance_of_30_hz() const;
 
   double even_share_ = 1;
   int gaps_ = 0;
@@ -37,6 +43,8 @@ class SteadyFrames {
   /// How often the stamps have left the last of those, and come back to it.
   std::int64_t hiccups_ = 0;
   std::optional<std::int64_t> frame_steps_;
+  /// Of 30 frames a second to 60, while neither is ruled out.
+  double odds_of_30_hz_ = 1;
 };
 
 }  // namespace flockwire::presenter

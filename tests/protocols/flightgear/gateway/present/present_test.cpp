@@ -29,8 +29,17 @@ INSTANTIATE_TEST_SUITE_P(Computers, NoInstall,
                                          Computer{.is_2024 = true, .mode = Mode::real_time, .frame_rate_hz = 30},
                                          Computer{.is_2024 = true, .mode = Mode::simple_time}));
 
+TEST(Compensation, IsWithinTwoMetresAtEitherRateThatTheStampsCannotTellApart) {
+  for (const double frame_rate_hz : {30, 60}) {
+    Formation formation({.is_2024 = true, .frame_rate_hz = frame_rate_hz});
+    formation.add_leader(30ms, 0s);
+    EXPECT_LT(formation.watch(20s, 3s), 2) << frame_rate_hz;
+  }
+}
+
 TEST(Compensation, CheckedLinksNeedNoTrueClock) {
   Formation formation({.is_2024 = true}, 90ms);
+  formation.wing.slips = 0.01;
   formation.wing.clock_s += 0.25;
   auto& leader = formation.add_leader(110ms, -250ms);
   EXPECT_GT(formation.watch(6s, 1s), 20);
@@ -41,6 +50,7 @@ TEST(Compensation, CheckedLinksNeedNoTrueClock) {
 
 TEST(Compensation, ShedsTheFarthestFirstAndTakesThemBackWithoutStrandingThem) {
   Formation formation({.is_2024 = true});
+  formation.wing.slips = 0.01;
   auto& near = formation.add_leader(30ms, 0s);
   auto& far = formation.add_leader(30ms, 0s);
   far.simulator.flight = [](double t) { return test::turning_flight(t, 300); };
@@ -236,6 +246,18 @@ TEST(PresentAllowance, FallsToNothingUnderLoadAndSharesOutTheLimitOnMemory) {
   EXPECT_EQ(allowance.for_one(), 0);
   for (int review = 0; review < 8; ++review) allowance.review({});
   EXPECT_EQ(allowance.for_one(), 1);
+}
+
+TEST(SteadyFrames, AreTakenForHalfwayBetween30And60UntilLateFramesTell) {
+  presenter::SteadyFrames frames;
+  const auto steps_after = [&](int first_gap_steps) {
+    for (int i = 0; i < 8; ++i) frames.observe(from_seconds((i == 0 ? first_gap_steps : 12) / 120.0), 100ms);
+    return to_seconds(frames.expected_frame()) * 120;
+  };
+  EXPECT_NEAR(steps_after(12), 3, 0.01);
+  EXPECT_NEAR(steps_after(13), 2.67, 0.01);
+  EXPECT_NEAR(steps_after(11), 2.4, 0.01);
+  EXPECT_NEAR(steps_after(14), 4, 0.01);
 }
 
 // Gaps between stamps are in steps of the clock. The first hitches are from FlightGear 2024.1.5 at 30 frames a second.
