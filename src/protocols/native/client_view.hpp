@@ -36,12 +36,24 @@ class ClientView {
     return !range_m || source.belongs_to(client.id) || glm::distance(source.position_m, interest_.centre_m) <= *range_m;
   }
 
+  /// Whether that entity has come since the last refresh.
+  bool has_missed(const Source& source) const { return source.addition > additions_seen_; }
+  /// For such an entity that is being removed, as a rocket fired at a wall is. It is still sent, with its last state.
+  void note_removal(const std::shared_ptr<Source>& source, const ClientInfo& client) {
+    const bool is_owed = source->owner != client.id && source->visible_to(client.id) && covers(*source, client);
+    if (is_owed && short_lived_.size() < max_short_lived) short_lived_.push_back(source);
+  }
+
   /// The entity that the client plays, or zero.
   EntityId character{};
 
   /// Brings the entities of `sender` up to date for `round`, if that is due.
   void refresh(const ClientInfo& client, EntityTable& table, InterestIndex& index, SnapshotSender& sender, Round round,
                Time now) {
+    std::erase_if(short_lived_, [&](const auto& source) {
+      if (source->changed <= round) sender.add(source, round);
+      return source->changed <= round;
+    });
     const std::optional<double> range_m = range_within(client.allowance);
     const bool due = range_m ? now - refreshed_at_ >= refresh_interval : additions_seen_ != index.additions();
     if (!due && !stale_) return;
@@ -61,12 +73,15 @@ class ClientView {
   /// A little under 100 ms, so that it is every round at 10 Hz.
   static constexpr Duration refresh_interval = std::chrono::milliseconds{90};
 
+  static constexpr std::size_t max_short_lived = 256;
+
   std::optional<double> range_within(const Allowance& allowance) const {
     const auto& limit = allowance.max_range_m;
     return limit ? std::min(interest_.range_m.value_or(*limit), *limit) : interest_.range_m;
   }
 
   Interest interest_;
+  std::vector<std::shared_ptr<Source>> short_lived_;
   bool imposed_ = false;
   std::set<EntityId> owned_;
   /// Kept only for its memory.

@@ -13,7 +13,7 @@ void InterestIndex::add(const std::shared_ptr<Source>& source) {
   source->key = free_keys_.back();
   free_keys_.pop_back();
   by_key_[*source->key] = source;
-  ++additions_;
+  source->addition = ++additions_;
   move(*source);
 }
 

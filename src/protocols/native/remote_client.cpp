@@ -97,6 +97,7 @@ void RemoteClient::begin_round(Round round, Duration since_last) {
     connection.close({"the client never said that it was ready", ErrorCode::timed_out});
   }
   if (!takes_snapshots()) return;
+  has_had_round_ = true;
   view.refresh(info_, server_.table, server_.index, connection.snapshots(), round, server_.now);
   connection.snapshots().begin_round(round, info_.allowance.bytes_per_s * to_seconds(since_last));
   send_private_states();

@@ -42,6 +42,7 @@ class RemoteClient final : public Listener {
   bool has_session() const { return accepted_ && !dismissed_ && (connection.open() || suspended_until_); }
   bool has_token(const ResumeToken& token) const { return token_ && equal_in_constant_time(*token_, token); }
   const Key& key() const { return info_.key; }
+  bool has_had_round() const { return has_had_round_; }
   bool can_own_more() const { return view.owned().size() < info_.allowance.max_entities; }
   ClientInfo info() const;
   ClientId id() const { return info_.id; }
@@ -81,6 +82,7 @@ class RemoteClient final : public Listener {
   /// Whether the client has confirmed that it is accepted.
   bool ready_ = false;
   bool dismissed_ = false;
+  bool has_had_round_ = false;
   std::optional<ResumeToken> token_;
   std::optional<Time> suspended_until_;
   /// The highest in the ids of the entities that the session has spawned.

@@ -60,6 +60,10 @@ struct ServerEntities : Peer::State {
     entry.source->hand_over(to, coming_round);
     if (private_states.contains(entry.entity.id)) touch_private(entry);
     Description description = description_of(entry);
+    // The server would carry it along with a parent that the last owner may not see, and so give that away.
+    const Entry* parent = table.find(entry.entity.parent);
+    if (parent != nullptr && description.owner != ClientId::server && !parent->source->visible_to(description.owner))
+      description.marks.attachment.reset();
     description.owner = to;
     ++description.epoch;
     set_description(entry, description);
@@ -99,6 +103,10 @@ struct ServerEntities : Peer::State {
     set_player(entry, ClientId::server);
     private_states.erase(entry.entity.id);
     index.remove(*entry.source);
+    for (const auto& [id, client] : roster.clients()) {
+      if (client->has_had_round() && client->view.has_missed(*entry.source))
+        client->view.note_removal(entry.source, client->info());
+    }
     entry.source->removed = entry.source->ended = changed = true;
     record(entry, /*removed=*/true);
     table.erase(entry);

@@ -73,6 +73,8 @@ struct Source {
   EntityId id{};
   /// Its name in a server's InterestIndex.
   std::optional<std::uint32_t> key;
+  /// That index's count of additions, with this one.
+  std::uint64_t addition = 0;
   /// Receivers with similar round trips share these, which saves coding the motion again and reading the history.
   std::array<RoundMotion, 4> recently_coded;
   std::array<Attribute, part_count> parts;

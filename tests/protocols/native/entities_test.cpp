@@ -153,6 +153,39 @@ TEST(Visibility, IsChosenForEachClient) {
   EXPECT_EQ(take_events(enemy, Event::Kind::vanished).at(0).state.position_m.x, 2);
 }
 
+TEST(Visibility, IsNotGivenAwayByWhatAClientAttachedAndLeftBehind) {
+  Rig rig;
+  Player& cheat = rig.join();
+  const EntityId spy = must(rig.server.spawn({"spy"}, at(1), rig.now()));
+  const EntityId flag = must(rig.server.spawn({"flag"}, at(5), rig.now()));
+  must(rig.server.transfer(flag, cheat.id()));
+  rig.run(300ms);
+  must(cheat.attach(flag, spy, {0, 0, 0}, {1, 0, 0, 0}, rig.now(cheat)));
+  rig.run(300ms);
+  must(rig.server.set_visible(spy, false));
+  must(rig.server.transfer(flag, ClientId::server));
+  must(rig.server.update(spy, at(50), rig.now()));
+  rig.run(300ms);
+  EXPECT_EQ(cheat.find(flag)->state.position_m.x, 1);
+}
+
+TEST(ShortLivedEntity, ArrivesWithItsLastStateAndHoldsUpNoMessage) {
+  Rig rig;
+  Player& viewer = rig.join();
+  rig.run(300ms);
+  take_events(viewer);
+  const EntityId rocket = must(rig.server.spawn({"rocket"}, at(1), rig.now()));
+  must(rig.server.broadcast(plain("boom"), {.wait_for = rocket}));
+  must(rig.server.update(rocket, at(2), rig.now() + 1ms));
+  must(rig.server.remove(rocket));
+  rig.run(300ms);
+  const std::vector<Event> events = take_events(viewer);
+  EXPECT_EQ(std::ranges::count(events, Event::Kind::message, &Event::kind), 1);
+  const auto vanished = std::ranges::find(events, Event::Kind::vanished, &Event::kind);
+  ASSERT_NE(vanished, events.end());
+  EXPECT_EQ(vanished->state.position_m.x, 2);
+}
+
 TEST(PrivateState, FollowsTheOwnerAndReachesNobodyElse) {
   Rig rig;
   Player& first = rig.join();
