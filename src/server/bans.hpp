@@ -35,6 +35,8 @@ class Bans {
   bool blocks(const Address& address) const { return !subnets_.empty() && subnets_.contains(address); }
   bool blocks_name(std::string_view name) const { return names_.contains(name); }
 
+  const SubnetSet& subnets() const { return subnets_; }
+
   void set_blacklist(std::vector<Subnet> blacklist);
   std::span<const Subnet> blacklist() const { return blacklist_; }
 

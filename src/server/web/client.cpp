@@ -6,7 +6,7 @@ namespace flockwire::server::web {
 
 Client find_client(const Address& peer, std::optional<std::string_view> forwarded_for,
                    const SubnetSet& trusted_proxies) {
-  if (!forwarded_for) return {peer};
+  if (!forwarded_for) return {.address = peer, .is_silent_proxy = trusted_proxies.contains(peer)};
   Client client{peer, true};
   std::vector<std::string_view> entries = split(*forwarded_for, ',');
   for (; !entries.empty() && trusted_proxies.contains(client.address); entries.pop_back()) {

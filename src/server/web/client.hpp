@@ -9,8 +9,11 @@ namespace flockwire::server::web {
 
 struct Client {
   Address address;
-  /// The request was forwarded by a proxy that is not trusted, or that named nobody. `address` is then that proxy's.
+  /// The request was forwarded by a proxy that is not trusted, or that named no address. `address` is then that
+  /// proxy's.
   bool is_hidden = false;
+  /// It is a trusted proxy, but named nobody.
+  bool is_silent_proxy = false;
 };
 
 /// `forwarded_for` is the X-Forwarded-For header, if there is one. Each proxy appends the address that it saw, so only

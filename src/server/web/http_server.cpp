@@ -58,7 +58,8 @@ class HttpConnection final : public Connection, public std::enable_shared_from_t
       send({.status = 405});
     } else {
       const auto target = parser_.get().target();
-      const Request request{percent_decode(std::string(target.substr(0, target.find_first_of("?#")))), client_};
+      const Request request{percent_decode(std::string(target.substr(0, target.find_first_of("?#")))), client_,
+                            std::string(parser_.get()[http::field::host])};
       call_handler([this, request] { return shared().handler(request); }, Reply{.status = 500},
                    std::bind_front(&HttpConnection::on_reply, shared_from_this()));
     }

@@ -11,6 +11,8 @@ namespace flockwire::server::web {
 struct Request {
   std::string path;
   Client client;
+  /// Its Host header, if it has one.
+  std::string host;
 };
 
 struct SocketMessage {

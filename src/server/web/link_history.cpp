@@ -14,7 +14,9 @@ void LinkHistory::note(const world::World& world) {
   if (share == 0) std::erase_if(points_, [&](const auto& entry) { return world.find(entry.first) == nullptr; });
   const auto& entities = world.entities();
   for (std::size_t bucket = share; bucket < entities.bucket_count(); bucket += shares) {
-    std::for_each(entities.begin(bucket), entities.end(bucket), [this](const auto& entry) { note(entry.second); });
+    std::for_each(entities.begin(bucket), entities.end(bucket), [this](const auto& entry) {
+      if (entry.second.traits.sharing != world::Sharing::outline) note(entry.second);
+    });
   }
 }
 

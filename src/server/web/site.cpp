@@ -1,6 +1,7 @@
 #include "server/web/site.hpp"
 
 #include "base/core/text.hpp"
+#include "io/host_and_port.hpp"
 #include "server/web/files.hpp"
 
 namespace flockwire::server::web {
@@ -24,6 +25,12 @@ EntityCopies copy_entities(const world::World& world) {
   return copies;
 }
 
+/// `host` is a Host header, or empty.
+bool is_loopback_name(std::string_view host) {
+  const auto named = io::split_host_and_port(host, 1);
+  return host.empty() || (named && (equal_ignoring_case(named->host, "localhost") || Address::parse(named->host)));
+}
+
 }  // namespace
 
 Site::Site(Context& context, PageSettings page)
@@ -38,7 +45,11 @@ Site::Site(Context& context, PageSettings page)
           context.loop, cache_age, [&context] { return copy_entities(context.world); }, entities_json),
       members_(
           context.loop, cache_age,
-          [&access = context.access] { return access.is_private() ? std::optional(access.members()) : std::nullopt; },
+          [&context] {
+            return context.access.is_private()
+                       ? std::optional(Members{context.access.members(), context.bans.subnets()})
+                       : std::nullopt;
+          },
           std::identity{}),
       totals_(
           context.loop, cache_age, [&context] { return context.report(Detail::totals); }, std::identity{}),
@@ -48,13 +59,16 @@ Site::Site(Context& context, PageSettings page)
   history_timer_.set(io::now() + std::chrono::seconds{1});
 }
 
-std::optional<Reply> Site::refuse(const Client& client) {
-  // Whoever sits at this machine is the operator.
+std::optional<Reply> Site::refuse(const Request& request) {
+  const Client& client = request.client;
+  // Whoever sits at this machine is the operator, unless another site's page has pointed its own name here.
   const bool is_local = client.address.is_v4() ? client.address == Address::loopback() : client.address.is_loopback();
-  if (is_local && !client.is_hidden) return std::nullopt;
+  if (is_local && !client.is_hidden && is_loopback_name(request.host)) return std::nullopt;
   const auto members = members_.get();
   if (!members) return loop_is_stuck();
-  if (!*members || (!client.is_hidden && (*members)->contains(client.address))) return std::nullopt;
+  if (!*members ||
+      (!client.is_hidden && (*members)->known.contains(client.address) && !(*members)->banned.contains(client.address)))
+    return std::nullopt;
   return reply_with(plain_type, "this server is private\n", 403);
 }
 
@@ -62,7 +76,7 @@ Reply Site::answer(const Request& request) {
   const std::string& path = request.path;
   constexpr std::string_view link_route = "/page/link/";
   if (const auto file = files_.find(path); file != files_.end()) return file->second;
-  if (const auto refusal = path == "/healthz" ? std::nullopt : refuse(request.client)) return *refusal;
+  if (const auto refusal = path == "/healthz" ? std::nullopt : refuse(request)) return *refusal;
   if (path.starts_with(link_route)) return answer_link(std::string_view(path).substr(link_route.size()));
   if (path == "/page/close-view" && page_.demo) return answer_close_view();
   if (path == "/api/entities") {

@@ -15,8 +15,13 @@ class Site {
   Reply answer(const Request& request);
 
  private:
+  struct Members {
+    SubnetSet known;
+    SubnetSet banned;
+  };
+
   /// Nothing if that client may see who is flying.
-  std::optional<Reply> refuse(const Client& client);
+  std::optional<Reply> refuse(const Request& request);
   Reply answer_link(std::string_view key);
   Reply answer_close_view();
 
@@ -25,8 +30,8 @@ class Site {
   LinkHistory history_;
   io::Timer history_timer_;
   LoopCache<EntityCopies, std::string> entities_;
-  /// It holds no set unless the server is private.
-  LoopCache<std::optional<SubnetSet>, std::optional<SubnetSet>> members_;
+  /// It holds nothing unless the server is private.
+  LoopCache<std::optional<Members>, std::optional<Members>> members_;
   LoopCache<Report, Report> totals_;
   LoopCache<Report, Report> detailed_;
   std::mutex close_view_mutex_;

@@ -20,6 +20,10 @@ class WebSocket final : public Connection, public std::enable_shared_from_this<W
     stream().socket().set_option(Tcp::no_delay(true), ignored);
     stream().expires_after(shared().options.limits.idle_time);
     socket_.read_message_max(shared().options.limits.message_bytes);
+    // Beast answers pings by itself, inside a read.
+    socket_.control_callback([this](beast::websocket::frame_type /*kind*/, beast::string_view /*payload*/) {
+      if (!shared().allows(client_.address)) close();
+    });
     socket_.async_accept(upgrade, [self = shared_from_this()](beast::error_code error) { self->read(error, 0); });
   }
 

@@ -112,16 +112,22 @@ class PrivateServer(unittest.TestCase):
             self.assertEqual(get(self.page_port, path, MEMBER)[0], 404)
         self.assertIn("DEMO1", get(self.map_port, "/api/entities", PROXY, X_Forwarded_For=MEMBER)[1])
         self.assertIn("DEMO1", get(self.map_port, "/api/entities", "127.0.0.1")[1])
+        self.assertEqual(get(self.map_port, "/api/entities", "127.0.0.1", Host="elsewhere.example.org")[0], 403)
         self.assertEqual(get(self.map_port, "/healthz", PROXY, X_Forwarded_For=STRANGER), (200, "ok\n"))
 
         with program.started("watch", f"127.0.0.1:{self.native_port}", "--format", "jsonl"):
             program.wait_for(lambda: self.server.stat("native_dropped_total", "reason=not_invited"))
         self.assertNotIn("native", [row["protocol"] for row in self.server.rows("pilots")])
 
+        self.server.admin("ban", MEMBER)
+        self.assertEqual(player_list(MEMBER), "")
+        program.wait_for(lambda: get(self.map_port, "/api/entities", MEMBER)[0] == 403)
+
     def test_only_a_listed_proxy_may_name_the_pilots_address(self):
         self.start()
         token = self.invite("TWO")
         self.assertFalse(self.press(token, STRANGER, header=[f"X-Forwarded-For: {GUEST}"])["admitted"])
+        self.assertFalse(self.press(token, PROXY)["admitted"])
         self.assertEqual(self.server.rows("invitations")[0]["admitted"], "")
         self.assertTrue(self.press(token, PROXY, header=[f"X-Forwarded-For: {STRANGER}, {GUEST}"])["admitted"])
         self.assertEqual(self.server.rows("invitations")[0]["admitted"], GUEST)

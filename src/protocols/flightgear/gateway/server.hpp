@@ -51,6 +51,7 @@ class Server final : public Node, private world::Gateway {
   void add_views(std::vector<world::View>& views) const;
 
   const world::World& all_entities() const { return around_.world; }
+  const Bans& bans() const { return around_.bans; }
   const Roster& roster() const { return roster_; }
   const Compensator& compensator() const { return compensator_; }
   Cockpit& cockpit() { return cockpit_; }
@@ -93,11 +94,12 @@ class Server final : public Node, private world::Gateway {
   void note_rival(Pilot& holder, const Endpoint& rival, Time now);
   void take_position(Pilot& pilot, const flightgear::MessageView& message, Time now);
   void share(Pilot& pilot, const flightgear::MessageView& message, Time now);
+  bool is_full_for(const Origin& origin) const;
   void remove(Pilot& pilot, std::string_view why);
   void count_drop(Drop reason, const Endpoint& from, ByteView datagram, Time now);
   void send_to_cluster(const Pilot& pilot, const Origin& via, const flightgear::MessageView& message);
   bool passes_to_cluster(const Origin& via) const;
-  Verdict ask_cluster_for(const Origin& origin, std::string_view callsign, Time now) const;
+  Verdict ask_cluster_for(const Origin& origin, std::string_view callsign, Time now);
   void expire_pilots(Time now);
   void review_remote_pilots();
   void enter_origin(Pilot& pilot);

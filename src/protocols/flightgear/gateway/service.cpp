@@ -204,8 +204,11 @@ class FlightGearService final : public Service, private cluster::Member {
     if (settings_.list_port.number == 0) list_.reset();
     if (settings_.list_port.number == 0 || (list_ && list_port_ == settings_.list_port.number)) return {};
     auto opened = io::ReplyServer::open_tcp(
-        context_.loop, {context_.server.bind, settings_.list_port.number},
-        [this](const Address& peer) { return context_.access.knows(peer) ? list_text() : nullptr; });
+        context_.loop, {context_.server.bind, settings_.list_port.number}, [this](const Address& peer) {
+          const bool is_shut_out =
+              !context_.access.knows(peer) || (context_.access.is_private() && context_.bans.blocks(peer));
+          return is_shut_out ? nullptr : list_text();
+        });
     if (!opened && settings_.list_port.chosen) return opened.error();
     if (!opened) context_.log.warning("no player list: {}", opened.error().message);
     list_ = opened ? *std::move(opened) : nullptr;

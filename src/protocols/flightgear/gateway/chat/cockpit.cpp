@@ -73,7 +73,10 @@ void Cockpit::listen(Pilot& pilot, const std::string& line, Time now, DatagramSi
 }
 
 Profile& Cockpit::profile_of(Pilot& pilot, Time now) {
-  if (!pilot.profile) pilot.profile = profiles.of(pilot.callsign.full_text(), pilot.origin.endpoint.address, now);
+  if (pilot.profile) return *pilot.profile;
+  pilot.profile = profiles.of(pilot.callsign.full_text(), pilot.origin.endpoint.address, now);
+  // Besides the table and this pilot, a neighbour whose callsign differs only in case may hold it, and keeps it.
+  if (pilot.profile.use_count() > 2) pilot.profile = std::make_shared<Profile>(Profile{pilot.origin.endpoint.address});
   return *pilot.profile;
 }
 

@@ -20,15 +20,19 @@ std::string code_key(std::string_view typed) {
 
 }  // namespace
 
-std::string JoinCodes::issue(Ticket ticket, Time now) {
+std::string JoinCodes::issue(Ticket ticket, const Address& browser, Time now) {
   std::erase_if(entries_, [now](const auto& entry) { return now >= entry.second.expires_at; });
-  if (entries_.size() >= max_codes) {
-    entries_.erase(std::ranges::min_element(entries_, {}, [](const auto& entry) {
-      return std::pair(entry.second.ticket.invitation.has_value(), entry.second.expires_at);
+  const Address subscriber = subscriber_of(browser);
+  const auto is_own = [&](const auto& entry) { return entry.second.subscriber == subscriber; };
+  const bool has_too_many = static_cast<std::size_t>(std::ranges::count_if(entries_, is_own)) >= max_codes_per_address;
+  if (has_too_many || entries_.size() >= max_codes) {
+    entries_.erase(std::ranges::min_element(entries_, {}, [&](const auto& entry) {
+      return std::tuple(has_too_many && !is_own(entry), entry.second.ticket.invitation.has_value(),
+                        entry.second.expires_at);
     }));
   }
   std::string code = random_text(code_alphabet, code_group) + '-' + random_text(code_alphabet, code_group);
-  entries_[code_key(code)] = {std::move(ticket), now + lifetime};
+  entries_[code_key(code)] = {std::move(ticket), now + lifetime, subscriber};
   return code;
 }
 

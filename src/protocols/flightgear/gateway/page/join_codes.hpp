@@ -24,6 +24,8 @@ class JoinCodes {
   static constexpr std::chrono::minutes lifetime{30};
   /// Beyond this the oldest are forgotten, those of invited pilots last.
   static constexpr std::size_t max_codes = 4096;
+  /// Beyond this an address loses its own oldest, so that it cannot push out everyone else's.
+  static constexpr std::size_t max_codes_per_address = 64;
 
   struct Redeemed {
     Ticket ticket;
@@ -32,7 +34,7 @@ class JoinCodes {
   };
 
   /// Such as `K7QM-3XWD`.
-  std::string issue(Ticket ticket, Time now);
+  std::string issue(Ticket ticket, const Address& browser, Time now);
   /// A code works for its own callsign, and from the first address that uses it. Letter case and dashes are ignored.
   std::optional<Redeemed> redeem(std::string_view typed, std::string_view callsign, const Address& from, Time now);
   /// The address from which it was typed, if it has been.
@@ -42,6 +44,7 @@ class JoinCodes {
   struct Entry {
     Ticket ticket;
     Time expires_at;
+    Address subscriber;
     std::optional<Address> redeemer;
   };
 

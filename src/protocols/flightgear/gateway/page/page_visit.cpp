@@ -18,6 +18,17 @@ nlohmann::json void_invitation() {
   return page_error("This invitation is incomplete, too old or revoked. Ask for a new link.");
 }
 
+/// A simulator may be flying on the strength of an earlier visit from its own address, which this one is to replace.
+void keep_simulator_admitted(const Invitation& invitation, const PageVisit::Surroundings& around) {
+  const auto& browser = invitation.admissions.at(static_cast<std::size_t>(Admitted::browser));
+  bool is_flying = false;
+  around.server.roster().for_each([&](const Pilot& pilot) {
+    is_flying = is_flying || (browser && pilot.origin.endpoint.address == browser->address &&
+                              callsign_key(pilot.callsign.full_text()) == callsign_key(invitation.callsign));
+  });
+  if (is_flying) around.access.admit(TokenHash(invitation.token_hash), Admitted::simulator, Address(browser->address));
+}
+
 }  // namespace
 
 std::optional<std::string> PageVisit::answer(const web::SocketMessage& message, const Surroundings& around, Time now) {
@@ -67,13 +78,16 @@ nlohmann::json PageVisit::finish(std::string_view callsign, const Surroundings& 
   if (round_trips_ >= least_round_trips)
     ticket.check = {client_.is_hidden ? Address{} : client_.address, least_round_trip_};
 
+  if (around.server.bans().blocks(client_.address) || around.server.bans().blocks_name(ticket.callsign))
+    return page_error("You are banned from this server.");
+  if (invitation != nullptr) keep_simulator_admitted(*invitation, around);
   // The link proves whose browser this is, so a simulator at the same address needs no code.
   const bool admits =
       invitation_ && !client_.is_hidden && around.access.admit(*invitation_, Admitted::browser, client_.address);
   if (admits && ticket.check)
     around.server.cockpit().profiles.of(ticket.callsign, client_.address, now)->take(*ticket.check);
   callsign_ = ticket.callsign;
-  code_ = around.server.cockpit().codes.issue(std::move(ticket), now);
+  code_ = around.server.cockpit().codes.issue(std::move(ticket), client_.address, now);
   return {{"code", code_},
           {"minutes", JoinCodes::lifetime.count()},
           {"admitted", admits && client_.address.is_v4()},

@@ -87,14 +87,16 @@ Result<std::unique_ptr<PilotPage>> PilotPage::open(Context& context, Server& ser
 }
 
 web::Reply PilotPage::answer(const web::Request& request) {
-  if (request.client.is_hidden && !warned_of_proxy_.exchange(true)) {
+  web::Client client = request.client;
+  client.is_hidden = client.is_hidden || client.is_silent_proxy;
+  if (client.is_hidden && !warned_of_proxy_.exchange(true)) {
     context_.log.warning(
         "the pilots' page is reached through {}, which hides the pilots' addresses; if that is your "
-        "reverse proxy, list it under trusted_proxies in [http]",
+        "reverse proxy, list it under trusted_proxies in [http], and have it send X-Forwarded-For",
         to_string(request.client.address));
   }
   if (request.path == "/visit") {
-    return {.conversation = std::bind_front(&PilotPage::ask_loop, this, std::make_shared<PageVisit>(request.client))};
+    return {.conversation = std::bind_front(&PilotPage::ask_loop, this, std::make_shared<PageVisit>(client))};
   }
   const auto file = files_.find(request.path);
   return file != files_.end() ? file->second : web::not_found();

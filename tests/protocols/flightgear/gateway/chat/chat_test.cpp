@@ -79,7 +79,7 @@ class Chatting : public Airfield {
   }
 
   std::string code_for(const std::string& callsign, const Address& browser) {
-    return server.cockpit().codes.issue({callsign, LinkCheck{browser, 140ms}}, now);
+    return server.cockpit().codes.issue({callsign, LinkCheck{browser, 140ms}}, browser, now);
   }
 
   Flyer observer{"obs1", host(3)};
@@ -154,7 +154,7 @@ TEST_F(Chatting, TakesACheckByAnotherPathOnlyAsAGuess) {
 
 TEST(JoinCodes, ExpireAndCannotBeGuessedQuickly) {
   JoinCodes codes;
-  const std::string code = codes.issue({"ALPHA"}, Time{});
+  const std::string code = codes.issue({"ALPHA"}, host(1).address, Time{});
   for (int guess = 0; guess < 50; ++guess) EXPECT_FALSE(codes.redeem("AAAA-AAAA", "ALPHA", host(1).address, Time{}));
   EXPECT_FALSE(codes.redeem(code, "ALPHA", host(1).address, Time{}));
   EXPECT_TRUE(codes.redeem(code, "ALPHA", host(1).address, Time{1s}));

@@ -108,6 +108,33 @@ TEST_F(PrivateAirfield, BindsTheSimulatorsOwnAddressByTheCode) {
   EXPECT_THAT(ask(phone, "finish")["error"].get<std::string>(), HasSubstr("revoked"));
 }
 
+TEST_F(PrivateAirfield, KeepsAPilotWhoTypedNoCodeWhenThePhoneIsAdmitted) {
+  PageVisit visit = open_invitation({alpha.at.address});
+  ask(visit, "finish");
+  ASSERT_TRUE(gets_in(alpha));
+  PageVisit phone = open_invitation({host(99).address});
+  ask(phone, "finish");
+  EXPECT_NE(server.roster().find("ALPHA"), nullptr);
+
+  ASSERT_TRUE(bans.add({std::string("ALPHA")}));
+  EXPECT_THAT(ask(phone, "finish")["error"].get<std::string>(), HasSubstr("banned"));
+}
+
+TEST_F(PrivateAirfield, DoesNotLetANeighbourWithALikeCallsignSetThePilotsDelay) {
+  const Flyer lead{"LEAD", host(17)};
+  ASSERT_TRUE(gets_in(lead, "/ping 100"));
+  ASSERT_TRUE(gets_in({"lead", host(17, 5001)}, "/ping 900"));
+  ASSERT_TRUE(gets_in(lead));
+  EXPECT_EQ(server.roster().find("LEAD")->delay.delay, 50ms);
+}
+
+TEST(JoinCodes, OfOthersOutlastOneAddressThatAsksForMany) {
+  JoinCodes codes;
+  const std::string code = codes.issue({"ALPHA"}, host(1).address, Time{});
+  for (std::size_t i = 0; i <= JoinCodes::max_codes; ++i) codes.issue({"X"}, host(2).address, Time{1s});
+  EXPECT_TRUE(codes.redeem(code, "ALPHA", host(1).address, Time{2s}));
+}
+
 TEST_F(PrivateAirfield, TellsStrangersNothingAndNeverAdmitsAProxysAddress) {
   PageVisit stranger({bravo.at.address});
   EXPECT_THAT(ask(stranger, "open").dump(), testing::AllOf(HasSubstr("private"), testing::Not(HasSubstr("club"))));

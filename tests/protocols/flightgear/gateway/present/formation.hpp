@@ -36,8 +36,8 @@ class Formation : public proxy::Sortie {
 
   /// As the pilot does: in the browser at `browser`, and then in the chat.
   void check_link(Model& simulator, const Address& browser, Duration round_trip) {
-    simulator.chat =
-        "/join " + host.cockpit().codes.issue({simulator.callsign, LinkCheck{browser, round_trip}}, network.now());
+    simulator.chat = "/join " + host.cockpit().codes.issue({simulator.callsign, LinkCheck{browser, round_trip}},
+                                                           browser, network.now());
   }
 
   world::World world;
