@@ -15,7 +15,7 @@ constexpr double leaving_distance = 1.1;
 constexpr double centre_to_edge = 5;
 
 /// A sender's rate and size are averaged over about this many messages.
-constexpr std::uint32_t flow_smoothing = 16;
+constexpr std::uint16_t flow_smoothing = 16;
 /// Until its second message.
 constexpr float usual_interval_s = 0.1F;
 constexpr float shortest_interval_s = 0.001F;
@@ -24,7 +24,7 @@ constexpr std::chrono::milliseconds longest_slow_gap{2900};
 
 /// Rounds keep their places in time. If they followed the last one, all that a delay had held up would stay together.
 Time next_round(Time due, Duration interval, Time now) {
-  return due > now ? due : due + interval * (1 + (now - due) / interval);
+  return due + interval * (1 + (now - due) / interval);
 }
 
 }  // namespace
@@ -84,7 +84,7 @@ void Interest::measure_flow(Slot sender, std::size_t bytes, Time now) {
   }
   flow.rate_hz = 1 / std::max(schedule.interval_s, shortest_interval_s);
   schedule.sent_at = now;
-  schedule.messages = std::min(schedule.messages + 1, flow_smoothing);
+  if (schedule.messages < flow_smoothing) ++schedule.messages;
 }
 
 Interest::Reach Interest::take_turn(Slot sender, const Message& message, Time now) {
@@ -92,15 +92,19 @@ Interest::Reach Interest::take_turn(Slot sender, const Message& message, Time no
   if (!message.expendable) return {.is_expendable = false};
   Schedule& schedule = schedules_[sender];
   Reach reach{.tier = Tier::full, .pressure = message.pressure};
-  if (now >= schedule.brisk_at) reach.tier = Tier::brisk;
-  if (now >= schedule.slow_at) reach.tier = message.pressure == Pressure::none ? Tier::farthest : Tier::slow;
-  // A round that the crowd misses stays due.
-  if (reach.tier >= Tier::slow && message.pressure < Pressure::skip_crowds) {
+  if (now >= schedule.brisk_at) {
+    reach.tier = Tier::brisk;
+    schedule.brisk_at = next_round(schedule.brisk_at, brisk_interval, now);
+  }
+  if (now >= schedule.slow_at) {
+    reach.tier = Tier::farthest;
     const bool is_slow_sender = slow_interval + from_seconds(schedule.interval_s) > longest_slow_gap;
     schedule.slow_at = next_round(schedule.slow_at, is_slow_sender ? slow_interval / 2 : slow_interval, now);
   }
-  if (reach.tier >= Tier::brisk && message.pressure == Pressure::none)
-    schedule.brisk_at = next_round(schedule.brisk_at, brisk_interval, now);
+  const bool is_crowds_round = reach.tier == Tier::farthest || schedule.owes_crowd_a_round;
+  schedule.owes_crowd_a_round = is_crowds_round && message.pressure >= Pressure::skip_crowds;
+  reach.crowd_tier = message.pressure == Pressure::none ? reach.tier : Tier::nearest;
+  if (is_crowds_round) reach.crowd_tier = std::max(reach.crowd_tier, Tier::slow);
 
   Time& due = schedule.distant_at;
   if (now >= due) {

@@ -43,6 +43,12 @@ class Interest {
     bool expendable = true;
     Pressure pressure = Pressure::none;
   };
+  /// The receivers that get one copy of each message between them. Both counts include the one in question.
+  struct Sharers {
+    std::size_t all = 1;
+    /// Those in its range, which hear of much the same senders.
+    std::size_t nearby = 1;
+  };
   /// Of the receivers that are surveyed.
   struct Census {
     /// What all would get if only their own budgets held.
@@ -68,17 +74,18 @@ class Interest {
   /// Calls `deliver(receiver)` for each who is due this message, the sender's own slot excepted.
   template <class Deliver>
   void for_each_receiver(Slot sender, const Message& message, Time now, Deliver deliver) {
-    const Reach reach = take_turn(sender, message, now);
+    Reach reach = take_turn(sender, message, now);
     deliver_to_unrationed(sender, reach, deliver);
     Subscriptions::Subscribers* subscribers = subscriptions_.of_sender(sender);
     if (subscribers == nullptr) return;
     deliver_to(subscribers->at_full_rate, sender, reach, deliver);
-    if (reach.tier == Tier::full) {
+    if (std::max(reach.tier, reach.crowd_tier) <= Tier::full) {
       shed_ += subscribers->slower.size();
       return;
     }
     // The slower tiers are thin already, and their rounds need not fall on those of the thinning.
-    deliver_to(subscribers->slower, sender, {HUGE_VAL, reach.tier, reach.pressure, reach.is_expendable}, deliver);
+    reach.distance_m2 = HUGE_VAL;
+    deliver_to(subscribers->slower, sender, reach, deliver);
   }
 
   /// Calls `visit(sender)` for each that is in range.
@@ -95,9 +102,8 @@ class Interest {
 
   /// A receiver that is never surveyed has no budget, and nothing is shed for it.
   bool is_survey_due(Slot receiver, Time now) const { return now >= listeners_[receiver].survey_at; }
-  /// Ranks the senders around a receiver, and fits what it gets to its budget. It is one of `sharers` that get one copy
-  /// of each message between them.
-  void survey(Slot receiver, std::size_t sharers, Time now);
+  /// Ranks the senders around a receiver, and fits what it gets to its budget. Sharers share one budget.
+  void survey(Slot receiver, const Sharers& sharers, Time now);
   /// Sets the budgets for the surveys from now on. Call it a few times a second.
   void share_out(const Budget& budget);
 
@@ -105,10 +111,8 @@ class Interest {
   const Census& census() const { return census_; }
   /// Nothing for a receiver that gets everything.
   const std::optional<Ration>& ration(Slot receiver) const { return plans_[receiver].ration; }
-  /// Whether that receiver has few neighbours, while there is a crowd somewhere else.
-  bool is_far_from_crowd(Slot receiver) const {
-    return largest_crowd_ > crowd_ratio * Ration::least_full && listeners_[receiver].neighbours <= Ration::least_full;
-  }
+  bool has_crowd() const { return largest_crowd_ > crowd_ratio * Ration::least_full; }
+  bool has_few_neighbours(Slot receiver) const { return listeners_[receiver].neighbours <= Ration::least_full; }
   /// Deliveries that were left out for distance; and for load or a budget.
   std::uint64_t thinned() const { return thinned_; }
   std::uint64_t shed() const { return shed_; }
@@ -132,7 +136,8 @@ class Interest {
     Time slow_at{};
     Time sent_at{};
     float interval_s = 0;
-    std::uint32_t messages = 0;
+    std::uint16_t messages = 0;
+    bool owes_crowd_a_round = false;
   };
   /// What is read of a receiver for a message, if it is on a ration or the server is late.
   struct Listener {
@@ -148,6 +153,8 @@ class Interest {
     Demand demand;
     std::optional<Ration> ration;
     double allowed_bytes_per_s = 0;
+    /// Its own and its nearby sharers' part of the budget of all its sharers.
+    double budget_part = 1;
     double mean_message_bytes = 0;
     /// The next survey can most likely ignore the senders beyond this.
     double horizon_m2 = HUGE_VAL;
@@ -157,6 +164,8 @@ class Interest {
   struct Reach {
     double distance_m2 = HUGE_VAL;
     Tier tier = Tier::farthest;
+    /// For receivers in a crowd: less under pressure, and more when a round that they missed is made up.
+    Tier crowd_tier = Tier::farthest;
     Pressure pressure = Pressure::none;
     bool is_expendable = true;
   };
@@ -189,7 +198,7 @@ class Interest {
         if (distance_m2 > reach.distance_m2) {
           ++thinned_;
         } else if (reach.pressure != Pressure::none &&
-                   is_pressed_out(receiver, reach, distance_m2 <= listeners_[receiver].nearest_m2)) {
+                   is_held_back(receiver, reach, distance_m2 <= listeners_[receiver].nearest_m2)) {
           ++shed_;
         } else {
           deliver(receiver);
@@ -201,7 +210,7 @@ class Interest {
   template <class Deliver>
   void deliver_to(std::vector<Subscriptions::Entry>& subscribers, Slot sender, const Reach reach, Deliver& deliver) {
     for (Subscriptions::Entry& subscriber : subscribers) {
-      if (subscriber.tier > reach.tier || (reach.is_expendable && !is_due(subscriber, reach))) {
+      if (reach.is_expendable && !is_due(subscriber, reach)) {
         ++shed_;
         continue;
       }
@@ -215,17 +224,28 @@ class Interest {
     }
   }
 
-  bool is_pressed_out(Slot receiver, const Reach& reach, bool is_nearest) const {
+  bool is_in_crowd(Slot receiver) const {
     const std::size_t neighbours = listeners_[receiver].neighbours;
-    if (reach.pressure == Pressure::skip_all) return neighbours > 0;
-    if (neighbours == 0 || neighbours * crowd_ratio < largest_crowd_) return false;
+    return neighbours > 0 && neighbours * crowd_ratio >= largest_crowd_;
+  }
+  /// Whether the pressure leaves that receiver nothing at all.
+  bool is_skipped(Slot receiver, Pressure pressure) const {
+    if (pressure < Pressure::skip_groups) return false;
+    const std::size_t neighbours = listeners_[receiver].neighbours;
+    if (pressure == Pressure::skip_all) return neighbours > 0;
     // In a small group there is little but the nearest to leave out.
-    const bool is_skipped = reach.pressure == Pressure::skip_crowds ||
-                            (reach.pressure == Pressure::skip_groups && neighbours <= crowd_ratio * Ration::least_full);
-    return is_skipped || (!is_nearest && reach.tier != Tier::slow);
+    return is_in_crowd(receiver) &&
+           (pressure == Pressure::skip_crowds || neighbours <= crowd_ratio * Ration::least_full);
+  }
+  /// For a receiver without a ration.
+  bool is_held_back(Slot receiver, const Reach& reach, bool is_nearest) const {
+    return is_skipped(receiver, reach.pressure) ||
+           (is_in_crowd(receiver) && !is_nearest && reach.crowd_tier < Tier::slow);
   }
   bool is_due(Subscriptions::Entry& subscriber, const Reach& reach) const {
-    if (reach.pressure != Pressure::none && is_pressed_out(subscriber.other, reach, subscriber.tier == Tier::nearest))
+    const bool is_treated_apart = reach.crowd_tier != reach.tier && is_in_crowd(subscriber.other);
+    if (subscriber.tier > (is_treated_apart ? reach.crowd_tier : reach.tier) ||
+        is_skipped(subscriber.other, reach.pressure))
       return false;
     const std::uint32_t credit = subscriber.credit + listeners_[subscriber.other].share;
     subscriber.credit = static_cast<std::uint16_t>(credit);

@@ -81,25 +81,27 @@ Flow Interest::flow_of(const Neighbour& neighbour) const {
           at_most_one_in(slow_interval)};
 }
 
-void Interest::survey(Slot receiver, std::size_t sharers, Time now) {
+void Interest::survey(Slot receiver, const Sharers& sharers, Time now) {
   Listener& listener = listeners_[receiver];
   Plan& plan = plans_[receiver];
   plan.demand = gather_neighbours(receiver, plan.horizon_m2);
-  plan.demand.sharers = static_cast<float>(sharers);
+  plan.demand.sharers = static_cast<float>(sharers.nearby);
   const auto count = static_cast<std::uint32_t>(plan.demand.neighbours);
   const std::uint32_t before = std::exchange(listener.neighbours, count);
   largest_crowd_ = std::max<std::size_t>(largest_crowd_, count);
 
   const bool is_steady = listener.survey_at != Time::min() &&
                          std::max(count, before) - std::min(count, before) <= 1 + before / steady_change;
-  const double bytes_per_s = std::min(budget_each_, crowd_allowance_ / std::max(count, 1U));
+  plan.budget_part = static_cast<double>(sharers.nearby) / static_cast<double>(sharers.all);
+  const double bytes_per_s = std::min(plan.budget_part * budget_each_, crowd_allowance_ / std::max(count, 1U));
   const bool needs_ration = plan.demand.bytes_per_s > bytes_per_s;
   const Duration interval = std::max(is_steady ? usual_survey_interval : hasty_survey_interval,
                                      needs_ration ? survey_interval_per_neighbour * count : Duration{});
   // Up to a third of the interval is taken off by chance, so that those who joined together are not surveyed together.
   listener.survey_at = now + interval - part_of(interval / 3, ++surveys_);
 
-  plan.allowed_bytes_per_s = std::min<double>(plan.demand.bytes_per_s, bytes_per_s) / static_cast<double>(sharers);
+  plan.allowed_bytes_per_s =
+      std::min<double>(plan.demand.bytes_per_s, bytes_per_s) / static_cast<double>(sharers.nearby);
   if (needs_ration) {
     put_on_ration(receiver, now);
     return;
@@ -173,7 +175,7 @@ void Interest::share_out(const Budget& budget) {
     const auto neighbours = static_cast<std::size_t>(plan.demand.neighbours);
     if (neighbours == 0) continue;
     Demand& demand = demands_.emplace_back(plan.demand);
-    demand.bytes_per_s = static_cast<float>(std::min<double>(demand.bytes_per_s, budget.each));
+    demand.bytes_per_s = static_cast<float>(std::min<double>(demand.bytes_per_s, plan.budget_part * budget.each));
     census_.demanded_bytes_per_s += demand.bytes_per_s / demand.sharers;
     census_.allowed_bytes_per_s += plan.allowed_bytes_per_s;
     largest_crowd_ = std::max(largest_crowd_, neighbours);

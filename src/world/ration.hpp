@@ -69,7 +69,7 @@ struct Demand {
   float bytes_per_s = 0;
   /// The senders in its range.
   float neighbours = 0;
-  /// The receivers that get one copy between them, itself included.
+  /// The receivers near it that get one copy between them, itself included.
   float sharers = 1;
 };
 

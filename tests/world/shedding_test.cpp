@@ -43,7 +43,7 @@ class Sky : public testing::Test {
           sent_bytes += message_bytes;
           if (receiver == watched) heard[sender].push_back(at);
         });
-        if (interest.is_survey_due(sender, at)) interest.survey(sender, 1, at);
+        if (interest.is_survey_due(sender, at)) interest.survey(sender, {}, at);
       }
     }
   }

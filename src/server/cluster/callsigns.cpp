@@ -35,7 +35,7 @@ void Callsigns::erase(Entries::iterator entry) {
 Grant Callsigns::ask_for(std::string_view callsign, Time now) {
   auto entry = entries_.find(callsign);
   if (entry == entries_.end()) {
-    if (entries_.size() - held_ >= max_unheld || queue_.size() >= held_ + max_unheld) return Grant::pending;
+    if (entries_.size() - held_ >= max_unheld || queue_.size() >= held_ + max_unheld) return Grant::granted;
     entry = entries_.emplace(callsign, Entry{.since = now.time_since_epoch() + utc_offset_, .changed_at = now}).first;
     enqueue(*entry);
   }
@@ -70,9 +70,10 @@ void Callsigns::dispute(std::string_view callsign, Time now) {
   enqueue(*entry);
 }
 
-bool Callsigns::is_ours(std::string_view callsign) const {
+std::optional<Duration> Callsigns::ours_since(std::string_view callsign) const {
   const auto entry = entries_.find(callsign);
-  return entry != entries_.end() && entry->second.grant != Grant::refused;
+  const bool is_ours = entry != entries_.end() && entry->second.grant != Grant::refused;
+  return is_ours ? std::optional(entry->second.since) : std::nullopt;
 }
 
 std::vector<Claim> Callsigns::take_claims(std::size_t most) {

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 #include <vector>
 
 namespace flockwire::server::cluster {
@@ -21,7 +22,7 @@ struct Claim {
 /// put to the store. Cluster describes the calls of the same names.
 class Callsigns {
  public:
-  /// Of those that are not held. Past this, newcomers wait.
+  /// Of those that are not held. Past this, a newcomer is let in first and claimed for afterwards.
   static constexpr std::size_t max_unheld = 10'000;
 
   /// When the store comes back, all that is held is claimed again: others may have taken it, or the store lost it.
@@ -34,7 +35,7 @@ class Callsigns {
   void release(std::string_view callsign);
   void dispute(std::string_view callsign, Time now);
   /// For another server that wants it.
-  bool is_ours(std::string_view callsign) const;
+  std::optional<Duration> ours_since(std::string_view callsign) const;
 
   bool has_claims() const { return is_available_ && !queue_.empty(); }
   /// Newcomers' claims come first.

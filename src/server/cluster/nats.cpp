@@ -17,6 +17,7 @@ constexpr milliseconds connect_patience{2000};
 constexpr milliseconds write_patience{1000};
 constexpr milliseconds store_patience{2000};
 constexpr std::size_t most_changes_at_once = 5000;
+constexpr std::int64_t max_expiring_entries = 500'000;
 constexpr std::size_t max_credentials_bytes = 1 << 20;
 
 template <class Handle>
@@ -94,6 +95,8 @@ natsStatus set_lifetime(jsCtx* context, const Bucket::Options& options) {
   if (status != NATS_OK) return status;
   const Owner<jsStreamInfo> info(found, jsStreamInfo_Destroy);
   info->Config->MaxAge = options.lifetime.count();
+  info->Config->MaxMsgs = max_expiring_entries;
+  info->Config->Discard = js_DiscardOld;
   return js_UpdateStream(nullptr, context, info->Config, nullptr, nullptr);
 }
 

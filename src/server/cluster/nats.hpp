@@ -57,7 +57,7 @@ class Bucket {
   struct Options {
     std::string name;
     bool on_disk = false;
-    /// Zero keeps entries for good.
+    /// Zero keeps entries for good. Otherwise the oldest also go when there are 500,000.
     Duration lifetime{};
     int replicas = 1;
   };

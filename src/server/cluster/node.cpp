@@ -45,6 +45,7 @@ ClusterNode::~ClusterNode() {
 
 void ClusterNode::join(std::string_view protocol, Member* member) {
   member_protocol_ = protocol;
+  outlines_.set_protocol_with_unique_names(protocol);
   member_ = member;
 }
 
@@ -100,7 +101,8 @@ void ClusterNode::on_link_change() {
 
 void ClusterNode::receive(const Link::Message& message, Time now) {
   if (!message.reply_to.empty()) {
-    const ByteView answer = bytes_of(registry_.callsigns.is_ours(text_of(message.bytes)) ? holder_says_yes : "0");
+    const std::optional<Duration> since = registry_.callsigns.ours_since(text_of(message.bytes));
+    const std::string answer = since ? std::to_string(since->count()) : "no";
     if (message.subject == holder_subject(self_)) link_.publish({{message.reply_to, {answer.begin(), answer.end()}}});
     return;
   }

@@ -69,7 +69,8 @@ std::size_t Outlines::count(ServerId server) const {
 
 void Outlines::show_or_hide(const ByName::value_type& entry, Time now) {
   const auto& [name, known] = entry;
-  if (full_rate_counts_.contains(name)) return withdraw(known.key);
+  const bool is_copy = name.first == unique_protocol_ && &*by_name_.lower_bound(name) != &entry;
+  if (is_copy || full_rate_counts_.contains(name)) return withdraw(known.key);
   const world::Description description{.name = name.second,
                                        .model = known.outline.model,
                                        .source = known.source,

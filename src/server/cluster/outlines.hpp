@@ -19,6 +19,9 @@ class Outlines final : private world::Gateway {
   Outlines(world::World& world, std::function<void()> changed)
       : Gateway(world, "cluster"), changed_(std::move(changed)) {}
 
+  /// Hubs can list the same pilot, who is then shown once.
+  void set_protocol_with_unique_names(std::string_view protocol) { unique_protocol_ = protocol; }
+
   /// The parts of the next list. There is at least one.
   std::vector<Summary> summarise(const std::string& server_name);
   /// An empty list, for a server that is stopping.
@@ -56,6 +59,7 @@ class Outlines final : private world::Gateway {
   void erase_all_but(ServerId server, std::optional<std::uint32_t> round);
 
   std::function<void()> changed_;
+  std::string unique_protocol_;
   std::uint32_t round_ = 0;
   ByName by_name_;
   std::map<ServerId, std::vector<ByName::iterator>> by_server_;

@@ -125,6 +125,8 @@ void Registry::take_changes(const std::vector<nats::Entry>& entries) {
     std::uint64_t& revision = revisions_[entry.key];
     if (entry.revision <= revision) continue;
     revision = entry.revision;
+    // What was to be given must first be reconciled with this.
+    to_give_.erase(entry.key);
     if (is_sound_rule(entry.key, entry.value)) {
       stored_[entry.key] = entry.value;
       must_reconcile_ = true;
@@ -148,15 +150,20 @@ void Registry::reconcile_rules() {
 
 bool Registry::adopt(Rules own, const Rules& changes) {
   for (const auto& [key, line] : changes) own[key] = line;
-  Result<> changed = set_bans(own, server_.bans());
+  Bans bans = server_.bans();
+  Result<> changed = set_bans(own, bans);
   if (changed) changed = server_.access().edit(std::bind_front(set_invitations, std::cref(own)));
-  if (!changed) log_.error("cluster: cannot take the other servers' bans and invitations: {}", changed.error().message);
+  if (!changed) {
+    log_.error("cluster: cannot take the other servers' bans and invitations: {}", changed.error().message);
+    return false;
+  }
+  server_.bans() = std::move(bans);
   // If cluster.txt were stored first, a crash would make what was taken look as if it had been ended here.
   server_.commit_rules(fmt::format("cluster: other servers changed {} ban(s) or invitation(s)", changes.size()),
                        [this, post = way_back_.poster()](const Result<>& stored) {
                          if (stored) post([this] { agreed_store_.request([](const Result<>& /*already_logged*/) {}); });
                        });
-  return changed.ok();
+  return true;
 }
 
 }  // namespace flockwire::server::cluster

@@ -44,13 +44,25 @@ std::string_view token_hash_in(std::string_view invitation) {
   return take_word(invitation);
 }
 
+std::chrono::seconds last_admission_in(const std::string& line) {
+  Invitations parsed;
+  std::chrono::seconds last{};
+  if (!parsed.parse(parsed.serialise() + line) || parsed.all().empty()) return last;
+  for (const auto& admission : parsed.all().begin()->second.admissions) {
+    if (admission) last = std::max(last, admission->until);
+  }
+  return last;
+}
+
 bool own_change_wins(const std::string& key, const std::string& own, const std::string& stored,
                      const std::string& agreed) {
   if (key.starts_with(ban_prefix)) return stored.empty();
   const auto is_new = [&](const std::string& line) {
     return !line.empty() && token_hash_in(line) != token_hash_in(agreed);
   };
-  return !is_new(stored) && (is_new(own) || own.empty());
+  if (is_new(stored) || is_new(own) || own.empty() || stored.empty())
+    return !is_new(stored) && (is_new(own) || own.empty());
+  return last_admission_in(own) > last_admission_in(stored);
 }
 
 }  // namespace

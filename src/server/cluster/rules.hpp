@@ -27,8 +27,8 @@ struct Reconciliation {
 };
 
 /// Where both sides have changed a rule, a ban and a revocation win over their opposites, and a new invitation over
-/// all. A key that the store has never had is given to it, so a store that has lost its data is filled again.
-/// `agreed` is brought up to date, but for what is still to be given.
+/// all. Of two admissions the later wins. A key that the store has never had is given to it, so a store that has lost
+/// its data is filled again. `agreed` is brought up to date, but for what is still to be given.
 Reconciliation reconcile(const Rules& own, const Rules& stored, Rules& agreed);
 
 /// cluster.txt has a heading with its version, and then the line of each agreed rule, after its key.

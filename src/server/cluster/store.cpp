@@ -2,7 +2,6 @@
 
 #include "base/core/text.hpp"
 #include "server/cluster/grid.hpp"
-#include "server/state_file.hpp"
 
 #include <flockwire/io/event_loop.hpp>
 
@@ -61,8 +60,7 @@ Result<> Store::carry_out(const Request& request, Reply& reply) {
 }
 
 Result<bool> Store::claim(const Claim& claim) {
-  nats::Entry own{to_hex(bytes_of(claim.callsign)),
-                  fmt::format("{} {}", static_cast<std::uint64_t>(self_), claim.since.count())};
+  nats::Entry own{to_hex(bytes_of(claim.callsign)), std::to_string(static_cast<std::uint64_t>(self_))};
   for (int attempt = 0; attempt < claim_attempts; ++attempt) {
     const auto found = callsigns_->get(own.key);
     if (!found) return found.error();
@@ -80,18 +78,16 @@ Result<bool> Store::claim(const Claim& claim) {
 }
 
 Result<bool> Store::must_yield(const Claim& claim, std::string_view entry) {
-  const auto number = parse_number<std::uint64_t>(take_word(entry));
-  const auto since_ns = parse_number<std::int64_t>(take_word(entry));
-  if (!number || !since_ns || ServerId{*number} == self_) return false;
+  const auto number = parse_number<std::uint64_t>(entry);
+  if (!number) return false;
   const ServerId holder{*number};
-  if (claim.is_flying && std::pair(claim.since, self_) < std::pair(Duration{*since_ns}, holder)) return false;
-
   std::erase_if(silent_, [now = io::now()](const auto& server) { return server.second <= now; });
   if (silent_.contains(holder)) return false;
   const auto answer = connection_->request(holder_subject(holder), claim.callsign, holder_patience);
   if (!answer) return answer.error();
   if (!*answer) silent_[holder] = io::now() + silent_holder_memory;
-  return *answer == holder_says_yes;
+  const auto since_ns = parse_number<std::int64_t>(answer->value_or(""));
+  return since_ns && !(claim.is_flying && std::pair(claim.since, self_) < std::pair(Duration{*since_ns}, holder));
 }
 
 }  // namespace flockwire::server::cluster

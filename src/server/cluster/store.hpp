@@ -5,13 +5,12 @@
 
 namespace flockwire::server::cluster {
 
-/// Where a server is asked whether it still holds a callsign. It answers `holder_says_yes`, or anything else.
+/// Where a server is asked whether it still holds a callsign. It answers since when, in Unix nanoseconds, or `no`.
 std::string holder_subject(ServerId server);
-inline constexpr std::string_view holder_says_yes = "1";
 
 /// The cluster's two buckets in JetStream, over one connection. Its calls block, and are for one thread.
 ///
-/// `flockwire_callsigns` names each callsign's last holder and since when. No server watches it, and none clears or
+/// `flockwire_callsigns` names each callsign's last holder. No server watches it, and none clears or
 /// refreshes its entries: whoever wants a callsign asks the server that is named. So it costs nothing while pilots fly,
 /// and a dead server holds nothing. `flockwire_rules` has the bans and invitations, and every server watches it.
 class Store {

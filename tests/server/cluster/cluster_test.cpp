@@ -207,16 +207,18 @@ TEST(ClusterCallsigns, MakeANewcomerWaitOnlyBrieflyAndOnlyForAStoreThatIsThere) 
   EXPECT_FALSE(callsigns.has_claims());
   EXPECT_EQ(callsigns.ask_for("NEW", now + 3s), Grant::refused);
   EXPECT_TRUE(callsigns.has_claims());
-  EXPECT_TRUE(callsigns.is_ours("EARLY"));
-  EXPECT_FALSE(callsigns.is_ours("NEW"));
+  EXPECT_TRUE(callsigns.ours_since("EARLY"));
+  EXPECT_FALSE(callsigns.ours_since("NEW"));
 }
 
 TEST(ClusterCallsigns, RememberOnlySoManyForgedOnes) {
   Callsigns callsigns;
   for (std::size_t i = 0; i < Callsigns::max_unheld; ++i) callsigns.ask_for(std::to_string(i), Time{});
-  EXPECT_EQ(callsigns.ask_for("MORE", Time{}), Grant::pending);
+  EXPECT_EQ(callsigns.ask_for("MORE", Time{}), Grant::granted);
+  EXPECT_FALSE(callsigns.ours_since("MORE"));
   callsigns.expire(Time{11s});
-  EXPECT_EQ(callsigns.ask_for("MORE", Time{11s}), Grant::granted);
+  callsigns.ask_for("MORE", Time{11s});
+  EXPECT_TRUE(callsigns.ours_since("MORE"));
 }
 
 /// What a server and the store must change in one rule, given what each has and what they had agreed on.
@@ -239,6 +241,9 @@ TEST(ClusterRules, FollowTheSideThatHasChangedAndElseTheStricter) {
   EXPECT_EQ(outcome_of("invitation.x", "", "A 1 admitted", "A 1"), "give ");
   EXPECT_EQ(outcome_of("invitation.x", "", "A 2", "A 1"), "take A 2");
   EXPECT_EQ(outcome_of("invitation.x", "A 2", "A 1 admitted", "A 1"), "give A 2");
+  const std::string invited = "A " + std::string(64, '1') + " 9000";
+  const std::string admitted = invited + " browser 192.0.2.1 8000";
+  EXPECT_EQ(outcome_of("invitation.x", admitted, invited, invited + " browser 192.0.2.2 10"), "give " + admitted);
 
   Rules agreed{{"ban.x", "a"}};
   EXPECT_THAT(reconcile({{"ban.x", "a"}}, {}, agreed).to_give, ElementsAre(Pair("ban.x", "a")));

@@ -55,8 +55,8 @@ class ClusterTest(unittest.TestCase):
 
     def stop(self, server):
         server.process.terminate()
-        log = server.process.greeting + server.process.communicate(timeout=20)[1]
-        self.assertEqual(server.process.returncode, 0, log)
+        log = server.process.greeting + server.process.stderr.read()
+        self.assertEqual(server.process.wait(20), 0, log)
         return log
 
     def assert_each_message_comes_once(self, sender, *receivers):
@@ -137,6 +137,16 @@ class OneSky(ClusterTest):
         pilots = [Pilot(f"P{n}", server.endpoint) for n, server in enumerate((first, second, outside, self.start()))]
         for sender in pilots:
             self.assert_each_message_comes_once(sender, *(other for other in pilots if other is not sender))
+
+    def test_a_hub_joins_the_cluster_to_a_relay_that_only_it_has(self):
+        self.nats.start()
+        first, hub, outside = (Server(self.stack) for _ in range(3))
+        self.start(first, f'[flightgear]\nrelays = ["127.0.0.1:{hub.port}"]')
+        self.start(hub, f'[flightgear]\nhub = true\nrelays = ["127.0.0.1:{first.port}", "127.0.0.1:{outside.port}"]')
+        outside.start("--config", outside.write("server.toml", f'[flightgear]\nrelays = ["127.0.0.1:{hub.port}"]'))
+        inner, outer = Pilot("INNER", first.endpoint), Pilot("OUTER", outside.endpoint)
+        self.assert_each_message_comes_once(inner, outer)
+        self.assert_each_message_comes_once(outer, inner)
 
     def test_rubbish_on_its_subjects_is_counted_and_harms_nobody(self):
         self.nats.start()

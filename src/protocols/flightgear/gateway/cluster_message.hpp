@@ -1,6 +1,6 @@
 // A pilot's message as it crosses the cluster, with what its own server knows of its delay. Numbers are little-endian.
 //
-//   u32 delay, µs | u32 its uncertainty, µs | u8 its basis | u8 flags | the message
+//   u32 delay, µs | u32 its uncertainty, µs | u8 its basis | u8 was relayed | u8 count | u32 relay... | the message
 #pragma once
 
 #include "motion/delay_estimator.hpp"
@@ -11,17 +11,28 @@
 
 namespace flockwire::server::fg {
 
+/// The relays of one server, by the hashes of their endpoints. If there are too many, it stands for all relays.
+struct RelaySet {
+  static constexpr std::size_t most = 32;
+
+  void add(const Endpoint& relay);
+  bool contains(const Endpoint& relay) const;
+
+  std::uint8_t count = 0;
+  std::array<std::uint32_t, most> hashes{};
+};
+
 struct ClusterMessage {
-  using Buffer = std::array<std::uint8_t, 10 + flightgear::max_datagram_size>;
+  using Buffer = std::array<std::uint8_t, 11 + sizeof(RelaySet::hashes) + flightgear::max_datagram_size>;
 
   static std::optional<ClusterMessage> parse(ByteView bytes);
   ByteView write(Buffer& buffer) const;
 
   motion::DelayEstimate delay;
-  /// Its server has relays of its own, so a hub that passed it to relays too could send them copies.
-  bool is_on_relays = false;
   /// It came to its server from a relay, which cannot vouch for a callsign's owner.
   bool was_relayed = false;
+  /// Those of its server, to which a hub must not send it again.
+  RelaySet relays;
   ByteView message;
 };
 

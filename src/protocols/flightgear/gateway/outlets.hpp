@@ -29,6 +29,10 @@ class Outlets {
   }
 
   std::size_t sharers(world::Slot pilot) const { return by_pilot_[pilot]->second.pilots; }
+  /// `other` may be anyone.
+  bool are_together(world::Slot pilot, world::Slot other) const {
+    return other < by_pilot_.size() && by_pilot_[other] == by_pilot_[pilot];
+  }
   /// False if that pilot's endpoint already has the message of this number.
   bool take_copy(world::Slot pilot, std::uint64_t message) {
     return std::exchange(by_pilot_[pilot]->second.last_message, message) != message;

@@ -31,9 +31,8 @@ struct Origin {
   Endpoint endpoint;
   PeerIndex relay = no_peer;
   bool in_cluster = false;
-  /// For the cluster: that server has admitted the pilot itself; and it sends the pilot to relays itself.
+  /// For the cluster: that server has admitted the pilot itself.
   bool is_vouched_for = false;
-  bool is_on_relays = false;
 };
 
 /// Whoever holds a callsign.
@@ -85,6 +84,7 @@ struct Pilot {
   /// That entity, unless the world has yet to hear of a change in its description.
   world::Track* track = nullptr;
   Time published_at{};
+  Time controls_read_at{};
   motion::DelayEstimator link;
   motion::DelayEstimate delay;
   /// What the pilot's own server has said, if that is in the cluster, with the way from there added.

@@ -40,11 +40,13 @@ Pilot& Roster::add(std::string_view callsign, const Origin& origin, Time now) {
                                                .heard_at = now,
                                                .announce_at = now});
   ++counts_[static_cast<std::size_t>(origin.presence)];
+  if (origin.in_cluster) ++in_cluster_;
   return *(by_callsign_[key_of(callsign)] = slots_[slot].get());
 }
 
 void Roster::remove(const Pilot& pilot) {
   --counts_[static_cast<std::size_t>(pilot.origin.presence)];
+  if (pilot.origin.in_cluster) --in_cluster_;
   by_callsign_.erase(key_of(pilot.callsign.full_text()));
   free_slots_.push_back(pilot.slot);
   slots_[pilot.slot].reset();
@@ -53,6 +55,8 @@ void Roster::remove(const Pilot& pilot) {
 void Roster::set_origin(Pilot& pilot, const Origin& origin) {
   --counts_[static_cast<std::size_t>(pilot.origin.presence)];
   ++counts_[static_cast<std::size_t>(origin.presence)];
+  if (pilot.origin.in_cluster) --in_cluster_;
+  if (origin.in_cluster) ++in_cluster_;
   pilot.origin = origin;
 }
 

@@ -19,6 +19,8 @@ class Roster {
 
   std::size_t size() const { return by_callsign_.size(); }
   std::size_t count(Presence presence) const { return counts_[static_cast<std::size_t>(presence)]; }
+  /// Of the remote ones.
+  std::size_t count_in_cluster() const { return in_cluster_; }
   void set_origin(Pilot& pilot, const Origin& origin);
 
   /// `visit` may remove the pilot that it is given.
@@ -39,6 +41,7 @@ class Roster {
   std::vector<world::Slot> free_slots_;
   std::unordered_map<std::uint64_t, Pilot*, SeededHash> by_callsign_;
   std::array<std::size_t, 3> counts_{};
+  std::size_t in_cluster_ = 0;
   std::uint64_t joined_ = 0;
 };
 

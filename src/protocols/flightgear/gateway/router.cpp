@@ -69,6 +69,7 @@ void Router::place(const Pilot& pilot) {
   const bool on_probation = settings_.probation && pilot.received < probation_messages;
   receiver.served_until = on_probation ? pilot.heard_at + probation_patience : never;
   receiver.max_sent = on_probation ? pilot.received * probation_datagrams : std::numeric_limits<std::uint64_t>::max();
+  receiver.is_plain = is_local && !on_probation && !receiver.has_own_clock && !receiver.shares_endpoint;
   interest_.place_sender(pilot.slot, pilot.latest.ecef_m);
   if (receiver.is_local || receiver.relay != no_peer) {
     interest_.place_receiver(pilot.slot, {pilot.latest.ecef_m, pilot.range_m});
@@ -79,7 +80,10 @@ void Router::place(const Pilot& pilot) {
 
 void Router::open_outlet(const Pilot& pilot) {
   outbox.set_receiver(pilot.slot, pilot.origin.endpoint);
-  if (const auto first = outlets_.join(pilot.slot, pilot.origin.endpoint)) receivers_[*first].shares_endpoint = true;
+  if (const auto first = outlets_.join(pilot.slot, pilot.origin.endpoint)) {
+    receivers_[*first].shares_endpoint = true;
+    receivers_[*first].is_plain = false;
+  }
   receivers_[pilot.slot].is_local = true;
   receivers_[pilot.slot].shares_endpoint = outlets_.sharers(pilot.slot) > 1;
 }
@@ -109,6 +113,7 @@ void Router::remove(const Pilot& pilot) {
 void Router::set_clock(world::Slot receiver, const std::optional<ReceiverClock>& clock) {
   if (!clock && !receivers_[receiver].has_own_clock) return;
   receivers_[receiver].has_own_clock = clock.has_value();
+  receivers_[receiver].is_plain = false;
   timings_[receiver].latest_stamp_s = clock ? clock->latest_stamp_s : HUGE_VAL;
   outbox.set_clock(receiver, clock ? std::optional(clock->ahead_s) : std::nullopt);
 }
@@ -135,8 +140,7 @@ void Router::route(Pilot& sender, const Origin& via, const flightgear::MessageVi
       routed.pressure != world::Pressure::none || settings_.distant_nm > 0 || interest_.has_subscribers(sender.slot);
   routed.expendable = !may_be_left_out || is_expendable(sender, message, now);
   send_to_pilots(sender, routed, stamp_s, now, out);
-  if (receivers_[sender.slot].is_local && interest_.is_survey_due(sender.slot, now))
-    interest_.survey(sender.slot, outlets_.sharers(sender.slot), now);
+  if (receivers_[sender.slot].is_local && interest_.is_survey_due(sender.slot, now)) survey(sender, now);
   if (!relays.empty() || !crossfeeds.empty())
     send_to_servers(sender, via, packet, header_for_pilots(message), now, out);
 }
@@ -154,23 +158,50 @@ bool Router::is_expendable(Pilot& sender, const flightgear::MessageView& message
 void Router::send_to_pilots(const Pilot& sender, const world::Interest::Message& message, std::optional<double> stamp_s,
                             Time now, DatagramSink& out) {
   const bool visible = !sender.is_observer();
-  interest_.for_each_receiver(sender.slot, message, now, [&](world::Slot slot) {
+  const bool has_crowd = interest_.has_crowd();
+  interest_.for_each_receiver(sender.slot, message, now, [&, visible, has_crowd](world::Slot slot) {
     Receiver& receiver = receivers_[slot];
-    if (receiver.has_own_clock &&
-        (timings_[slot].skipped_message == routed_ || stamp_s > timings_[slot].latest_stamp_s))
-      return;
-    if (!receiver.is_local) {
-      relays[receiver.relay].wanted = true;
-      if (receiver.second_relay != no_peer) relays[receiver.second_relay].wanted = true;
-    } else if (visible && (receiver.sent >= receiver.max_sent || now > receiver.served_until)) {
-      ++withheld_;
-    } else if (visible && (!receiver.shares_endpoint || outlets_.take_copy(slot, routed_))) {
-      ++receiver.sent;
-      // A few pilots by themselves gain nothing from batches, and need not queue behind a crowd.
-      if (interest_.is_far_from_crowd(slot)) return outbox.deliver_at_once(slot, out);
-      outbox.deliver(slot, out);
-    }
+    if (!(receiver.is_plain && visible) && !takes_message(slot, visible, stamp_s, now)) return;
+    ++receiver.sent;
+    // A few pilots by themselves gain nothing from batches, and need not queue behind a crowd.
+    if (has_crowd && receiver.has_few_neighbours) return outbox.deliver_at_once(slot, out);
+    outbox.deliver(slot, out);
   });
+}
+
+bool Router::takes_message(world::Slot slot, bool visible, std::optional<double> stamp_s, Time now) {
+  const Receiver& receiver = receivers_[slot];
+  if (receiver.has_own_clock && (timings_[slot].skipped_message == routed_ || stamp_s > timings_[slot].latest_stamp_s))
+    return false;
+  if (!receiver.is_local) {
+    relays[receiver.relay].wanted = true;
+    if (receiver.second_relay != no_peer) relays[receiver.second_relay].wanted = true;
+    return false;
+  }
+  if (!visible) return false;
+  if (receiver.sent >= receiver.max_sent || now > receiver.served_until) {
+    ++withheld_;
+    return false;
+  }
+  return !receiver.shares_endpoint || outlets_.take_copy(slot, routed_);
+}
+
+void Router::survey(const Pilot& pilot, Time now) {
+  world::Interest::Sharers sharers{.all = outlets_.sharers(pilot.slot)};
+  if (sharers.all > 1) {
+    interest_.for_each_sender({pilot.latest.ecef_m, pilot.range_m}, [&](world::Slot other) {
+      if (other != pilot.slot && outlets_.are_together(pilot.slot, other)) ++sharers.nearby;
+    });
+  }
+  interest_.survey(pilot.slot, sharers, now);
+  receivers_[pilot.slot].has_few_neighbours = interest_.has_few_neighbours(pilot.slot);
+}
+
+/// In a cluster a message can reach a relay from more than one server, and fgms would forward every copy.
+bool Router::has_message(const Peer& relay, const Pilot& sender, const Origin& via) const {
+  if (!via.in_cluster || !relay.endpoint) return false;
+  return served_relays.contains(*relay.endpoint) || sender.origin.endpoint == relay.endpoint ||
+         (sender.paths && sender.paths->contains(*relay.endpoint));
 }
 
 void Router::send_to_servers(Pilot& sender, const Origin& via, flightgear::Packet& packet, flightgear::Header header,
@@ -189,7 +220,8 @@ void Router::send_to_servers(Pilot& sender, const Origin& via, flightgear::Packe
   if (announces) sender.announce_at = now + announcement_interval - announcement_margin;
   for (std::size_t i = 0; i < relays.size(); ++i) {
     const bool wanted = std::exchange(relays[i].wanted, false) || announces;
-    if (wanted && i != via.relay && (!is_remote || (settings_.hub && !via.is_on_relays))) send(relays[i]);
+    if (wanted && i != via.relay && (!is_remote || settings_.hub) && !has_message(relays[i], sender, via))
+      send(relays[i]);
   }
 }
 

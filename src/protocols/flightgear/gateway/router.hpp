@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocols/flightgear/gateway/cluster_message.hpp"
 #include "protocols/flightgear/gateway/outlets.hpp"
 #include "protocols/flightgear/gateway/pilot.hpp"
 #include "protocols/flightgear/gateway/shedder.hpp"
@@ -51,6 +52,8 @@ class Router {
 
   /// How long the message that is being handled waited before the server read it.
   Duration input_wait{};
+  /// If that message is from the cluster: the relays that its own server sends it to.
+  RelaySet served_relays;
   Outbox outbox;
   Shedder shedder;
   std::vector<Peer> relays;
@@ -71,6 +74,9 @@ class Router {
     bool is_local = false;
     bool has_own_clock = false;
     bool shares_endpoint = false;
+    /// It is local, and nothing else above matters. So it is for nearly every pilot.
+    bool is_plain = false;
+    bool has_few_neighbours = false;
   };
   /// What is read besides, if it has its own clock.
   struct Timing {
@@ -83,6 +89,10 @@ class Router {
   static bool is_expendable(Pilot& sender, const flightgear::MessageView& message, Time now);
   void send_to_pilots(const Pilot& sender, const world::Interest::Message& message, std::optional<double> stamp_s,
                       Time now, DatagramSink& out);
+  /// For a receiver that is not plain. A relay only takes note.
+  bool takes_message(world::Slot slot, bool visible, std::optional<double> stamp_s, Time now);
+  void survey(const Pilot& pilot, Time now);
+  bool has_message(const Peer& relay, const Pilot& sender, const Origin& via) const;
   void send_to_servers(Pilot& sender, const Origin& via, flightgear::Packet& packet, flightgear::Header header,
                        Time now, DatagramSink& out);
 

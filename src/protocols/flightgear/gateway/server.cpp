@@ -27,6 +27,8 @@ constexpr std::chrono::milliseconds usual_internet_delay{30};
 constexpr double max_distance_from_earth_m = 1e10;
 /// Up to this many pilots, every message refines the estimate of its sender's clock.
 constexpr std::size_t closely_timed_pilots = 400;
+/// Beyond them, gear, flaps and lights are read for the other protocols only this often.
+constexpr std::chrono::milliseconds crowded_controls_interval{350};
 /// A forged message or two should not cost the memory of a clock's estimate.
 constexpr std::uint64_t messages_before_clock = 3;
 
@@ -185,7 +187,8 @@ Result<Pilot*, Drop> Server::find_sender(const Origin& origin, const MessageView
     case Claim::duplicate:
       return Drop::duplicate;
     case Claim::rival:
-      if (holder->origin.presence == Presence::visitor && origin.presence == Presence::local && message.is_position()) {
+      if (holder->origin.presence == Presence::visitor && message.is_position() &&
+          (origin.presence == Presence::local || origin.is_vouched_for)) {
         visitors_.displace(*holder);
         return admit(origin, message, now);
       }
@@ -236,7 +239,11 @@ void Server::share(Pilot& pilot, const MessageView& message, Time now) {
   world::LinkQuality link{
       {}, pilot.link.clock().jitter, pilot.link.clock().drift_ppm, pilot.link.meter().recent_loss()};
   if (delay.basis != motion::DelayEstimate::Basis::guess) link.delay = delay.delay;
-  const world::Update update{sample, pilot.dates.date(sample.stamp, estimated), read_controls(message), link};
+  const bool keeps_controls = pilot.track != nullptr && roster_.size() > closely_timed_pilots &&
+                              now - pilot.controls_read_at < crowded_controls_interval;
+  if (!keeps_controls) pilot.controls_read_at = now;
+  const world::Update update{sample, pilot.dates.date(sample.stamp, estimated),
+                             keeps_controls ? pilot.track->latest.controls : read_controls(message), link};
   pilot.clock_behind_s = to_seconds(update.sampled_at.time_since_epoch()) - pilot.latest.time_s;
   if (pilot.track != nullptr && !new_model) return publish(*pilot.track, update, now);
   const world::Description description{

@@ -10,12 +10,12 @@ void Server::receive_from_cluster(const cluster::Arrival& arrival, ByteView byte
   const Origin origin{.presence = Presence::remote,
                       .endpoint = endpoint_of(arrival.server),
                       .in_cluster = true,
-                      .is_vouched_for = parsed && !parsed->was_relayed,
-                      .is_on_relays = parsed && parsed->is_on_relays};
+                      .is_vouched_for = parsed && !parsed->was_relayed};
   if (!parsed) return count_drop(Drop::too_short, origin.endpoint, {}, now);
   const auto message = reader_.read(parsed->message);
   if (!message) return count_drop(to_drop(message.error()), origin.endpoint, parsed->message, now);
   router_.input_wait = arrival.waited;
+  router_.served_relays = parsed->relays;
   motion::DelayEstimate delay = parsed->delay;
   delay.delay += arrival.transit;
   const Verdict dropped = accept(origin, *message, delay, now, out);
@@ -27,10 +27,11 @@ void Server::receive_from_cluster(const cluster::Arrival& arrival, ByteView byte
 void Server::send_to_cluster(const Pilot& pilot, const Origin& via, const flightgear::MessageView& message) {
   if (!passes_to_cluster(via) || pilot.is_observer()) return;
   ClusterMessage::Buffer buffer;
-  const ClusterMessage wrapped{.delay = pilot.delay,
-                               .is_on_relays = !router_.relays.empty(),
-                               .was_relayed = via.presence == Presence::remote,
-                               .message = message.bytes()};
+  ClusterMessage wrapped{
+      .delay = pilot.delay, .was_relayed = via.presence == Presence::remote, .message = message.bytes()};
+  for (const Peer& relay : router_.relays) {
+    if (relay.endpoint) wrapped.relays.add(*relay.endpoint);
+  }
   around_.cluster->send(pilot.latest.ecef_m, wrapped.write(buffer));
 }
 
@@ -38,8 +39,9 @@ bool Server::passes_to_cluster(const Origin& via) const {
   return via.presence == Presence::local || (settings_.hub && !via.in_cluster);
 }
 
-Server::Verdict Server::ask_cluster_for(const Origin& origin, std::string_view callsign, Time now) const {
+Server::Verdict Server::ask_cluster_for(const Origin& origin, std::string_view callsign, Time now) {
   if (around_.cluster == nullptr || origin.presence != Presence::local) return std::nullopt;
+  if (!limits_.allow_claim(origin.endpoint.address, now)) return Drop::rate_limited;
   const cluster::Grant grant = around_.cluster->ask_for(callsign, now);
   if (grant == cluster::Grant::granted) return std::nullopt;
   return grant == cluster::Grant::pending ? Drop::callsign_pending : Drop::callsign_taken;

@@ -97,10 +97,16 @@ Server::Verdict Server::check_access(const Origin& origin, const flightgear::Mes
   return refused;
 }
 
+/// The cluster's pilots have a limit of their own, so that they cannot keep this server's out.
+bool Server::is_full_for(const Origin& origin) const {
+  const std::size_t others = roster_.size() - roster_.count(Presence::visitor) - roster_.count_in_cluster();
+  return (origin.in_cluster ? roster_.count_in_cluster() : others) >= settings_.max_pilots;
+}
+
 Result<Pilot*, Drop> Server::admit(const Origin& origin, const flightgear::MessageView& message, Time now) {
   if (around_.bans.blocks_name(message.full_callsign())) return Drop::banned;
   if (!message.is_position()) return Drop::not_registered;
-  if (roster_.size() - roster_.count(Presence::visitor) >= settings_.max_pilots) return Drop::server_full;
+  if (is_full_for(origin)) return Drop::server_full;
   if (origin.presence == Presence::local &&
       limits_.pilots_at(origin.endpoint.address) >= settings_.max_pilots_per_address) {
     return Drop::address_full;
@@ -129,6 +135,8 @@ void Server::move(Pilot& pilot, const Origin& to, Time now) {
   compensator_.remove(pilot);
   cockpit_.remove(pilot);
   pilot.profile.reset();
+  // The pilot may have stopped using a proxy. If not, that is soon recognised again.
+  pilot.runs_proxy = pilot.gets_originals = false;
   // The new address is as unproven as a newcomer's.
   if (to.endpoint.address != pilot.origin.endpoint.address) {
     router_.remove(pilot);

@@ -21,6 +21,8 @@ class SourceLimits {
   void remove_pilot(const Address& address);
 
   bool allow_ping(const Address& address, Time now) { return pings_.take(address, now); }
+  /// Asking the cluster for a callsign.
+  bool allow_claim(const Address& address, Time now) { return claims_.take(address, now); }
 
  private:
   struct Source {
@@ -32,6 +34,8 @@ class SourceLimits {
   std::unordered_map<Address, Source> sources_;
   /// Anyone may ping, 50 times a second and in bursts of 100.
   AddressRates pings_{TokenBucket{50, 100}, TokenBucket{50 * AddressRates::rows, 100 * AddressRates::rows}};
+  /// A feeder's thousands of callsigns may come at once.
+  AddressRates claims_{TokenBucket{200, 5000}, TokenBucket{200 * AddressRates::rows, 5000 * AddressRates::rows}};
 };
 
 }  // namespace flockwire::server::fg

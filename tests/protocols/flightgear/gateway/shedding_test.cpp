@@ -68,6 +68,18 @@ TEST_F(FlyIn, KeepsEachPilotWithinTheBudgetAndTheFormationAtItsRate) {
   EXPECT_THAT(report().alerts, IsEmpty());
 }
 
+TEST_F(FlyIn, KeepsAFeederWithinOneBudgetWhereverItsAircraftAre) {
+  server.configure({.max_pilot_mbit_s = 0.2});
+  std::vector<Flyer> flyers = crowd(20);
+  for (std::size_t i = 0; i < 20; ++i) {
+    flyers[i].east_nm = 500.0 * static_cast<double>(i);
+    flyers.push_back({fmt::format("F{}", i), host(7), flyers[i].east_nm});
+  }
+  fly(flyers, 2s);
+  fly(flyers, 5s);
+  EXPECT_NEAR(megabits_to(host(7)), 5 * 0.18, 5 * 0.02);
+}
+
 TEST_F(FlyIn, KeepsTheWholeServerWithinItsBudgetAndSparesAPairElsewhere) {
   server.configure({.max_total_mbit_s = 12});
   std::vector<Flyer> flyers = crowd(40);
