@@ -35,8 +35,7 @@ Duration FarLink::read_to_draw(Release release, const SimulatorClock& clock) con
   const Duration of_frames =
       std::min(lateness, steady_.is_steady() ? steady_frames_lateness : from_seconds(SimulatorClock::step_s / 2));
   const Duration jitter = lateness - of_frames;
-  const Duration frame = steady_.is_steady() ? steady_.expected_frame() : rhythm_.frame();
-  return (release == Release::v2024_1 ? frame : Duration{}) + jitter - of_frames;
+  return (release == Release::v2024_1 ? usual_frame() : Duration{}) + jitter - of_frames;
 }
 
 }  // namespace flockwire::presenter

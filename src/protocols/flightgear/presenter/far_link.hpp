@@ -16,7 +16,7 @@ class FarLink {
   void set_delay(Duration delay) { delay_ = delay; }
 
   Duration delay() const { return delay_; }
-  Duration usual_frame() const { return steady_.is_steady() ? steady_.frame() : rhythm_.frame(); }
+  Duration usual_frame() const { return steady_.is_steady() ? steady_.expected_frame() : rhythm_.frame(); }
   /// How far usual_frame() may be wrong.
   Duration frame_uncertainty() const;
   /// That of DisplaySteering::Outlook, for a message that would have arrived at the reading had it been fastest.
