@@ -22,6 +22,8 @@ constexpr double least_helpful_fan_out = 2;
 
 /// The machine is overloaded if more than this share of the messages were late, at two reviews in a row.
 constexpr double overloaded_share = 0.15;
+/// A machine that sends this much of what is demanded needs no rations. Pressure alone leaves out less than they would.
+constexpr double mild_share = 0.7;
 /// Of what the overloaded machine managed to send.
 constexpr double capacity_after_overload = 0.95;
 /// As a multiple of what is received. Sending less than this would gain next to nothing.
@@ -57,7 +59,8 @@ Pressure LoadControl::note(Duration lateness, bool busy, Time now) {
 void LoadControl::review(const Traffic& traffic, bool may_cut) {
   const bool overloaded = static_cast<double>(pressed_) > overloaded_share * static_cast<double>(messages_);
   const double sent_before = std::exchange(sent_overloaded_, overloaded ? std::max(traffic.sent, 1.0) : 0);
-  if (overloaded && sent_before > 0 && may_cut) {
+  const bool is_mild = capacity_ == HUGE_VAL && std::max(traffic.sent, sent_before) > mild_share * traffic.demanded;
+  if (overloaded && sent_before > 0 && may_cut && !is_mild) {
     // The better of the two counts, since the host may have taken the processor away for a while.
     const double managed = capacity_after_overload * std::max(traffic.sent, sent_before);
     capacity_ = std::max(std::min(capacity_, managed), least_capacity * traffic.received);

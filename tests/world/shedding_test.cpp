@@ -248,10 +248,13 @@ TEST_F(Machine, HasItsCapacityFoundAtOnceAndFollowed) {
   EXPECT_EQ(control.capacity(), HUGE_VAL);
 }
 
-TEST_F(Machine, IsNotCutForOneHiccupNorWhileThereIsCheaperWorkToGiveUp) {
+TEST_F(Machine, IsNotCutForOneHiccupNorAMildExcessNorWhileThereIsCheaperWorkToGiveUp) {
   run(250ms);
   demanded = 500;
   run(1s);
+  EXPECT_EQ(control.capacity(), HUGE_VAL);
+  demanded = 1200;
+  run(2s);
   EXPECT_EQ(control.capacity(), HUGE_VAL);
   demanded = 5000;
   may_cut = false;
