@@ -182,7 +182,7 @@ def main() -> int:
     for load in loads:
         turns = [[astuple(measure(server, load, options)) for server in servers] for _ in range(options.runs)]
         for server, runs in zip(servers, zip(*turns)):
-            run = Figures(*map(statistics.median, zip(*runs)))
+            run = Figures(*(float(statistics.median(values)) for values in zip(*runs)))
             missed |= server == "flockwire" and not run.meets(load)
             verdict = "met" if run.meets(load) else "missed" if run.generator_kept_up else "generator too slow"
             print(f"| {load.title} | {server} | {run.delivered:.2%} | {run.p50_ms:.2f} | {run.p99_ms:.2f} "
