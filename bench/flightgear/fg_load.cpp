@@ -169,6 +169,33 @@ std::vector<uint8_t> make_packet(int index, int size, const Options& o) {
   return b;
 }
 
+void open_socket(Pilot& p, int i) {
+  p.fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK, 0);
+  if (p.fd < 0) die(std::string("socket: ") + std::strerror(errno));
+  const int on = 1, buffer = p.listens ? 4 << 20 : 1;
+  setsockopt(p.fd, SOL_SOCKET, SO_TIMESTAMPNS, &on, sizeof on);
+  if (setsockopt(p.fd, SOL_SOCKET, SO_RCVBUFFORCE, &buffer, sizeof buffer) != 0)
+    setsockopt(p.fd, SOL_SOCKET, SO_RCVBUF, &buffer, sizeof buffer);
+  sockaddr_in self{};
+  self.sin_family = AF_INET;
+  self.sin_addr.s_addr = htonl(0x7f010000u + uint32_t(i / 250 * 256 + i % 250 + 1));
+  if (bind(p.fd, reinterpret_cast<sockaddr*>(&self), sizeof self) != 0)
+    die(std::string("bind: ") + std::strerror(errno));
+}
+
+void count_neighbours(std::vector<Pilot>& pilots, const Options& o) {
+  const double range = o.range * 1852.0;
+  for (size_t i = 0; i < pilots.size(); ++i)
+    for (size_t j = 0; j < i; ++j) {
+      const double d = distance(pilots[i].centre, pilots[j].centre);
+      if (std::fabs(d - range) < 2.1 * circle_m)
+        die("two pilots sit on the edge of the range, so the expected count is undefined; change --range or --group");
+      if (d >= range) continue;
+      ++pilots[i].neighbours, ++pilots[j].neighbours;
+      pilots[i].listening_neighbours += pilots[j].listens, pilots[j].listening_neighbours += pilots[i].listens;
+    }
+}
+
 std::vector<Pilot> make_pilots(const Options& o) {
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
@@ -198,28 +225,9 @@ std::vector<Pilot> make_pilots(const Options& o) {
     p.centre = to_ecef(p.lat, p.lon, 1000);
     p.packet = make_packet(i, o.size + int(uint32_t(i) * 2654435761u % uint32_t(o.spread + 1)), o);
 
-    p.fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK, 0);
-    if (p.fd < 0) die(std::string("socket: ") + std::strerror(errno));
-    const int on = 1, buffer = p.listens ? 4 << 20 : 1;
-    setsockopt(p.fd, SOL_SOCKET, SO_TIMESTAMPNS, &on, sizeof on);
-    if (setsockopt(p.fd, SOL_SOCKET, SO_RCVBUFFORCE, &buffer, sizeof buffer) != 0)
-      setsockopt(p.fd, SOL_SOCKET, SO_RCVBUF, &buffer, sizeof buffer);
-    sockaddr_in self{};
-    self.sin_family = AF_INET;
-    self.sin_addr.s_addr = htonl(0x7f010000u + uint32_t(i / 250 * 256 + i % 250 + 1));
-    if (bind(p.fd, reinterpret_cast<sockaddr*>(&self), sizeof self) != 0)
-      die(std::string("bind: ") + std::strerror(errno));
+    open_socket(p, i);
   }
-  const double range = o.range * 1852.0;
-  for (size_t i = 0; i < pilots.size(); ++i)
-    for (size_t j = 0; j < i; ++j) {
-      const double d = distance(pilots[i].centre, pilots[j].centre);
-      if (std::fabs(d - range) < 2.1 * circle_m)
-        die("two pilots sit on the edge of the range, so the expected count is undefined; change --range or --group");
-      if (d >= range) continue;
-      ++pilots[i].neighbours, ++pilots[j].neighbours;
-      pilots[i].listening_neighbours += pilots[j].listens, pilots[j].listening_neighbours += pilots[i].listens;
-    }
+  count_neighbours(pilots, o);
   return pilots;
 }
 
