@@ -7,6 +7,7 @@
 #include "protocols/flightgear/gateway/page/pilot_page.hpp"
 #include "protocols/flightgear/gateway/tracker_session.hpp"
 #include "server/admin.hpp"
+#include "server/cluster/credentials.hpp"
 #include "server/cluster/rules.hpp"
 #include "server/cluster/settings.hpp"
 
@@ -74,6 +75,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   server::Invitations kept;
   if (!kept.parse(invited.serialise()) || kept.serialise() != invited.serialise()) std::abort();
   std::ignore = server::cluster::NatsUrl::parse(text);
+  std::ignore = server::cluster::Credentials::parse(text);
   std::ignore = server::cluster::parse_agreed(text);
   // What one server stores, the others must be able to take.
   for (const auto& [key, line] : server::cluster::rules_of(server.list, invited)) {

@@ -2,11 +2,14 @@
 
 #include "base/core/files.hpp"
 #include "base/core/text.hpp"
+#include "server/cluster/credentials.hpp"
 
 #include <flockwire/io/event_loop.hpp>
 
 #include <fmt/core.h>
 #include <nats/nats.h>
+
+#include <cstring>
 
 namespace flockwire::server::cluster::nats {
 namespace {
@@ -47,15 +50,13 @@ Result<> load_files(natsOptions* options, const Settings& settings) {
     if (status == NATS_OK) return {};
     return Error{fmt::format("cannot use {}: {}", file.string(), nats_error(status).message)};
   };
-  // The client would call a missing file a fault of TLS, and would not look for the credentials until it connects.
-  for (const auto* file : {&settings.credentials_file, &settings.ca_file, &settings.cert_file, &settings.key_file}) {
+  // The client would call a missing file a fault of TLS.
+  for (const auto* file : {&settings.ca_file, &settings.cert_file, &settings.key_file}) {
     if (file->empty()) continue;
     if (const auto text = read_text_file(*file, max_credentials_bytes); !text) return text.error();
   }
   Result<> loaded;
-  if (const auto& file = settings.credentials_file; !file.empty())
-    loaded = about(file, natsOptions_SetUserCredentialsFromFiles(options, file.string().c_str(), nullptr));
-  if (const auto& file = settings.ca_file; loaded && !file.empty())
+  if (const auto& file = settings.ca_file; !file.empty())
     loaded = about(file, natsOptions_LoadCATrustedCertificates(options, file.string().c_str()));
   if (const auto& file = settings.cert_file; loaded && !file.empty())
     loaded = about(
@@ -63,11 +64,32 @@ Result<> load_files(natsOptions* options, const Settings& settings) {
   return loaded;
 }
 
-Result<Owner<natsOptions>> make_options(const Settings& settings) {
+/// The client asks for them only while it connects, and `credentials` must live until then.
+Result<> load_credentials(natsOptions* options, const std::filesystem::path& file, Credentials& credentials) {
+  if (file.empty()) return {};
+  const auto text = read_text_file(file, max_credentials_bytes);
+  if (!text) return text.error();
+  const auto parsed = Credentials::parse(*text);
+  if (!parsed) return Error{fmt::format("cannot use {}: {}", file.string(), parsed.error().message)};
+  credentials = *parsed;
+  const natsUserJWTHandler give_jwt = [](char** jwt, char** /*error*/, void* closure) {
+    *jwt = strdup(static_cast<Credentials*>(closure)->jwt.c_str());
+    return *jwt != nullptr ? NATS_OK : NATS_NO_MEMORY;
+  };
+  const natsSignatureHandler sign = [](char** /*error*/, unsigned char** signature, int* size, const char* nonce,
+                                       void* closure) {
+    return nats_Sign(static_cast<Credentials*>(closure)->seed.c_str(), nonce, signature, size);
+  };
+  return check(natsOptions_SetUserCredentialsCallbacks(options, give_jwt, &credentials, sign, &credentials));
+}
+
+Result<Owner<natsOptions>> make_options(const Settings& settings, Credentials& credentials) {
   natsOptions* made = nullptr;
   if (const auto created = check(natsOptions_Create(&made)); !created) return created.error();
   Owner<natsOptions> options(made, natsOptions_Destroy);
   if (const auto loaded = load_files(made, settings); !loaded) return loaded.error();
+  if (const auto loaded = load_credentials(made, settings.credentials_file, credentials); !loaded)
+    return loaded.error();
   return options;
 }
 
@@ -103,13 +125,15 @@ natsStatus set_lifetime(jsCtx* context, const Bucket::Options& options) {
 }  // namespace
 
 Result<> check_files(const Settings& settings) {
-  const auto options = make_options(settings);
+  Credentials credentials;
+  const auto options = make_options(settings, credentials);
   return options ? Result<>{} : options.error();
 }
 
 Result<std::shared_ptr<Connection>> Connection::open(const NatsUrl& url, const Settings& settings,
                                                      const std::string& client_name) {
-  const auto owner = make_options(settings);
+  Credentials credentials;
+  const auto owner = make_options(settings, credentials);
   if (!owner) return owner.error();
   natsOptions* options = owner->get();
   // Without a handler, the client writes its complaints to standard error itself.

@@ -16,6 +16,7 @@ import websocket
 
 import program
 from nats import NATS_SERVER, Nats
+from nats_accounts import make_accounts
 from pilots import (PLACE, Pilot, Server, callsign_of, chat_record, free_tcp_port, position, read_list,
                     wait_until_seen, wait_until_told)
 
@@ -278,6 +279,18 @@ class Security(ClusterTest):
         program.wait_for(lambda: "certificate" in status_of(servers[3]))
         for server in servers:
             self.assertNotRegex(status_of(server) + self.stop(server), "cr@et|cr%40et")
+
+    def test_a_credentials_file_works_as_windows_saves_it_and_needs_only_the_documented_subjects(self):
+        config, credentials = make_accounts(self.nats.folder, ["flockwire.>", "_INBOX.>", "$JS.>", "$KV.>"])
+        self.nats.config += config
+        self.nats.start()
+        servers = Server(self.stack), Server(self.stack)
+        for server, text in zip(servers, (credentials, "\ufeff" + credentials.replace("\n", "\r\n"))):
+            (server.folder / "user.creds").write_bytes(text.encode())
+            self.start(server, '[cluster]\ncredentials_file = "user.creds"')
+        wait_until_seen(Pilot("LEAD", servers[0].endpoint), Pilot("WING", servers[1].endpoint))
+        servers[0].admin("ban", "TROLL")
+        program.wait_for(lambda: servers[1].rows("bans"))
 
     def test_mistakes_are_named_without_the_password(self):
         refusal = program.run("serve", "--check", "--cluster", "nats://me:secret@host:0", status=1).stderr
