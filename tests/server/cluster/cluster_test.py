@@ -1,6 +1,7 @@
 """Servers that share one sky through a real nats-server."""
 
 import contextlib
+import itertools
 import json
 import random
 import shutil
@@ -21,6 +22,7 @@ from pilots import (PLACE, Pilot, Server, callsign_of, chat_record, free_tcp_por
                     wait_until_seen, wait_until_told)
 
 FAR_AWAY = tuple(-axis for axis in PLACE)
+BATCHES = itertools.count()
 
 
 def status_of(server):
@@ -60,22 +62,30 @@ class ClusterTest(unittest.TestCase):
         self.assertEqual(server.process.wait(20), 0, log)
         return log
 
-    def assert_each_message_comes_once(self, sender, *receivers):
+    def all_messages_come(self, sender, *receivers):
+        """Fail if a message comes twice or returns to its sender, and tell whether none was lost."""
         for receiver in receivers:
             wait_until_seen(sender, receiver)
-        lines = [f"line {number}" for number in range(20)]
-        for line in [*lines, "end"]:
+        batch = f"batch {next(BATCHES)} "
+        lines, end = [f"{batch}line {number}" for number in range(20)], f"{batch}end"
+        for line in [*lines, end]:
             sender.fields["records"] = chat_record(line)
             for pilot in sender, *receivers:
                 pilot.send()
             time.sleep(0.03)
+        lost = set()
         for receiver in receivers:
             heard = []
             fly_until(lambda: heard.extend(got[240:].decode() for got in receiver.received()
-                                           if callsign_of(got) == sender.callsign) or heard.count("end") > 3,
+                                           if callsign_of(got) == sender.callsign) or heard.count(end) > 3,
                       sender, *receivers)
-            self.assertEqual(sorted(line for line in heard if line.startswith("line")), sorted(lines))
+            self.assertEqual([line for line in lines if heard.count(line) > 1], [])
+            lost |= set(lines) - set(heard)
         self.assertNotIn(sender.callsign, map(callsign_of, sender.received()))
+        return not lost
+
+    def assert_each_message_comes_once(self, sender, *receivers):
+        self.assertTrue(self.all_messages_come(sender, *receivers))
 
 
 class OneSky(ClusterTest):
@@ -137,7 +147,9 @@ class OneSky(ClusterTest):
         outside.start("--config", outside.write("server.toml", config(first, second)))
         pilots = [Pilot(f"P{n}", server.endpoint) for n, server in enumerate((first, second, outside, self.start()))]
         for sender in pilots:
-            self.assert_each_message_comes_once(sender, *(other for other in pilots if other is not sender))
+            # Hubs take a few announcements to learn each other's paths.
+            others = [other for other in pilots if other is not sender]
+            program.wait_for(lambda: self.all_messages_come(sender, *others), 40)
 
     def test_a_hub_joins_the_cluster_to_a_relay_that_only_it_has(self):
         self.nats.start()

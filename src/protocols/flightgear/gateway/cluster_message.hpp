@@ -11,7 +11,7 @@
 
 namespace flockwire::server::fg {
 
-/// The relays of one server, by the hashes of their endpoints. If there are too many, it stands for all relays.
+/// Some relays, by the hashes of their endpoints. If there are too many, it stands for all relays.
 struct RelaySet {
   static constexpr std::size_t most = 32;
 
@@ -31,7 +31,7 @@ struct ClusterMessage {
   motion::DelayEstimate delay;
   /// It came to its server from a relay, which cannot vouch for a callsign's owner.
   bool was_relayed = false;
-  /// Those of its server, to which a hub must not send it again.
+  /// Those that its server has sent it to or got it from, to which a hub must not send it again.
   RelaySet relays;
   ByteView message;
 };

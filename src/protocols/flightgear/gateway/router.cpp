@@ -71,7 +71,7 @@ void Router::place(const Pilot& pilot) {
   receiver.max_sent = on_probation ? pilot.received * probation_datagrams : std::numeric_limits<std::uint64_t>::max();
   receiver.is_plain = is_local && !on_probation && !receiver.has_own_clock && !receiver.shares_endpoint;
   interest_.place_sender(pilot.slot, pilot.latest.ecef_m);
-  if (receiver.is_local || receiver.relay != no_peer) {
+  if (receiver.is_local || receiver.relay != no_peer || receiver.second_relay != no_peer) {
     interest_.place_receiver(pilot.slot, {pilot.latest.ecef_m, pilot.range_m});
   } else {
     interest_.remove_receiver(pilot.slot);
@@ -133,6 +133,7 @@ void Router::route(Pilot& sender, const Origin& via, const flightgear::MessageVi
       message.is_position() && (message.pad() == flightgear::pad_v1 || message.pad() == flightgear::pad_v2);
   outbox.stage(packet, may_pad, sampled_s, now, out);
   ++routed_;
+  if (!via.in_cluster) served_relays.count = 0;
   const std::size_t bytes = packet.bytes().size();
   world::Interest::Message routed{.bytes = sender.is_observer() ? 0 : bytes + Shedder::header_bytes,
                                   .pressure = shedder.note(bytes, input_wait, now)};
@@ -174,7 +175,7 @@ bool Router::takes_message(world::Slot slot, bool visible, std::optional<double>
   if (receiver.has_own_clock && (timings_[slot].skipped_message == routed_ || stamp_s > timings_[slot].latest_stamp_s))
     return false;
   if (!receiver.is_local) {
-    relays[receiver.relay].wanted = true;
+    if (receiver.relay != no_peer) relays[receiver.relay].wanted = true;
     if (receiver.second_relay != no_peer) relays[receiver.second_relay].wanted = true;
     return false;
   }
@@ -200,8 +201,10 @@ void Router::survey(const Pilot& pilot, Time now) {
 /// In a cluster a message can reach a relay from more than one server, and fgms would forward every copy.
 bool Router::has_message(const Peer& relay, const Pilot& sender, const Origin& via) const {
   if (!via.in_cluster || !relay.endpoint) return false;
-  return served_relays.contains(*relay.endpoint) || sender.origin.endpoint == relay.endpoint ||
-         (sender.paths && sender.paths->contains(*relay.endpoint));
+  if (served_relays.contains(*relay.endpoint)) return true;
+  // A relay that has brought one of the cluster's own pilots was only echoing what it got from the cluster.
+  if (via.is_vouched_for) return false;
+  return sender.origin.endpoint == relay.endpoint || (sender.paths && sender.paths->contains(*relay.endpoint));
 }
 
 void Router::send_to_servers(Pilot& sender, const Origin& via, flightgear::Packet& packet, flightgear::Header header,
@@ -220,8 +223,9 @@ void Router::send_to_servers(Pilot& sender, const Origin& via, flightgear::Packe
   if (announces) sender.announce_at = now + announcement_interval - announcement_margin;
   for (std::size_t i = 0; i < relays.size(); ++i) {
     const bool wanted = std::exchange(relays[i].wanted, false) || announces;
-    if (wanted && i != via.relay && (!is_remote || settings_.hub) && !has_message(relays[i], sender, via))
-      send(relays[i]);
+    const bool is_due = wanted && (!is_remote || settings_.hub) && !has_message(relays[i], sender, via);
+    if (is_due && i != via.relay) send(relays[i]);
+    if (relays[i].endpoint && (is_due || i == via.relay)) served_relays.add(*relays[i].endpoint);
   }
 }
 

@@ -132,8 +132,9 @@ Server::Verdict Server::accept(const Origin& origin, const MessageView& message,
 
 void Server::forward(Pilot& pilot, const Origin& via, const MessageView& message, Time now, DatagramSink& out) {
   if (message.is_position()) compensator_.take(pilot, message, now);
-  if (around_.cluster != nullptr) send_to_cluster(pilot, via, message);
   router_.route(pilot, via, message, now, out);
+  // This comes second, because the cluster is told which relays have been served.
+  if (around_.cluster != nullptr) send_to_cluster(pilot, via, message);
 }
 
 std::optional<Origin> Server::trusted_origin(const Endpoint& from) const {

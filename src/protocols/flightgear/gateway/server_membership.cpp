@@ -54,10 +54,12 @@ void Server::set_peer_address(const std::string& name, const Endpoint& endpoint,
 
 void Server::review_remote_pilots() {
   roster_.for_each([&](Pilot& pilot) {
-    if (pilot.origin.presence != Presence::remote || pilot.origin.in_cluster) return;
+    if (pilot.origin.presence != Presence::remote) return;
+    // The relays may have been renumbered.
+    pilot.second_relay = no_peer;
+    if (pilot.origin.in_cluster) return router_.place(pilot);
     const auto origin = trusted_origin(pilot.origin.endpoint);
     pilot.origin.relay = origin ? origin->relay : no_peer;
-    pilot.second_relay = no_peer;
     pilot.source = describe(pilot.origin);
     pilot.track = nullptr;
     router_.place(pilot);
