@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 #include <nats/nats.h>
+#include <openssl/crypto.h>
 
 #include <cstring>
 
@@ -84,6 +85,8 @@ Result<> load_credentials(natsOptions* options, const std::filesystem::path& fil
 }
 
 Result<Owner<natsOptions>> make_options(const Settings& settings, Credentials& credentials) {
+  // The client's threads can outlast main(), so OpenSSL must not be torn down under them when the process ends.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   natsOptions* made = nullptr;
   if (const auto created = check(natsOptions_Create(&made)); !created) return created.error();
   Owner<natsOptions> options(made, natsOptions_Destroy);
