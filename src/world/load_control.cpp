@@ -26,6 +26,9 @@ constexpr double overloaded_share = 0.15;
 constexpr double mild_share = 0.7;
 /// Of what the overloaded machine managed to send.
 constexpr double capacity_after_overload = 0.95;
+/// A further cut leaves this part of the rations in force. While a crowd is being ranked, or the host stalls, next to
+/// nothing is sent, and growing back from that would take many seconds.
+constexpr double deepest_cut = 0.6;
 /// As a multiple of what is received. Sending less than this would gain next to nothing.
 constexpr double least_capacity = 0.5;
 /// The capacity runs ahead of the rations in force by this part of them: the less, the later messages are.
@@ -63,7 +66,8 @@ void LoadControl::review(const Traffic& traffic, bool may_cut) {
   if (overloaded && sent_before > 0 && may_cut && !is_mild) {
     // The better of the two counts, since the host may have taken the processor away for a while.
     const double managed = capacity_after_overload * std::max(traffic.sent, sent_before);
-    capacity_ = std::max(std::min(capacity_, managed), least_capacity * traffic.received);
+    const double deepest = capacity_ == HUGE_VAL ? 0 : deepest_cut * traffic.allowed;
+    capacity_ = std::max(std::min(capacity_, std::max(managed, deepest)), least_capacity * traffic.received);
   } else if (!overloaded) {
     const double mean_lateness_s = to_seconds(total_lateness_) / std::max(static_cast<double>(messages_), 1.0);
     const double growth =

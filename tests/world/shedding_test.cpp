@@ -248,6 +248,16 @@ TEST_F(Machine, HasItsCapacityFoundAtOnceAndFollowed) {
   EXPECT_EQ(control.capacity(), HUGE_VAL);
 }
 
+TEST_F(Machine, KeepsMostOfItsCapacityThroughAStallButFollowsALastingLoss) {
+  run(500ms);
+  limit = 1;
+  run(500ms);
+  EXPECT_GT(control.capacity(), 500);
+  limit = 100;
+  run(2s);
+  EXPECT_NEAR(control.capacity(), 100, 20);
+}
+
 TEST_F(Machine, IsNotCutForOneHiccupNorAMildExcessNorWhileThereIsCheaperWorkToGiveUp) {
   run(250ms);
   demanded = 500;
