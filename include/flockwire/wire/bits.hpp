@@ -40,9 +40,9 @@ class BitReader {
 
   /// Fills `into` from any bit position.
   void bytes(ByteSpan into) {
-    std::size_t done = 0;
-    for (; done + 8 <= into.size(); done += 8) store<std::uint64_t, std::endian::big>(&into[done], bits(64));
-    for (; done < into.size(); ++done) into[done] = be<std::uint8_t>();
+    const std::size_t in_words = into.size() / 8 * 8;
+    for (std::size_t at = 0; at < in_words; at += 8) store<std::uint64_t, std::endian::big>(&into[at], bits(64));
+    for (std::uint8_t& byte : into.subspan(in_words)) byte = be<std::uint8_t>();
   }
 
   /// Aligns, then borrows `count` bytes; empty if there are fewer.
@@ -110,9 +110,9 @@ class BitWriter {
 
   /// At any bit position.
   void bytes(ByteView source) {
-    std::size_t done = 0;
-    for (; done + 8 <= source.size(); done += 8) bits(load<std::uint64_t, std::endian::big>(&source[done]), 64);
-    for (; done < source.size(); ++done) be(source[done]);
+    const std::size_t in_words = source.size() / 8 * 8;
+    for (std::size_t at = 0; at < in_words; at += 8) bits(load<std::uint64_t, std::endian::big>(&source[at]), 64);
+    for (const std::uint8_t byte : source.subspan(in_words)) be(byte);
   }
 
   /// Zeros up to the next byte.
