@@ -35,6 +35,8 @@ struct Peer {
   std::optional<Time> heard_at;
   /// Whether one of its pilots has the sender of the message being routed in range.
   bool wanted = false;
+  /// The message that was last routed went to it, or came from it.
+  bool served = false;
 };
 
 using PeerIndex = std::uint16_t;

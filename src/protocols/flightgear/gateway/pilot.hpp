@@ -40,6 +40,7 @@ struct Pilot {
   bool is_observer() const { return callsign.full_text().starts_with("obs"); }
   /// As fgms tells a radar client.
   bool is_controller() const { return model == "OpenRadar" || model.find("ATC") != std::string::npos; }
+  PeerIndex live_second_relay() const { return heard_at < second_relay_until ? second_relay : no_peer; }
 
   world::Slot slot = 0;
   /// Rises in the order of joining.

@@ -61,7 +61,7 @@ void Router::place(const Pilot& pilot) {
   }
   Receiver& receiver = receivers_[pilot.slot];
   receiver.relay = pilot.origin.relay;
-  receiver.second_relay = pilot.heard_at < pilot.second_relay_until ? pilot.second_relay : no_peer;
+  receiver.second_relay = pilot.live_second_relay();
   const bool is_local = pilot.origin.presence == Presence::local;
   if (receiver.is_local && (!is_local || outbox.endpoint_of(pilot.slot) != pilot.origin.endpoint))
     close_outlet(pilot.slot);
@@ -133,7 +133,6 @@ void Router::route(Pilot& sender, const Origin& via, const flightgear::MessageVi
       message.is_position() && (message.pad() == flightgear::pad_v1 || message.pad() == flightgear::pad_v2);
   outbox.stage(packet, may_pad, sampled_s, now, out);
   ++routed_;
-  if (!via.in_cluster) served_relays.count = 0;
   const std::size_t bytes = packet.bytes().size();
   world::Interest::Message routed{.bytes = sender.is_observer() ? 0 : bytes + Shedder::header_bytes,
                                   .pressure = shedder.note(bytes, input_wait, now)};
@@ -225,7 +224,7 @@ void Router::send_to_servers(Pilot& sender, const Origin& via, flightgear::Packe
     const bool wanted = std::exchange(relays[i].wanted, false) || announces;
     const bool is_due = wanted && (!is_remote || settings_.hub) && !has_message(relays[i], sender, via);
     if (is_due && i != via.relay) send(relays[i]);
-    if (relays[i].endpoint && (is_due || i == via.relay)) served_relays.add(*relays[i].endpoint);
+    relays[i].served = is_due || i == via.relay;
   }
 }
 

@@ -52,7 +52,7 @@ class Router {
 
   /// How long the message that is being handled waited before the server read it.
   Duration input_wait{};
-  /// The relays that have that message already. Another server of the cluster says which, and routing adds to them.
+  /// If that message is from the cluster: the relays that its own server has sent it to or got it from.
   RelaySet served_relays;
   Outbox outbox;
   Shedder shedder;

@@ -27,10 +27,11 @@ void Server::receive_from_cluster(const cluster::Arrival& arrival, ByteView byte
 void Server::send_to_cluster(const Pilot& pilot, const Origin& via, const flightgear::MessageView& message) {
   if (!passes_to_cluster(via) || pilot.is_observer()) return;
   ClusterMessage::Buffer buffer;
-  const ClusterMessage wrapped{.delay = pilot.delay,
-                               .was_relayed = via.presence == Presence::remote,
-                               .relays = router_.served_relays,
-                               .message = message.bytes()};
+  ClusterMessage wrapped{
+      .delay = pilot.delay, .was_relayed = via.presence == Presence::remote, .message = message.bytes()};
+  for (const Peer& relay : router_.relays) {
+    if (relay.served && relay.endpoint) wrapped.relays.add(*relay.endpoint);
+  }
   around_.cluster->send(pilot.latest.ecef_m, wrapped.write(buffer));
 }
 
@@ -54,7 +55,7 @@ void Server::give_up_callsign(std::string_view callsign) {
 
 void Server::add_views(std::vector<world::View>& views) const {
   roster_.for_each([&](const Pilot& pilot) {
-    const bool is_behind_relay = pilot.origin.relay != no_peer || pilot.heard_at < pilot.second_relay_until;
+    const bool is_behind_relay = pilot.origin.relay != no_peer || pilot.live_second_relay() != no_peer;
     if (pilot.origin.presence == Presence::local || (settings_.hub && is_behind_relay))
       views.push_back({pilot.latest.ecef_m, pilot.range_m});
   });
